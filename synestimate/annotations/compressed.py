@@ -1,0 +1,60 @@
+"""Who listed what, reduced to the distinct patterns that the likelihood depends on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+
+@dataclass(frozen=True, eq=False)
+class Concepts:
+    """The seen concepts, grouped by the multiset of patterns that their terms have.
+
+    Attributes:
+        multisets: (multisets, patterns) int64, how many of a concept's terms have each pattern.
+        counts: (multisets,) int64, how many concepts have each multiset.
+        ids: (concepts,) str, each concept's identifier.
+        labels: (concepts,) str, a term to show for each concept; empty where there is none.
+        multiset_of: (concepts,) int64, each concept's row of `multisets`.
+    """
+
+    multisets: sparse.csr_array
+    counts: NDArray[np.int64]
+    ids: NDArray[np.object_]
+    labels: NDArray[np.object_]
+    multiset_of: NDArray[np.int64]
+
+
+@dataclass(frozen=True, eq=False)
+class Annotations:
+    """A validated, compressed table.
+
+    Attributes:
+        sources: the names of the sources.
+        patterns: (patterns, sources) bool, the distinct sets of sources that list a pair.
+        pattern_counts: (patterns,) int64, how many pairs have each pattern.
+        concepts: the grouping of pairs into concepts; None for an ordinary capture table.
+        reading: per source, the rows `read`, `merged` as duplicates, `dropped` and `kept`.
+        notes: what was done to the input, in sentences.
+        warnings: properties of the input that put an estimate in doubt, in sentences.
+    """
+
+    sources: tuple[str, ...]
+    patterns: NDArray[np.bool_]
+    pattern_counts: NDArray[np.int64]
+    concepts: Concepts | None
+    reading: pd.DataFrame
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def pair_count(self) -> int:
+        """The seen pairs, or the seen items of a table without concepts."""
+        return int(self.pattern_counts.sum())
+
+    @property
+    def source_sizes(self) -> NDArray[np.int64]:
+        """The pairs that each source lists."""
+        return self.pattern_counts @ self.patterns
