@@ -1,0 +1,3 @@
+from synestimate.cli import main
+
+main()
