@@ -1,0 +1,116 @@
+"""Reducing listings to their distinct patterns and multisets."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+from scipy import sparse
+
+from synestimate.annotations.compressed import Annotations, Concepts
+from synestimate.annotations.listings import Listings
+from synestimate.annotations.overlap import overlap_warnings
+from synestimate.errors import InputError
+from synestimate.terminology.limits import MAX_PATTERN_CELLS, check_limit
+from synestimate.terminology.log import Log, counted, some
+from synestimate.terminology.strings import encode_sorted
+
+_READING = pd.Index(["read", "merged", "dropped", "kept"])
+
+
+def compress(listings: Listings, log: Log) -> Annotations:
+    listings = _without_unlisted_pairs(listings, log)
+    rows = listings.rows
+    weights = np.ones(rows.shape[0], np.int64) if listings.weights is None else listings.weights
+    pattern_of, examples = _distinct_rows(rows.indptr, rows.indices.astype(">u2"))
+    check_limit(
+        len(examples) * rows.shape[1],
+        MAX_PATTERN_CELLS,
+        "distinct patterns times sources",
+        "Merge or leave out some sources.",
+    )
+    patterns = rows[examples].astype(bool).toarray()
+    pattern_counts = np.zeros(len(patterns), np.int64)
+    np.add.at(pattern_counts, pattern_of, weights)
+
+    sizes = np.einsum("p,ps->s", pattern_counts, patterns)
+    sources = tuple(name for name, size in zip(listings.sources, sizes, strict=True) if size)
+    names = [*listings.sources, *sorted(set(log.dropped).difference(listings.sources))]
+    if idle := [name for name in names if name not in sources]:
+        log.notes.append(f"Dropped {counted(len(idle), 'source')} listing nothing: {some(idle)}.")
+        patterns = np.ascontiguousarray(patterns[:, sizes > 0])
+    return Annotations(
+        sources=sources,
+        patterns=patterns,
+        pattern_counts=pattern_counts,
+        concepts=_concepts(listings, pattern_of, weights, len(patterns)),
+        reading=_reading(names, weights @ rows, sizes, log),
+        notes=tuple(log.notes),
+        warnings=(*log.warnings, *overlap_warnings(sources, patterns, pattern_counts)),
+    )
+
+
+def _distinct_rows(starts: NDArray, entries: NDArray) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
+    """Number the distinct rows of a sparse matrix in sorted order, and give an example of each.
+
+    Each row's entries are viewed as one byte string, so the work is one pass of a hash table.
+    """
+    offsets = starts.astype(np.int64) * entries.strides[0]
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(entries.reshape(-1).view(np.uint8))]
+    codes, distinct = encode_sorted(
+        pa.Array.from_buffers(pa.large_binary(), len(starts) - 1, buffers)
+    )
+    examples = np.empty(len(distinct), np.intp)
+    examples[codes] = np.arange(len(codes))
+    return codes, examples
+
+
+def _without_unlisted_pairs(listings: Listings, log: Log) -> Listings:
+    listed = np.diff(listings.rows.indptr) > 0
+    if not listed.all():
+        log.notes.append(f"Dropped {counted(int((~listed).sum()), 'row')} that no source lists.")
+    if listings.weights is not None:
+        listed &= listings.weights > 0
+    if not listed.any():
+        raise InputError(" ".join(["No source lists anything.", *log.notes, *log.warnings]))
+    if listed.all():
+        return listings
+    return replace(
+        listings,
+        rows=listings.rows[listed],
+        weights=None if listings.weights is None else listings.weights[listed],
+        concept_of=None if listings.concept_of is None else listings.concept_of[listed],
+    )
+
+
+def _concepts(
+    listings: Listings, pattern_of: NDArray[np.int32], weights: NDArray[np.int64], patterns: int
+) -> Concepts | None:
+    if listings.concept_of is None or listings.ids is None:
+        return None
+    shape = (len(listings.ids), patterns)
+    tally = sparse.csr_array((weights, (listings.concept_of, pattern_of)), shape=shape)
+    tally.sum_duplicates()
+    seen = np.diff(tally.indptr) > 0
+    if not seen.all():
+        tally = tally[seen]
+    entries = np.column_stack([tally.indices, tally.data]).astype(">u8")
+    multiset_of, examples = _distinct_rows(tally.indptr, entries)
+    labels = np.full(len(seen), "", object) if listings.labels is None else listings.labels
+    return Concepts(
+        multisets=tally[examples],
+        counts=np.bincount(multiset_of).astype(np.int64),
+        ids=listings.ids[seen],
+        labels=labels[seen],
+        multiset_of=multiset_of.astype(np.int64),
+    )
+
+
+def _reading(names: list[str], used: NDArray, kept: NDArray, log: Log) -> pd.DataFrame:
+    table = np.zeros((len(names), 4), np.int64)
+    table[: len(kept), 1] = used - kept
+    table[:, 2] = [log.dropped[name] for name in names]
+    table[: len(kept), 3] = kept
+    table[:, 0] = table.sum(axis=1)
+    return pd.DataFrame(table, pd.Index(names, name="source"), _READING)

@@ -1,0 +1,47 @@
+"""How much the sources share, and what about that puts an estimate in doubt."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from synestimate.terminology.log import some
+
+CONTAINED_SHARE = 0.9
+# A source with a handful of pairs falls inside a large one by chance.
+CONTAINED_MIN_PAIRS = 20
+_DENSE_CELLS = 100_000
+
+
+def shared_counts(patterns: NDArray[np.bool_], counts: NDArray[np.int64]) -> NDArray[np.int64]:
+    """(sources, sources): what each two sources both list, with their sizes on the diagonal."""
+    if patterns.size <= _DENSE_CELLS:
+        return (patterns.T * counts) @ patterns
+    listed = sparse.csr_array(patterns)
+    return (listed.T @ listed.multiply(counts[:, None])).toarray()
+
+
+def overlap_warnings(
+    sources: Sequence[str], patterns: NDArray[np.bool_], counts: NDArray[np.int64]
+) -> list[str]:
+    if len(sources) < 2:
+        return []
+    shared = shared_counts(patterns, counts)
+    sizes = shared.diagonal().copy()
+    np.fill_diagonal(shared, 0)
+    warnings = []
+    if alone := [name for name, row in zip(sources, shared, strict=True) if not row.any()]:
+        warnings.append(
+            f"No other source overlaps {some(alone, 10)}. All that such a source lists counts as "
+            "found once, which inflates the estimate: check its identifiers, or leave it out."
+        )
+    for inner, outer in enumerate(shared.argmax(axis=1)):
+        share = shared[inner, outer] / sizes[inner]
+        if share >= CONTAINED_SHARE and sizes[inner] >= CONTAINED_MIN_PAIRS:
+            warnings.append(
+                f"{sources[inner]} is nearly contained in {sources[outer]}, which lists "
+                f"{share:.1%} of what it does. If one copies the other they are not independent "
+                "and the estimate is too low: merge them, or leave one out."
+            )
+    return warnings

@@ -1,0 +1,1 @@
+"""From files to rows of concept, term and source: readers, cleaning rules and alignment."""

@@ -1,0 +1,128 @@
+"""Reading separated values as text, fast, with every row's number kept."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from synestimate.errors import InputError
+from synestimate.terminology.files import File
+from synestimate.terminology.header import split_line
+from synestimate.terminology.limits import MAX_ROWS, check_limit
+
+_HEAD_LINES = 60
+_BLOCK_BYTES = 4 * 2**20
+
+
+def first_lines(file: File) -> list[str]:
+    """Any opening comments and empty lines, and enough lines after them to tell the layout."""
+    lines = []
+    with file.text() as text:
+        for line in text:
+            lines.append(line)
+            if line.strip() and not line.startswith(("#", '"#')):
+                break
+        lines.extend(islice(text, _HEAD_LINES))
+    if any("\0" in line for line in lines):
+        raise file.wrong_encoding()
+    return [line.rstrip("\n") for line in lines]
+
+
+def read_cells(
+    file: File,
+    separator: str,
+    width: int,
+    *,
+    skip: int = 0,
+    quoted: bool = False,
+    columns: Sequence[int] | None = None,
+) -> tuple[pd.DataFrame, dict[int, list[str]]]:
+    """The rows of `width` cells, indexed by row number, and the other rows by their numbers."""
+    names = [str(place) for place in range(width)]
+    wanted = names if columns is None else [names[place] for place in columns]
+    schema = pa.schema([(name, pa.large_string()) for name in wanted])
+    ragged: dict[int, list[str]] = {}
+
+    def set_aside(row: csv.InvalidRow) -> str:
+        ragged[row.number] = (
+            split_line(row.text, separator) if quoted else row.text.split(separator)
+        )
+        return "skip"
+
+    batches, rows = [], 0
+    with file.binary() as stream:
+        try:
+            for batch in csv.open_csv(
+                stream,
+                csv.ReadOptions(
+                    use_threads=False,
+                    block_size=_BLOCK_BYTES,
+                    skip_rows=skip,
+                    column_names=names,
+                    encoding="utf8" if file.is_utf8 else file.encoding,
+                ),
+                csv.ParseOptions(
+                    delimiter=separator,
+                    quote_char='"' if quoted else False,
+                    newlines_in_values=quoted,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=set_aside,
+                ),
+                csv.ConvertOptions(column_types=schema, include_columns=wanted),
+            ):
+                batches.append(batch)
+                rows += len(batch)
+                check_limit(rows + len(ragged), MAX_ROWS, f"rows in {file}")
+        except pa.ArrowInvalid as error:
+            if "UTF8" in str(error):
+                raise file.wrong_encoding() from None
+            raise InputError(f"{file} cannot be read as a table: {error}") from None
+    cells = pa.Table.from_batches(batches, schema).to_pandas()
+    numbers = pd.RangeIndex(skip + 1, skip + 1 + rows + len(ragged))
+    cells.index = numbers.difference(list(ragged)) if ragged else numbers
+    return cells, ragged
+
+
+def read_rows(file: File, separator: str, width: int, skip: int) -> pd.DataFrame:
+    """Every row below the first `skip`, as `width` cells."""
+    # Release files with tabs use quotes as ordinary characters, so a lone one must not open a cell.
+    quoted = separator != "\t"
+    cells, ragged = read_cells(file, separator, width, skip=skip, quoted=quoted)
+    for number, row in ragged.items():
+        if any(cell.strip() for cell in row[width:]):
+            raise InputError(
+                f"{file}, row {number}: {len(row)} cells where the header has {width}. "
+                f"A cell that holds {separator!r} needs double quotes around it."
+            )
+    if ragged:
+        padded = [(row + [""] * width)[:width] for row in ragged.values()]
+        others = pd.DataFrame(padded, list(ragged), cells.columns, dtype="str")
+        cells = pd.concat([cells, others]).sort_index()
+    for name, column in cells.items():
+        if quoted:
+            _refuse_swallowed_rows(file, column, separator, width)
+        else:
+            cells[name] = _unquote(column)
+    return cells
+
+
+def _refuse_swallowed_rows(file: File, column: pd.Series, separator: str, width: int) -> None:
+    broken = column[np.asarray(pc.match_substring_regex(pa.array(column), r"[\r\n]"))]
+    for number, cell in broken.items():
+        if cell.count(separator) >= width - 1:
+            raise InputError(
+                f"{file}, row {number}, column {int(column.name) + 1}: a double quote opens a cell "
+                "and is not closed on that row. Close it, or write a literal quote twice."
+            )
+
+
+def _unquote(column: pd.Series) -> pd.Series:
+    """Undo the quoting that spreadsheets put around a whole cell."""
+    whole = column.str.fullmatch(r'"(?:[^"]|"")*"')
+    if not whole.any():
+        return column
+    return column.mask(whole, column.str.slice(1, -1).str.replace('""', '"'))

@@ -1,0 +1,79 @@
+"""Opening a user's file, plain or gzipped."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, cast
+
+from synestimate.errors import InputError
+from synestimate.terminology.limits import MAX_FILE_BYTES, check_limit
+
+
+@dataclass(frozen=True)
+class File:
+    path: Path
+    encoding: str = "utf-8"
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode(self.encoding)
+        except LookupError:
+            raise InputError(f"{self.encoding!r} is not a known text encoding.") from None
+        if not self.path.is_file():
+            problem = "is not a file" if self.path.exists() else "does not exist"
+            raise InputError(f"{self.path} {problem}.")
+        size = self.path.stat().st_size
+        if size == 0:
+            raise InputError(f"{self.path} is empty.")
+        check_limit(size, MAX_FILE_BYTES, f"bytes in {self.path}")
+
+    def __str__(self) -> str:
+        return self.path.name
+
+    @property
+    def gzipped(self) -> bool:
+        return self.path.suffix.lower() == ".gz"
+
+    @property
+    def suffix(self) -> str:
+        """The ending that tells the format, in lower case."""
+        return self._unzipped.suffix.lower()
+
+    @property
+    def stem(self) -> str:
+        """The name without its endings: the source of a file that names none."""
+        return self._unzipped.stem
+
+    @property
+    def is_utf8(self) -> bool:
+        return codecs.lookup(self.encoding).name in ("utf-8", "utf-8-sig")
+
+    @property
+    def _unzipped(self) -> Path:
+        return self.path.with_suffix("") if self.gzipped else self.path
+
+    @contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        try:
+            with gzip.open(self.path) if self.gzipped else self.path.open("rb") as stream:
+                yield cast(IO[bytes], stream)
+        except (OSError, EOFError, zlib.error) as error:
+            raise InputError(f"{self} cannot be read: {error}.") from None
+        except UnicodeError:
+            raise self.wrong_encoding() from None
+
+    @contextmanager
+    def text(self) -> Iterator[IO[str]]:
+        with self.binary() as stream:
+            yield io.TextIOWrapper(stream, "utf-8-sig" if self.is_utf8 else self.encoding)
+
+    def wrong_encoding(self) -> InputError:
+        return InputError(
+            f"{self} is not {self.encoding} text. Name its encoding with --encoding, "
+            "such as cp1252 or utf-16, or save it as UTF-8."
+        )

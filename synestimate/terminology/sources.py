@@ -1,0 +1,92 @@
+"""Choosing, leaving out and merging sources."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+import pyarrow as pa
+
+from synestimate.errors import InputError
+from synestimate.terminology.log import Log, some
+from synestimate.terminology.strings import encode, fold_term, to_arrow, to_mask, to_series
+
+Names = str | Iterable[str]
+
+
+def as_names(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else [str(name) for name in names]
+
+
+@dataclass(frozen=True)
+class SourceChoice:
+    """Which sources to use. Names match in any letter case; a merged source has its new name."""
+
+    sources: Names | None = None
+    exclude: Names = ()
+    merge: Mapping[str, Names] = field(default_factory=dict)
+
+    def rename(self, found: Sequence[str], log: Log) -> list[str | None]:
+        """What each source that was found becomes; None if it is left out."""
+        spellings: dict[str, str] = {}
+        for name in sorted(found):
+            if (first := spellings.setdefault(fold_term(name), name)) != name:
+                log.notes.append(f"Took the sources {first!r} and {name!r} to be the same.")
+        groups = self._groups(spellings, log)
+        known = spellings | {fold_term(group): group for group in groups.values()}
+        _check_known([*as_names(self.sources or ()), *as_names(self.exclude)], known)
+        renamed = [
+            None if self.rules_out(key) else groups.get(key, spellings[key])
+            for key in map(fold_term, found)
+        ]
+        if left_out := sorted(old for old, new in zip(found, renamed, strict=True) if new is None):
+            log.notes.append(f"Left out, as asked: {some(left_out, 10)}.")
+        return renamed
+
+    def rules_out(self, name: str) -> bool:
+        """Whether a source is left out, whatever other sources there are."""
+        key = fold_term(name)
+        groups = [group for group, members in self.merge.items() if key in _folded(members)]
+        aliases = {key, *_folded(groups)}
+        chosen = self.sources is None or aliases & _folded(self.sources)
+        return not chosen or bool(aliases & _folded(self.exclude))
+
+    def _groups(self, spellings: Mapping[str, str], log: Log) -> dict[str, str]:
+        groups: dict[str, str] = {}
+        for group, members in self.merge.items():
+            _check_known(members, spellings)
+            keys = _folded(members)
+            for key in keys:
+                if groups.setdefault(key, group) != group:
+                    raise InputError(
+                        f"{spellings[key]} cannot be merged into both {groups[key]} and {group}."
+                    )
+            log.notes.append(f"Merged {some(sorted(spellings[k] for k in keys), 10)} into {group}.")
+        return groups
+
+
+def _folded(names: Names) -> set[str]:
+    return set(map(fold_term, as_names(names)))
+
+
+def _check_known(names: Names, known: Mapping[str, str]) -> None:
+    for name in as_names(names):
+        if fold_term(name) not in known:
+            listed = some(sorted(known.values()), 30)
+            raise InputError(f"There is no source named {name!r}. The sources are {listed}.")
+
+
+def choose_sources(terms: pd.DataFrame, choice: SourceChoice, log: Log) -> pd.DataFrame:
+    """Apply a choice to a table of terms, and to the rows already counted as dropped."""
+    codes, distinct = encode(to_arrow(terms["source"]))
+    present = distinct.to_pylist()
+    found = [*present, *sorted(set(log.dropped).difference(present))]
+    renamed = choice.rename(found, log)
+    if renamed == found:
+        return terms
+    before, log.dropped = log.dropped, Counter()
+    for old, new in zip(found, renamed, strict=True):
+        if new is not None:
+            log.dropped[new] += before[old]
+    names = pa.array(renamed, pa.large_string()).take(codes)
+    return terms.assign(source=to_series(names, terms.index))[to_mask(names.is_valid())]

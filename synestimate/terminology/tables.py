@@ -1,0 +1,165 @@
+"""Tables from CSV, TSV, Parquet and spreadsheet files, or from memory."""
+
+import io
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook
+
+from synestimate.errors import InputError
+from synestimate.terminology.delimited import first_lines, read_rows
+from synestimate.terminology.files import File
+from synestimate.terminology.header import column_key, find_header, find_separator, split_line
+from synestimate.terminology.limits import MAX_ROWS, check_limit
+from synestimate.terminology.log import Log, counted, some
+from synestimate.terminology.strings import is_blank, to_arrow
+
+SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
+_HEAD_ROWS = 60
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells under their column names, indexed by the row numbers that the user sees."""
+
+    cells: pd.DataFrame
+    origin: str
+    default_source: str | None = None
+
+    def find(self, *keys: str) -> str | None:
+        """The name of the first of these columns that the table has, in any letter case."""
+        names = {column_key(name): name for name in self.cells.columns}
+        return next((names[key] for key in keys if key in names), None)
+
+    def fault(self, position: int, column: str, problem: str) -> InputError:
+        row = self.cells.index[position]
+        return InputError(f"{self.origin}, row {row}, column {column!r}: {problem}")
+
+
+def read_table(file: File, log: Log) -> Table:
+    if file.suffix in (".parquet", ".pq"):
+        cells = _read_parquet(file)
+    elif file.suffix in SPREADSHEETS:
+        cells = _read_spreadsheet(file, log)
+    else:
+        cells = _read_text(file, log)
+    return as_table(cells, log, str(file), file.stem)
+
+
+def as_table(
+    cells: pd.DataFrame, log: Log, origin: str = "The table", default_source: str | None = None
+) -> Table:
+    """Tidy the names, and leave out empty rows and the empty columns that have no name."""
+    check_limit(len(cells), MAX_ROWS, "rows")
+    if named_levels := [
+        name
+        for name in cells.index.names
+        if column_key(name) in ("concept", "term", "source") and name not in cells.columns
+    ]:
+        cells = cells.reset_index(named_levels)
+    cells = _without_unnamed_columns(cells, origin, log)
+    repeated = [key for key, uses in Counter(map(column_key, cells.columns)).items() if uses > 1]
+    if repeated:
+        raise InputError(f"{origin} has more than one column named {some(repeated)}.")
+    empty = np.arange(len(cells))
+    for _, column in cells.items():
+        empty = empty[_blank(column if len(empty) == len(cells) else column.iloc[empty])]
+    if len(empty) == len(cells):
+        raise InputError(f"{origin} is empty: it has no rows of data.")
+    if len(empty):
+        cells = cells.iloc[np.delete(np.arange(len(cells)), empty)]
+    return Table(cells, origin, default_source)
+
+
+def _blank(column: pd.Series) -> np.ndarray:
+    return column.isna().to_numpy() if column.dtype.kind in "biuf" else is_blank(to_arrow(column))
+
+
+def _without_unnamed_columns(cells: pd.DataFrame, origin: str, log: Log) -> pd.DataFrame:
+    names = [str(name).strip() for name in cells.columns]
+    named = [place for place, name in enumerate(names) if name]
+    for place in sorted(set(range(len(names))).difference(named)):
+        column = cells.iloc[:, place]
+        filled = column[~_blank(column)]
+        if filled.empty:
+            continue
+        if place > 0 or not filled.is_unique:
+            raise InputError(
+                f"{origin}, row {filled.index[0]}, column {place + 1}: "
+                f"{filled.iloc[0]!r} stands in a column that has no name in the header."
+            )
+        log.notes.append(f"{origin}: took the first column, which has no name, for row labels.")
+    return cells.iloc[:, named].set_axis([names[place] for place in named], axis=1)
+
+
+def _read_text(file: File, log: Log) -> pd.DataFrame:
+    lines = first_lines(file)
+    separator = find_separator(lines)
+    rows = [split_line(line, separator) for line in lines]
+    names, skip = _header(rows, file, log)
+    if skip == len(rows):
+        return pd.DataFrame(columns=names)
+    return read_rows(file, separator, len(names), skip).set_axis(names, axis=1)
+
+
+def _header(rows: list[list[str]], file: File, log: Log) -> tuple[list[str], int]:
+    """The column names, and how many rows come before the data."""
+    place = find_header(rows)
+    if place is None:
+        raise InputError(f"{file} is empty.")
+    titles = sum(any(map(str.strip, row)) and not row[0].startswith("#") for row in rows[:place])
+    if titles:
+        log.notes.append(f"{file}: skipped {counted(titles, 'line')} above row {place + 1}.")
+    names = rows[place]
+    if _is_data(names):
+        log.notes.append(f"{file} has no header, so its columns are named by their numbers.")
+        return [f"column {number + 1}" for number in range(len(names))], place
+    return names, place + 1
+
+
+def _is_data(row: list[str]) -> bool:
+    flags = sum(cell.strip().lower() in ("0", "1", "0.0", "1.0", "true", "false") for cell in row)
+    # Sources that are numbered from 0 or 1 make a header, in which no name comes twice.
+    return flags == len(row) or (flags > 1 and len(set(row)) < len(row) and "" not in row)
+
+
+def _read_parquet(file: File) -> pd.DataFrame:
+    from pyarrow import parquet
+
+    with file.binary() as stream:
+        try:
+            stored = parquet.ParquetFile(io.BytesIO(stream.read()) if file.gzipped else stream)
+            check_limit(stored.metadata.num_rows, MAX_ROWS, f"rows in {file}")
+            cells = stored.read().to_pandas(ignore_metadata=True)
+        except pa.ArrowException as error:
+            raise InputError(f"{file} cannot be read as Parquet: {error}") from None
+    cells.index += 1
+    return cells.loc[:, ~cells.columns.str.startswith("__index_level_")]
+
+
+def _read_spreadsheet(file: File, log: Log) -> pd.DataFrame:
+    with file.binary() as stream:
+        try:
+            book = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()))
+            sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
+        except CalamineError as error:
+            raise InputError(f"{file} cannot be read as a spreadsheet: {error}") from None
+    filled = [sheet for sheet in sheets if sheet.start is not None]
+    if not filled:
+        raise InputError(f"{file} is empty.")
+    sheet = max(filled, key=lambda candidate: candidate.height)
+    if others := [other.name for other in filled if other is not sheet]:
+        log.warnings.append(
+            f"{file}: read only the longest sheet, {sheet.name}, and not {some(others)}. "
+            "Save a sheet as a file of its own to include it."
+        )
+    rows = [list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    names, skip = _header(rows[:_HEAD_ROWS], file, log)
+    return pd.DataFrame(rows[skip:], pd.RangeIndex(skip + 1, len(rows) + 1), names, dtype="str")
+
+
+def _cell_text(value: object) -> str:
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
