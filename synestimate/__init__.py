@@ -7,6 +7,8 @@ from typing import Any
 _EXPORTS = {
     "Annotations": "annotations.compressed",
     "InputError": "errors",
+    "annotate": "annotations",
+    "load_example": "datasets",
 }
 
 __all__ = sorted(_EXPORTS)
