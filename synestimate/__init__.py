@@ -8,7 +8,11 @@ _EXPORTS = {
     "Annotations": "annotations.compressed",
     "InputError": "errors",
     "annotate": "annotations",
+    "audit_cleaning": "terminology.cleaning.public",
+    "clean_terms": "terminology.cleaning.public",
+    "inspect": "annotations.inspection",
     "load_example": "datasets",
+    "read_terminology": "terminology.reading",
 }
 
 __all__ = sorted(_EXPORTS)

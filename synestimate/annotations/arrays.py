@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from synestimate.annotations.listings import Listings
-from synestimate.annotations.values import Fault, as_counts, as_flags
 from synestimate.errors import InputError
 from synestimate.terminology.limits import MAX_ROWS, MAX_SOURCES, check_limit
 from synestimate.terminology.log import Log
 from synestimate.terminology.sources import SourceChoice
 from synestimate.terminology.strings import encode_sorted, is_blank, to_arrow
+from synestimate.terminology.values import Fault, as_counts, as_flags
 
 
 def array_listings(
@@ -92,7 +92,7 @@ def _is_nested(data: Any) -> bool:
         for item in data:
             if getattr(item, "ndim", 1) == 2:
                 return True
-            if np.iterable(item) and len(item):
+            if isinstance(item, list | tuple | np.ndarray) and len(item):
                 return bool(np.ndim(next(iter(item))))
     return False
 

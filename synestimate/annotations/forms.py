@@ -1,9 +1,6 @@
-"""Telling the forms of input apart."""
+"""Telling the forms of input apart, and refusing those that allow no estimate."""
 
-import os
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -11,14 +8,31 @@ import pandas as pd
 from synestimate.annotations.arrays import array_listings, one_per_row
 from synestimate.annotations.compress import compress
 from synestimate.annotations.compressed import Annotations
+from synestimate.annotations.listings import Listings
 from synestimate.annotations.terms import term_listings
-from synestimate.annotations.wide import lengthen, source_columns, wide_listings
+from synestimate.annotations.wide import has_terms, is_wide, lengthen, wide_listings
 from synestimate.errors import InputError
-from synestimate.terminology.files import File
-from synestimate.terminology.formats.plain import table_terms
 from synestimate.terminology.log import Log, some
-from synestimate.terminology.sources import Names, SourceChoice, choose_sources
-from synestimate.terminology.tables import Table, as_table, read_table
+from synestimate.terminology.options import Options
+from synestimate.terminology.reading import (
+    Input,
+    as_terminology,
+    collect_terms,
+    is_tabular,
+    open_inputs,
+)
+from synestimate.terminology.tables import Table
+
+_WITHOUT_TERMS = (
+    "clean",
+    "skip_rules",
+    "encoding",
+    "format",
+    "columns",
+    "sources",
+    "exclude",
+    "merge",
+)
 
 
 def annotate(
@@ -26,47 +40,128 @@ def annotate(
     *,
     concepts: Any = None,
     counts: Any = None,
-    clean: str = "fold",
-    encoding: str = "utf-8",
     source_names: Sequence[str] | None = None,
-    sources: Names | None = None,
-    exclude: Names = (),
-    merge: Mapping[str, Names] | None = None,
+    **options: Any,
 ) -> Annotations:
-    """Validate and compress a table, one or more files, or 0/1 arrays."""
-    if isinstance(data, Annotations):
-        return data
-    if clean not in ("fold", "none"):
-        raise InputError(f"clean must be fold or none, not {clean!r}.")
-    log = Log()
-    choice = SourceChoice(sources, exclude, merge or {})
-    items = data if isinstance(data, list | tuple) else [data]
-    if items and all(isinstance(item, str | os.PathLike) for item in items):
-        tables = [read_table(File(Path(item), encoding), log) for item in items]
-    elif isinstance(data, pd.DataFrame):
-        tables = [as_table(data, log)]
-    else:
-        tables = []
-    for key, values in (("concept", concepts), ("count", counts)):
-        if tables and values is not None:
-            column = one_per_row(values, len(tables[0].cells), f"{key}s")
-            tables[0] = replace(tables[0], cells=tables[0].cells.assign(**{key: column}))
-    if not tables:
-        listings = array_listings(data, concepts, counts, source_names, choice, log)
-    elif any(table.find("term", "source") for table in tables):
-        parts = [table_terms(lengthen(t, choice, log) if _is_wide(t) else t, log) for t in tables]
-        terms = choose_sources(pd.concat(parts, ignore_index=True), choice, log)
-        del parts, tables
-        listings = term_listings(terms, folded=clean != "none")
-    else:
-        listings = wide_listings(tables, choice, log)
-    annotations = compress(listings, log)
-    if len(annotations.sources) < 2:
-        raise InputError(f"An estimate needs at least two sources: {some(annotations.sources)}.")
-    if annotations.patterns.sum(axis=1).max() < 2:
-        raise InputError("The sources never overlap.")
+    """Read, validate and compress the input of an estimate.
+
+    Args:
+        data: one or more paths or tables; a 0/1 array of pairs × sources; a list of such arrays,
+            one per concept; or `Annotations`, which are returned as they are.
+        concepts: the concept of each row of a 0/1 array or table.
+        counts: how many pairs each such row stands for.
+        source_names: the names of an array's columns.
+        options: `clean`, `encoding` and the other fields of `terminology.options.Options`.
+
+    Raises:
+        InputError: if the input is malformed, past a size limit, or allows no estimate.
+    """
+    annotations = tabulate(
+        data, concepts=concepts, counts=counts, source_names=source_names, **options
+    )
+    if obstacle := why_no_estimate(annotations):
+        raise InputError(" ".join([obstacle, *_clues(annotations)]))
     return annotations
 
 
-def _is_wide(table: Table) -> bool:
-    return not table.find("source") and bool(source_columns(table))
+def tabulate(
+    data: Any,
+    *,
+    concepts: Any = None,
+    counts: Any = None,
+    source_names: Sequence[str] | None = None,
+    **keywords: Any,
+) -> Annotations:
+    """As `annotate`, but accepting one source, or sources that never overlap."""
+    options, log = Options(**keywords), Log()
+    per_row = {"concepts": concepts, "counts": counts}
+    if isinstance(data, Annotations):
+        given = [name for name, value in per_row.items() if value is not None]
+        _refuse([*given, *options.changed()], "annotations that are already compressed")
+        return data
+    if not is_tabular(data):
+        _refuse([name for name in options.changed() if name not in _WITHOUT_TERMS], "an array")
+        listings = array_listings(data, concepts, counts, source_names, options.choice, log)
+    else:
+        _refuse([] if source_names is None else ["source_names"], "a table")
+        if concepts is not None or counts is not None:
+            data = _with_columns(data, per_row, options, log)
+        listings = _table_listings(open_inputs(data, options, log), options, log)
+    return compress(listings, log)
+
+
+def why_no_estimate(annotations: Annotations) -> str | None:
+    if len(annotations.sources) < 2:
+        return (
+            f"There is only one source, {annotations.sources[0]}. What is missing is estimated "
+            "from how sources overlap, so at least two are needed."
+        )
+    if annotations.patterns.sum(axis=1).max() < 2:
+        return (
+            f"The sources ({some(annotations.sources)}) never overlap: nothing is listed twice, so "
+            "any total fits. If they use different identifiers, align them with --mappings."
+        )
+    return None
+
+
+def _clues(annotations: Annotations) -> list[str]:
+    """What was lost on the way, which may be why too little is left."""
+    notes = [note for note in annotations.notes if note.startswith(("Dropped", "Left", "Merged"))]
+    return notes + [w for w in annotations.warnings if not w.startswith("No other source")]
+
+
+def _refuse(options: list[str], form: str) -> None:
+    if options:
+        raise InputError(f"These options do not apply to {form}: {', '.join(options)}.")
+
+
+def _with_columns(data: Any, per_row: dict[str, Any], options: Options, log: Log) -> pd.DataFrame:
+    """Add `concepts=` and `counts=` to a 0/1 table; each is values, or the name of a column."""
+    table, *others = (
+        [Table(data, "The table")]
+        if isinstance(data, pd.DataFrame)
+        else open_inputs(data, options, log)
+    )
+    if others or not isinstance(table, Table):
+        raise InputError("`concepts` and `counts` apply to one 0/1 array or table.")
+    cells = table.cells
+    for keyword, values in per_row.items():
+        key = keyword.removesuffix("s")
+        if isinstance(values, str):
+            if values not in cells:
+                raise table.missing(values)
+            cells = cells.rename(columns={values: key})
+        elif values is not None:
+            if table.find(key):
+                raise InputError(
+                    f"{table.origin} has a {key} column already; leave out `{keyword}`."
+                )
+            cells = cells.assign(**{key: one_per_row(values, len(cells), keyword)})
+    return cells
+
+
+def _table_listings(inputs: list[Input], options: Options, log: Log) -> Listings:
+    wide = [each for each in inputs if isinstance(each, Table) and is_wide(each)]
+    if bare := [table for table in wide if not has_terms(table)]:
+        if len(bare) < len(inputs):
+            raise InputError(
+                f"{bare[0].origin} has no concept and term columns, so its rows cannot be matched "
+                "with those of the other files."
+            )
+        unusable = [name for name in options.changed() if name not in _WITHOUT_TERMS]
+        _refuse(unusable, "a table without terms")
+        return wide_listings(bare, options.choice, log)
+    files = [
+        as_terminology(
+            lengthen(each, options.choice, log)
+            if isinstance(each, Table) and each in wide
+            else each,
+            log,
+        )
+        for each in inputs
+    ]
+    inputs.clear()
+    wide.clear()
+    terms = collect_terms(files, options, log, split_lone_file=True)
+    terms = terms[[name for name in ("concept", "term", "source", "preferred") if name in terms]]
+    return term_listings(terms, folded=options.clean != "none")

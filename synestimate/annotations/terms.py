@@ -2,13 +2,11 @@
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-from numpy.typing import NDArray
 from scipy import sparse
 
 from synestimate.annotations.listings import Listings
 from synestimate.terminology.limits import MAX_SOURCES, check_limit
-from synestimate.terminology.strings import encode, encode_sorted, fold, to_arrow
+from synestimate.terminology.strings import best_terms, encode, encode_sorted, fold, to_arrow
 
 
 def term_listings(terms: pd.DataFrame, *, folded: bool) -> Listings:
@@ -29,23 +27,10 @@ def term_listings(terms: pd.DataFrame, *, folded: bool) -> Listings:
     merit = np.diff(rows.indptr).astype(np.int32)[pair_of]
     if "preferred" in terms:
         merit += MAX_SOURCES * terms["preferred"].to_numpy(np.int32)
-    shown = to_arrow(terms["original"]) if "original" in terms else text
     return Listings(
         sources=tuple(sources.to_pylist()),
         rows=rows,
         concept_of=(pairs // max(stride, 1)).astype(np.int32),
         ids=ids.to_numpy(zero_copy_only=False),
-        labels=_labels(concept_of, shown, merit, len(ids)),
+        labels=best_terms(concept_of, text, merit).to_numpy(zero_copy_only=False),
     )
-
-
-def _labels(
-    concept_of: NDArray[np.int32], text: pa.Array, merit: NDArray[np.int32], concepts: int
-) -> NDArray[np.object_]:
-    """Each concept's term of most merit; of several, the first in sorted order."""
-    best = np.zeros(concepts, np.int32)
-    np.maximum.at(best, concept_of, merit)
-    top = merit == best[concept_of]
-    candidates = pa.table({"concept": concept_of[top], "term": text.filter(top)})
-    chosen = candidates.group_by("concept", use_threads=False).aggregate([("term", "min")])
-    return chosen.sort_by("concept")["term_min"].to_numpy()

@@ -8,6 +8,8 @@ import typer
 from synestimate.errors import InputError
 
 COMMANDS: list[str] = [
+    "inspect",
+    "clean",
 ]
 
 app = typer.Typer(

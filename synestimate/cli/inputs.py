@@ -3,7 +3,7 @@
 import functools
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
@@ -31,44 +31,95 @@ def _names(help: str, metavar: str = "NAME,...") -> Any:
 def _request(
     files: Annotated[
         list[Path] | None,
-        Argument(metavar="FILE...", help="Tables or terminology files.", show_default=False),
+        Argument(metavar="FILE", help="Tables or terminology files.", show_default=False),
     ] = None,
     example: Annotated[str | None, _names("Use a bundled table: diseases.", "NAME")] = None,
-    encoding: Annotated[str, Option(help="The text encoding of the files.")] = "utf-8",
-    clean: Annotated[str, Option(help="How terms are compared: fold or none.")] = "fold",
+    encoding: Annotated[str, Option(help="The files' text encoding.", metavar="NAME")] = "utf-8",
+    format: Annotated[
+        str | None,
+        _names(
+            "table, lists, obo, obograph, owl, skos, sssom, umls, medic, mythes or solr, "
+            "where a file's name and content do not tell.",
+            "NAME",
+        ),
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        _names("A table's name for concept, term, synonyms, source and so on.", "ROLE=NAME"),
+    ] = None,
+    clean: Annotated[
+        str, Option(help="How terms are compared: fold, biomedical or none.", metavar="HOW")
+    ] = "fold",
+    skip_rules: Annotated[list[str] | None, _names("Switch off these biomedical rules.")] = None,
     sources: Annotated[list[str] | None, _names("Use only these sources.")] = None,
     exclude: Annotated[list[str] | None, _names("Leave out these sources.")] = None,
     merge: Annotated[list[str] | None, _names("Count sources as one.", "NEW=NAME,...")] = None,
+    split_sources: Annotated[
+        bool | None,
+        Option(help="Use the sources that an ontology's synonyms cite.", show_default=False),
+    ] = None,
+    scopes: Annotated[
+        list[str] | None, _names("Keep only these of exact, related, broad and narrow synonyms.")
+    ] = None,
+    languages: Annotated[list[str] | None, _names("Keep only these languages.")] = None,
+    term_types: Annotated[list[str] | None, _names("Keep only these term types.")] = None,
+    exclude_term_types: Annotated[list[str] | None, _names("Drop these term types.")] = None,
+    prefixes: Annotated[list[str] | None, _names("Keep only these identifier prefixes.")] = None,
+    mappings: Annotated[
+        list[Path] | None, _names("Align by the exact matches in this SSSOM file.", "FILE")
+    ] = None,
+    align: Annotated[
+        str, Option(help="Align by auto, ids, mappings, xrefs or headword.", metavar="HOW")
+    ] = "auto",
+    unaligned: Annotated[
+        str | None,
+        _names("keep or drop entries that are not aligned; with --mappings, drop.", "WHAT"),
+    ] = None,
 ) -> Request:
-    if bool(files) == bool(example):
-        raise InputError("Give one or more files, or --example diseases, but not both.")
+    if not files and not example:
+        raise InputError("Give one or more files, or --example diseases.")
+    if files and example:
+        raise InputError("Give either files or --example, not both.")
     data: Any = files
     if example:
         from synestimate.datasets import load_example
 
         data = load_example(example)
+    merged: dict[str, list[str]] = {}
+    for name, members in _assignments(merge, "--merge NEW=NAME,NAME"):
+        merged.setdefault(name, []).extend(_split([members]))
     keywords = {
         "encoding": encoding,
+        "format": format,
+        "columns": dict(_assignments(column, "--column ROLE=NAME")),
         "clean": clean,
+        "skip_rules": _split(skip_rules),
         "sources": _split(sources),
         "exclude": _split(exclude),
-        "merge": _groups(merge, "--merge NEW=NAME,NAME"),
+        "merge": merged,
+        "split_sources": split_sources,
+        "scopes": _split(scopes),
+        "languages": _split(languages),
+        "term_types": _split(term_types),
+        "exclude_term_types": _split(exclude_term_types),
+        "prefixes": _split(prefixes),
+        "mappings": mappings,
+        "align": align,
+        "unaligned": unaligned,
     }
-    return Request(data, {key: value for key, value in keywords.items() if value})
+    return Request(data, {key: value for key, value in keywords.items() if value or value is False})
 
 
 def _split(values: list[str] | None) -> list[str]:
     return [part.strip() for value in values or [] for part in value.split(",") if part.strip()]
 
 
-def _groups(values: list[str] | None, usage: str) -> dict[str, list[str]]:
-    groups: dict[str, list[str]] = {}
+def _assignments(values: list[str] | None, usage: str) -> Iterator[tuple[str, str]]:
     for value in values or []:
-        name, _, members = value.partition("=")
-        if not name.strip() or not _split([members]):
+        name, _, assigned = map(str.strip, value.partition("="))
+        if not name or not assigned:
             raise InputError(f"Expected {usage}, but got {value!r}.")
-        groups.setdefault(name.strip(), []).extend(_split([members]))
-    return groups
+        yield name, assigned
 
 
 def with_request(command: Command, *, without: tuple[str, ...] = ()) -> Command:
@@ -102,9 +153,6 @@ def with_input(command: Command) -> Command:
 
 
 def describe_reading(data: "Annotations") -> str:
-    table = data.reading.reset_index().to_string(index=False, formatters=_with_commas(data))
-    return "\n".join([table, *(f"Note: {note}" for note in data.notes)])
+    from synestimate.annotations.inspection import counts_text
 
-
-def _with_commas(data: "Annotations") -> dict[str, Callable[[int], str]]:
-    return dict.fromkeys(data.reading.columns, " {:,}".format)
+    return "\n".join([counts_text(data.reading), *(f"Note: {note}" for note in data.notes)])

@@ -1,21 +1,23 @@
 """Reading separated values as text, fast, with every row's number kept."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv
 
 from synestimate.errors import InputError
+from synestimate.terminology.export import unescape_formulas
 from synestimate.terminology.files import File
 from synestimate.terminology.header import split_line
 from synestimate.terminology.limits import MAX_ROWS, check_limit
+from synestimate.terminology.log import Log, some
 
 _HEAD_LINES = 60
 _BLOCK_BYTES = 4 * 2**20
+_COMMENT = re.compile(r"#(?!\d)")
 
 
 def first_lines(file: File) -> list[str]:
@@ -87,11 +89,17 @@ def read_cells(
     return cells, ragged
 
 
-def read_rows(file: File, separator: str, width: int, skip: int) -> pd.DataFrame:
+def read_rows(file: File, separator: str, width: int, skip: int, log: Log) -> pd.DataFrame:
     """Every row below the first `skip`, as `width` cells."""
     # Release files with tabs use quotes as ordinary characters, so a lone one must not open a cell.
     quoted = separator != "\t"
     cells, ragged = read_cells(file, separator, width, skip=skip, quoted=quoted)
+    if not quoted and _has_split_cell(cells, ragged):
+        quoted = True
+        cells, ragged = read_cells(file, separator, width, skip=skip, quoted=True)
+    comments = [number for number, row in ragged.items() if row and _COMMENT.match(row[0])]
+    if worded := [number for number in comments if "".join(ragged.pop(number)).strip("# ")]:
+        log.notes.append(f"{file}: skipped comments, at row {some(worded)}.")
     for number, row in ragged.items():
         if any(cell.strip() for cell in row[width:]):
             raise InputError(
@@ -105,13 +113,22 @@ def read_rows(file: File, separator: str, width: int, skip: int) -> pd.DataFrame
     for name, column in cells.items():
         if quoted:
             _refuse_swallowed_rows(file, column, separator, width)
-        else:
-            cells[name] = _unquote(column)
+        cells[name] = unescape_formulas(column if quoted else _unquote(column))
     return cells
 
 
+def _has_split_cell(cells: pd.DataFrame, ragged: dict[int, list[str]]) -> bool:
+    """Whether a quoted cell with a tab or a line break in it has been cut in two."""
+    pieces = pd.Series([cell for row in ragged.values() for cell in row], dtype="str")
+    if not pieces.str.contains('"', regex=False).any():
+        return False
+    pieces = pd.concat([pieces, *(column for _, column in cells.items())])
+    opening, closing = r'"(?:[^"]|"")*', r'(?:[^"]|"")*"'
+    return pieces.str.fullmatch(opening).any() and pieces.str.fullmatch(closing).any()
+
+
 def _refuse_swallowed_rows(file: File, column: pd.Series, separator: str, width: int) -> None:
-    broken = column[np.asarray(pc.match_substring_regex(pa.array(column), r"[\r\n]"))]
+    broken = column[column.str.contains(r"[\r\n]")]
     for number, cell in broken.items():
         if cell.count(separator) >= width - 1:
             raise InputError(
@@ -122,7 +139,7 @@ def _refuse_swallowed_rows(file: File, column: pd.Series, separator: str, width:
 
 def _unquote(column: pd.Series) -> pd.Series:
     """Undo the quoting that spreadsheets put around a whole cell."""
-    whole = column.str.fullmatch(r'"(?:[^"]|"")*"')
-    if not whole.any():
+    if not column.str.startswith('"').any():
         return column
+    whole = column.str.fullmatch(r'"(?:[^"]|"")*"')
     return column.mask(whole, column.str.slice(1, -1).str.replace('""', '"'))

@@ -18,11 +18,12 @@ from synestimate.terminology.limits import MAX_FILE_BYTES, check_limit
 class File:
     path: Path
     encoding: str = "utf-8"
+    label: str | None = None
 
     def __post_init__(self) -> None:
         try:
             "".encode(self.encoding)
-        except LookupError:
+        except (LookupError, ValueError):
             raise InputError(f"{self.encoding!r} is not a known text encoding.") from None
         if not self.path.is_file():
             problem = "is not a file" if self.path.exists() else "does not exist"
@@ -33,7 +34,7 @@ class File:
         check_limit(size, MAX_FILE_BYTES, f"bytes in {self.path}")
 
     def __str__(self) -> str:
-        return self.path.name
+        return self.label or self.path.name
 
     @property
     def gzipped(self) -> bool:
@@ -47,7 +48,7 @@ class File:
     @property
     def stem(self) -> str:
         """The name without its endings: the source of a file that names none."""
-        return self._unzipped.stem
+        return self.label or self._unzipped.stem
 
     @property
     def is_utf8(self) -> bool:

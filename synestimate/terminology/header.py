@@ -10,7 +10,9 @@ from synestimate.terminology.strings import fold_term
 SEPARATORS = "\t;,|"
 _KNOWN_COLUMNS = frozenset(
     {"concept", "term", "source", "count", "preferred", "scope", "language", "term_type"}
-    | {"id", "name", "synonyms", "subject_id", "predicate_id", "object_id"}
+    | {"id", "concept_id", "code", "name", "label", "headword", "synonym", "synonyms"}
+    | {"subject_id", "predicate_id", "object_id", "diseaseid", "diseasename"}
+    | {"hgnc_id", "approved_symbol"}
 )
 
 
@@ -32,7 +34,7 @@ def find_separator(lines: Sequence[str]) -> str:
     def evidence(separator: str) -> tuple[int, int]:
         rows = [split_line(line, separator) for line in lines]
         widths = Counter(len(row) for row in rows if len(row) > 1)
-        known = max((_known_names(row) for row in rows if len(row) > 1), default=0)
+        known = max((known_names(row) for row in rows if len(row) > 1), default=0)
         return known if known > 1 else 0, max(widths.values(), default=0)
 
     return max(SEPARATORS, key=evidence)
@@ -43,18 +45,18 @@ def find_header(rows: Sequence[Sequence[str]]) -> int | None:
     extents = {index: _extent(row) for index, row in enumerate(rows) if _extent(row)}
     if not extents:
         return None
-    best = max(extents, key=lambda index: _known_names(rows[index]))
-    if _known_names(rows[best]) > 1:
+    best = max(extents, key=lambda index: known_names(rows[index]))
+    if known_names(rows[best]) > 1:
         return best
     body = {i: extent for i, extent in extents.items() if not rows[i][0].startswith("#")} or extents
     tally = Counter(body.values())
     usual = max(tally, key=lambda extent: (extent > 1, tally[extent], extent))
-    if _known_names(rows[best]) and extents[best] >= usual:
+    if known_names(rows[best]) and extents[best] >= usual:
         return best
     return next(index for index, extent in body.items() if extent >= usual)
 
 
-def _known_names(row: Sequence[str]) -> int:
+def known_names(row: Sequence[str]) -> int:
     return len(_KNOWN_COLUMNS.intersection(column_key(cell) for cell in row if len(cell) < 40))
 
 

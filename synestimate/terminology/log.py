@@ -23,9 +23,15 @@ class Log:
         unwanted = np.asarray(unwanted, dtype=bool)
         if not unwanted.any():
             return terms
-        self.dropped.update(terms["source"][unwanted].value_counts().to_dict())
+        if "source" in terms:
+            self.dropped.update(terms["source"][unwanted].value_counts().to_dict())
         self.notes.append(f"Dropped {counted(int(unwanted.sum()), 'row')} {reason}.")
         return terms[~unwanted]
+
+    def skipped(self, origin: object, lines: Collection[int], reason: str) -> None:
+        if lines:
+            where = f"{'line' if len(lines) == 1 else 'lines'} {some(lines, 20)}"
+            self.warnings.append(f"{origin}: skipped {where}: {reason}.")
 
 
 def counted(number: int, singular: str, plural: str | None = None) -> str:

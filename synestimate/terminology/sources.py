@@ -1,7 +1,7 @@
 """Choosing, leaving out and merging sources."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -11,7 +11,7 @@ from synestimate.errors import InputError
 from synestimate.terminology.log import Log, some
 from synestimate.terminology.strings import encode, fold_term, to_arrow, to_mask, to_series
 
-Names = str | Iterable[str]
+Names = str | Collection[str]
 
 
 def as_names(names: Names) -> list[str]:

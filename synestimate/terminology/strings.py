@@ -59,6 +59,28 @@ def rewrite_where(text: pa.Array, chosen: pa.Array, rewrite: Callable[[str], str
     return pc.replace_with_mask(text, chosen, pa.concat_arrays(batches))
 
 
+def where(column: pd.Series, test: Callable[[str], object]) -> NDArray[np.bool_]:
+    """Apply a Python test to a column, once for each distinct value."""
+    codes, distinct = encode(to_arrow(column))
+    return np.array([bool(test(value)) for value in distinct.to_pylist()], bool)[codes]
+
+
+def map_distinct(column: pd.Series, function: Callable[[str], str | None]) -> pd.Series:
+    codes, distinct = encode(to_arrow(column))
+    mapped = pa.array(map(function, distinct.to_pylist()), pa.large_string())
+    return to_series(mapped.take(codes), column.index)
+
+
+def best_terms(group_of: NDArray[np.integer], terms: pa.Array, merit: NDArray) -> pa.Array:
+    """For groups 0, 1, 2, ..., the term of most merit; of several, the first in sorted order."""
+    best = np.full(group_of.max(initial=-1) + 1, merit.min(initial=0))
+    np.maximum.at(best, group_of, merit)
+    top = merit == best[group_of]
+    candidates = pa.table({"group": group_of[top], "term": terms.filter(top)})
+    chosen = candidates.group_by("group", use_threads=False).aggregate([("term", "min")])
+    return chosen.sort_by("group")["term_min"].combine_chunks()
+
+
 def fold_term(term: str) -> str:
     """The form in which terms are compared: NFKC, case folded, with single spaces."""
     plain = unicodedata.normalize("NFKC", term.translate(_INVISIBLE))

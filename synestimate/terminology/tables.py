@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook
 
 from synestimate.errors import InputError
@@ -15,13 +16,14 @@ from synestimate.terminology.files import File
 from synestimate.terminology.header import column_key, find_header, find_separator, split_line
 from synestimate.terminology.limits import MAX_ROWS, check_limit
 from synestimate.terminology.log import Log, counted, some
-from synestimate.terminology.strings import is_blank, to_arrow
+from synestimate.terminology.strings import is_blank, to_arrow, to_series
 
+PARQUET = (".parquet", ".pq")
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 _HEAD_ROWS = 60
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     """Cells under their column names, indexed by the row numbers that the user sees."""
 
@@ -34,13 +36,36 @@ class Table:
         names = {column_key(name): name for name in self.cells.columns}
         return next((names[key] for key in keys if key in names), None)
 
-    def fault(self, position: int, column: str, problem: str) -> InputError:
+    def text(self, *keys: str) -> pd.Series:
+        """That column as trimmed text; empty if there is none."""
+        name = self.find(*keys)
+        if name is None:
+            return pd.Series("", self.cells.index, "str")
+        return to_series(pc.utf8_trim_whitespace(to_arrow(self.cells[name])), self.cells.index)
+
+    def required(self, key: str) -> pd.Series:
+        """That column as trimmed text, with no cell empty."""
+        name = self.find(key)
+        if name is None:
+            raise self.missing(key)
+        text = self.text(key)
+        if (blank := is_blank(to_arrow(text))).any():
+            raise self.fault(name, int(blank.argmax()), "the cell is empty.")
+        return text
+
+    def missing(self, *keys: str, remedy: str = "") -> InputError:
+        return InputError(
+            f"{self.origin} has no column named {' or '.join(keys)}. "
+            f"Its columns are {some(self.cells.columns, 12)}. {remedy}".strip()
+        )
+
+    def fault(self, column: str, position: int, problem: str) -> InputError:
         row = self.cells.index[position]
         return InputError(f"{self.origin}, row {row}, column {column!r}: {problem}")
 
 
 def read_table(file: File, log: Log) -> Table:
-    if file.suffix in (".parquet", ".pq"):
+    if file.suffix in PARQUET:
         cells = _read_parquet(file)
     elif file.suffix in SPREADSHEETS:
         cells = _read_spreadsheet(file, log)
@@ -102,7 +127,7 @@ def _read_text(file: File, log: Log) -> pd.DataFrame:
     names, skip = _header(rows, file, log)
     if skip == len(rows):
         return pd.DataFrame(columns=names)
-    return read_rows(file, separator, len(names), skip).set_axis(names, axis=1)
+    return read_rows(file, separator, len(names), skip, log).set_axis(names, axis=1)
 
 
 def _header(rows: list[list[str]], file: File, log: Log) -> tuple[list[str], int]:

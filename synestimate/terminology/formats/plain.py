@@ -1,38 +1,107 @@
-"""Plain tables of terms."""
+"""Plain tables: a row for each term, or a row for each concept with its synonyms in one cell."""
+
+from collections.abc import Mapping
+from functools import partial
 
 import pandas as pd
-import pyarrow.compute as pc
 
-from synestimate.errors import InputError
+from synestimate.terminology.delimited import read_rows
+from synestimate.terminology.entries import Terminology
+from synestimate.terminology.files import File
+from synestimate.terminology.header import column_key
 from synestimate.terminology.log import Log, some
 from synestimate.terminology.strings import is_blank, to_arrow, to_series
-from synestimate.terminology.tables import Table
+from synestimate.terminology.tables import Table, as_table
+from synestimate.terminology.values import as_flags
+
+_ALIASES = {
+    "concept": ("concept", "concept_id", "id", "identifier", "code", "cui", "headword"),
+    "term": ("term", "name", "label", "preferred_name", "preferred_label"),
+    "synonyms": ("synonyms", "synonym"),
+    "source": ("source",),
+    "preferred": ("preferred",),
+    "obsolete": ("obsolete", "is_obsolete", "deprecated"),
+    "scope": ("scope",),
+    "language": ("language", "lang"),
+    "term_type": ("term_type", "tty"),
+    "original": ("original",),
+}
+_DETAILS = ("scope", "language", "term_type", "original")
+_REMEDY = "Name the right one with --column, as in --column concept=Code."
 
 
-def table_terms(table: Table, log: Log) -> pd.DataFrame:
-    """The concept, term and source of each row."""
-    wanted = ["concept", "term", *([] if table.default_source else ["source"])]
-    if missing := [key for key in wanted if not table.find(key)]:
-        raise InputError(
-            f"{table.origin} has no column named {' or '.join(missing)}. "
-            f"Its columns are {some(table.cells.columns, 12)}."
-        )
+def roles(table: Table) -> dict[str, str]:
+    """The column that plays each role."""
+    return {role: name for role, keys in _ALIASES.items() if (name := table.find(*keys))}
+
+
+def rename_columns(table: Table, columns: Mapping[str, str]) -> Table:
+    """Give columns the roles that the user chose for them, in the tables that have them."""
+    chosen = {name: role for role, own in columns.items() if (name := table.find(column_key(own)))}
+    displaced = {name for role in chosen.values() if (name := table.find(role))} - set(chosen)
+    cells = table.cells.drop(columns=list(displaced)).rename(columns=chosen)
+    return Table(cells, table.origin, table.default_source)
+
+
+def read_plain(table: Table, log: Log) -> Terminology:
+    found = roles(table)
+    _check_roles(table, found)
+    if unused := [name for name in table.cells.columns if name not in found.values()]:
+        log.notes.append(f"{table.origin}: did not use these columns: {some(unused, 10)}.")
     index = table.cells.index
-    text = to_arrow(table.cells[table.find("term")])
+    keys = {role: column_key(name) for role, name in found.items()}
+    main = table.cells[found.get("term") or found["synonyms"]]
     terms = pd.DataFrame(
         {
-            "concept": _required(table, "concept"),
-            "term": to_series(text, index),
-            "source": _required(table, "source") if table.find("source") else table.default_source,
+            "concept": table.required(keys["concept"]),
+            "term": to_series(to_arrow(main), index),
+            "source": table.required("source") if "source" in found else table.default_source,
         }
     )
-    blank = is_blank(text)
-    return log.drop(terms, blank, f"without a term ({table.origin}, row {some(index[blank])})")
+    if "preferred" in found:
+        terms["preferred"] = _marked(table, found["preferred"])
+    for role in (role for role in _DETAILS if role in found):
+        detail = table.text(keys[role])
+        terms[role] = (detail.str.lower() if role == "scope" else detail).replace("", None)
+    if "obsolete" in found:
+        terms["obsolete"] = _marked(table, found["obsolete"])
+    if "synonyms" in found:
+        terms = _with_synonyms(terms, table.text(keys["synonyms"]), named="term" in found)
+    if "obsolete" in found:
+        terms = log.drop(terms, terms.pop("obsolete"), f"that {table.origin} marks obsolete")
+    blank = is_blank(to_arrow(terms["term"]))
+    terms = log.drop(
+        terms, blank, f"without a term ({table.origin}, row {some(terms.index[blank])})"
+    )
+    prefix = "" if "source" in found else table.default_source or ""
+    return Terminology(table.origin, terms, prefix, by_headword=keys["concept"] == "headword")
 
 
-def _required(table: Table, key: str) -> pd.Series:
-    name = str(table.find(key))
-    text = to_arrow(table.cells[name])
-    if (blank := is_blank(text)).any():
-        raise table.fault(int(blank.argmax()), name, f"the {key} is missing.")
-    return to_series(pc.utf8_trim_whitespace(text), table.cells.index)
+def read_lists(file: File, log: Log) -> Terminology:
+    """Lines of an identifier, a tab and names joined by bars, with no header."""
+    cells = read_rows(file, "\t", 2, 0, log).set_axis(["concept", "synonyms"], axis=1)
+    return read_plain(as_table(cells, log, str(file), file.stem), log)
+
+
+def _check_roles(table: Table, found: Mapping[str, str]) -> None:
+    present = {*found, *(["term"] if "synonyms" in found else [])}
+    needed = ["concept", "term", *([] if table.default_source else ["source"])]
+    if missing := [role for role in needed if role not in present]:
+        raise table.missing(*missing, remedy=_REMEDY)
+
+
+def _marked(table: Table, name: str) -> pd.Series:
+    text = table.text(column_key(name)).replace("", "0")
+    return pd.Series(as_flags(text, partial(table.fault, name)), text.index)
+
+
+def _with_synonyms(terms: pd.DataFrame, lists: pd.Series, *, named: bool) -> pd.DataFrame:
+    rows, terms = terms.index, terms.reset_index(drop=True)
+    pieces = lists.reset_index(drop=True).str.split("|").explode().astype("str").str.strip()
+    # A row with nothing else on it stays, to be reported as one without a term.
+    pieces = pieces[(pieces != "") | (not named and (lists.to_numpy() == "")[pieces.index])]
+    synonyms = terms.loc[pieces.index].assign(term=pieces.array)
+    if named:
+        synonyms = pd.concat([terms.assign(preferred=True), synonyms.assign(preferred=False)])
+    synonyms = synonyms.sort_index(kind="stable")
+    return synonyms.set_axis(rows[synonyms.index])

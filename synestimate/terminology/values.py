@@ -75,3 +75,10 @@ def _number(text: str) -> Decimal | None:
 def _shown(values: NDArray | pd.Series, position: int) -> str:
     text = str(values.iloc[position] if isinstance(values, pd.Series) else values[position])
     return repr(text[:60]) if text.strip() else "an empty cell"
+
+
+def looks_like_flags(column: pd.Series) -> bool:
+    """Whether most of a column's first filled cells are 0 or 1, so that the rest should be too."""
+    start = (str(cell).strip().lower() for cell in column.head(200).dropna().tolist())
+    numbers = [_WORDS.get(text, _number(text)) for text in start if text]
+    return 2 * sum(number in (0, 1) for number in numbers) > len(numbers)

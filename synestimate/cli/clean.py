@@ -1,0 +1,52 @@
+"""`synestimate clean`."""
+
+import sys
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from synestimate.cli.inputs import Request, with_request
+from synestimate.errors import InputError
+
+_KINDS = "a .csv, .tsv or .parquet file"
+
+
+@partial(with_request, without=("clean",))
+def clean(
+    request: Request,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help=f"Write the terms to {_KINDS}, not to standard output."),
+    ] = None,
+    audit: Annotated[
+        Path | None, Option(help=f"Write what each rule did to each term to {_KINDS}.")
+    ] = None,
+) -> None:
+    """Apply the paper's fourteen cleaning rules, and write the terms that remain."""
+    from synestimate.terminology.cleaning.pipeline import Audit, apply_rules
+    from synestimate.terminology.export import check_output, write_table
+    from synestimate.terminology.log import Log
+    from synestimate.terminology.options import Options
+    from synestimate.terminology.reading import read_terms
+
+    request.keywords["clean"] = "biomedical"
+    options = Options(**request.keywords)
+    inputs = request.data if isinstance(request.data, list) else []
+    taken = {path.resolve() for path in (*inputs, *request.keywords.get("mappings", ()))}
+    for path in filter(None, (output, audit)):
+        check_output(path)
+        if path.resolve() in taken:
+            raise InputError(f"{path} is already an input or an output; choose another name.")
+        taken.add(path.resolve())
+
+    log, record = Log(), Audit(detailed=audit is not None)
+    terms = read_terms(request.data, replace(options, clean="none", skip_rules=()), log)
+    cleaned = apply_rules(terms, options.skip_rules, log, record)
+    write_table(cleaned, output)
+    if audit:
+        write_table(record.table(terms), audit)
+    messages = [*(f"Note: {n}" for n in log.notes), *(f"Warning: {w}" for w in log.warnings)]
+    print(*messages, f"Kept {len(cleaned):,} of {len(terms):,} terms.", sep="\n", file=sys.stderr)

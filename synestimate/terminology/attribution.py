@@ -1,0 +1,49 @@
+"""Splitting an aggregating ontology into the sources that its synonyms cite."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from synestimate.errors import InputError
+from synestimate.terminology.entries import Terminology
+from synestimate.terminology.identifiers import prefix_of
+from synestimate.terminology.log import Log
+from synestimate.terminology.strings import map_distinct
+
+# Publications, people and web pages are evidence for a synonym, but are not lists of terms.
+_NOT_A_TERMINOLOGY = re.compile(
+    r"PMID|PMC(ID)?|PUBMED|DOI|IS[BS]N.*|URL|HTTPS?|WWW.*|ORCID|GOC|PERSON"
+)
+
+
+def split_sources(terminology: Terminology, log: Log, *, required: bool) -> Terminology:
+    """One row for each terminology that a synonym cites, if there are at least two of them."""
+    terms = terminology.terms
+    sources: set[str] = set()
+    if "cited" in terms and len(terms):
+        own = Counter(map(prefix_of, terms["concept"].unique().tolist())).most_common(1)[0][0]
+        cited = map_distinct(terms["cited"], lambda xrefs: _terminologies(xrefs, own))
+        sources = set("\t".join(cited.unique().tolist()).split("\t")) - {""}
+    if len(sources) < 2:
+        if required:
+            raise InputError(
+                f"The synonyms of {terminology.origin} do not cite two or more terminologies, "
+                "so it cannot be split into sources."
+            )
+        return terminology
+    unattributed = cited == ""
+    log.warnings.append(
+        f"The sources are those that {terminology.origin} cites for each synonym. An aggregator's "
+        "attributions are incomplete: it does not record every source that lists a term, so "
+        f"overlap is understated and the estimate inflated. {unattributed.sum():,} of its "
+        f"{len(terms):,} terms cite no other terminology and count as unseen. "
+        "The sources' own files give a sounder estimate."
+    )
+    terms = log.drop(terms, unattributed, f"of {terminology.origin} that cite no other terminology")
+    terms = terms.assign(source=cited[~unattributed].str.split("\t")).explode("source")
+    return replace(terminology, terms=terms.astype({"source": "str"}))
+
+
+def _terminologies(xrefs: str, own: str) -> str:
+    prefixes = {prefix_of(xref) for xref in xrefs.split("\t") if "://" not in xref} - {"", own}
+    return "\t".join(sorted(p for p in prefixes if not _NOT_A_TERMINOLOGY.fullmatch(p)))

@@ -1,0 +1,144 @@
+"""The six rules that rewrite a term by itself. Each maps a column of terms to a new one."""
+
+import re
+from collections.abc import Callable, Iterator
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from synestimate.terminology.strings import rewrite_where
+
+Rewrite = Callable[[pa.Array], pa.Array]
+
+_APOSTROPHES = "'’ʼ`´′"
+_STRUCTURE = re.compile(r"[()\[\]{}]|, ")
+# Stereodescriptors, charges, oxidation states and isotopes: (R), (2S,3E), (+/-), (III), [14C].
+_CHEMICAL = re.compile(r"(?:\d*+[RSEZDL]{1,2}+\*?+,?+)++|\d?[-+±−/]++|[IVX]{1,4}|\d++ ?[A-Z][a-z]?")
+_READ_CODE = re.compile(r"\[(?:[DMQVX]|SO)\](?=[A-Za-z])")
+_CONNECTIVE = re.compile(r"(?i)(?:and|or|but|with|without|of|in|to|by|due|not|including|except)\s")
+_CONJUNCTION = re.compile(r"(?i)\s(?:and|or)\s")
+_NOS = re.compile(r"(?:,\s*|\s)(?:NOS(?=[\s,;)\]]|\.?$)|(?i:nos)\.?$|\(NOS\)|\[NOS\])")
+_ENZYME = re.compile(
+    r"(?i)nitric[ -]oxide|\b(?:inducible|endothelial|neuronal|constitutive|mitochondrial) nos\b"
+    r"|\bnos (?:type )?(?:[123]|i{1,3}|inhibit\w*|activit\w*|genes?|proteins?|isoforms?|enzymes?"
+    r"|expression|uncoupling)\b"
+)
+# Private-use characters stand in for punctuation that is kept, as RE2 cannot look around.
+_KEPT = {
+    ",": "\U000f0001",
+    ".": "\U000f0002",
+    "'": "\U000f0003",
+    "(-)": "\U000f0004",
+    "(+)": "\U000f0005",
+    "%": "\U000f0006",
+}
+
+
+def _only(trigger: str, rewrite: Callable[[str], str]) -> Rewrite:
+    return lambda terms: rewrite_where(terms, pc.match_substring_regex(terms, trigger), rewrite)
+
+
+def _substitute(trigger: str, *steps: tuple[str, str]) -> Rewrite:
+    def rewrite(terms: pa.Array) -> pa.Array:
+        chosen = pc.match_substring_regex(terms, trigger)
+        subset = terms.filter(chosen)
+        for pattern, replacement in steps:
+            subset = pc.replace_substring_regex(subset, pattern, replacement)
+        return pc.replace_with_mask(terms, chosen, subset)
+
+    return rewrite
+
+
+def _outside_brackets(term: str) -> Iterator[re.Match[str]]:
+    """The commas, and the opening and closing brackets, that no other bracket encloses."""
+    depth = 0
+    for mark in _STRUCTURE.finditer(term):
+        depth = max(depth - (mark[0] in ")]}"), 0)
+        if depth == 0:
+            yield mark
+        depth += mark[0] in "([{"
+
+
+def invert(term: str) -> str:
+    """Reverse the comma-separated parts, unless they are a list, a clause or locants."""
+    parts, start = [], 0
+    for mark in _outside_brackets(term):
+        if mark[0] == ", " and not _joins_numbers(term[start : mark.start()], term[mark.end() :]):
+            parts.append(term[start : mark.start()])
+            start = mark.end()
+    parts.append(term[start:])
+    is_list = len(parts) > 2 and _CONJUNCTION.search(parts[-1])
+    # "NOS, brain" is the enzyme, and would not be once NOS came last.
+    if (
+        is_list
+        or any(map(_CONNECTIVE.match, parts[1:]))
+        or (term[:3].upper() == "NOS" and not term[3:4].isalpha())
+    ):
+        return term
+    # An inverted chemical name marks the join with a hyphen: "phenol, 2,4-dinitro-".
+    return "".join(part if part.endswith("-") else f"{part} " for part in reversed(parts)).rstrip()
+
+
+def _joins_numbers(before: str, after: str) -> bool:
+    """Whether the comma is that of "1, 2-dichloroethane" or of the karyotype "46, XY"."""
+    number = before.rstrip(_APOSTROPHES)[-1:].isdigit()
+    return number and bool(re.match(rf"\d+[{_APOSTROPHES}]*[-,]|X[XYO]*\b", after))
+
+
+def strip_outer_brackets(term: str) -> str:
+    """Drop a bracketed first or last part that stands apart and is not chemical notation."""
+    term = _READ_CODE.sub("", term, count=1) if _READ_CODE.match(term) else term
+    marks = [mark.start() for mark in _outside_brackets(term) if mark[0] != ", "]
+    if len(marks) < 2:
+        return term
+    for start, end in (marks[-2:], marks[:2]):
+        before, inside, after = term[:start], term[start + 1 : end], term[end + 1 :]
+        apart = (before.endswith(" ") and not after) or (after.startswith(" ") and not before)
+        if apart and term[start] + term[end] in ("()", "[]") and not _CHEMICAL.fullmatch(inside):
+            return (before + after).strip(" ,")
+    return term
+
+
+def remove_nos(term: str) -> str:
+    """Drop "NOS" (not otherwise specified), unless it is nitric oxide synthase."""
+    return term if _ENZYME.search(term) else _NOS.sub("", term)
+
+
+_remove_punctuation = _substitute(
+    r"[\pP`´^|~ʼ]",
+    # Twice, as the matches in "1,2,3" overlap.
+    *[(rf"([\d{_APOSTROPHES}]),(\d)", rf"\1{_KEPT[',']}\2"), (r"(\d)\.(\d)", rf"\1{_KEPT['.']}\2")]
+    * 2,
+    (rf"(\d)[{_APOSTROPHES}]([^\pL]|$)", rf"\1{_KEPT[chr(39)]}\2"),
+    (r"\([-−]\)", _KEPT["(-)"]),
+    (r"\(\+\)", _KEPT["(+)"]),
+    ("%", _KEPT["%"]),
+    # What joins the letters of one word goes without a trace: O'nyong, A.I.D.S., e-NOS.
+    (rf"[{_APOSTROPHES}]", ""),
+    (r"\b(\pL)\.(\pL)\.(?:(\pL)\.)?(?:(\pL)\.)?(?:(\pL)\.)?(?:(\pL)\.)?", r"\1\2\3\4\5\6"),
+    (r"(\pL)-NOS\b", r"\1NOS"),
+    (r"[\pP^|~]+", " "),
+    *[(stand_in, kept) for kept, stand_in in _KEPT.items()],
+)
+
+# In the order in which they run: brackets and NOS must go before what is left is inverted.
+REWRITES: dict[str, Rewrite] = {
+    "angular-brackets": _substitute("<", (r"<[^<>\s=](?:[^<>]*[^<>\s-])?>", "")),
+    "nos": _only(r"(?i)[ ,(\[]nos\b", remove_nos),
+    "outer-brackets": _only(r"^[(\[]|[)\]]$", strip_outer_brackets),
+    "inversion": _only(", ", invert),
+    "possessives": _substitute(
+        f"[{_APOSTROPHES}]",
+        (rf"(\pL)[{_APOSTROPHES}]([sS])\b", r"\1\2"),
+        (rf"(\pL[sS])[{_APOSTROPHES}]([ ,]|$)", r"\1\2"),
+    ),
+    "punctuation": _remove_punctuation,
+}
+_single_spaces = _substitute(
+    r"[\t-\r\x{85}\x{a0}\x{1680}-\x{3000}]|^ | $|  ", (r"[\s\v\x{85}\pZ]+", " "), ("^ | $", "")
+)
+
+
+def tidy(terms: pa.Array) -> pa.Array:
+    """Single spaces between words, and none around them."""
+    return _single_spaces(terms)

@@ -1,0 +1,81 @@
+"""OBO Graph JSON."""
+
+import json
+from typing import Any
+
+from synestimate.errors import InputError
+from synestimate.terminology.entries import Entry, Term, Terminology, from_entries, note_imports
+from synestimate.terminology.files import File
+from synestimate.terminology.formats.vocabulary import (
+    LABEL,
+    OBO_IN_OWL,
+    SYNONYMS,
+    add_property,
+    type_name,
+)
+from synestimate.terminology.identifiers import contract
+from synestimate.terminology.log import Log, some
+
+
+def read_obograph(file: File, log: Log) -> Terminology:
+    with file.text() as text:
+        try:
+            document = json.load(text)
+        except json.JSONDecodeError as error:
+            raise InputError(f"{file} is not valid JSON: {error}.") from None
+        except RecursionError:
+            raise InputError(f"{file} is nested too deeply to be OBO Graph JSON.") from None
+    graphs = _objects(document, "graphs") or [document]
+    nodes = [node for graph in graphs for node in _list(graph, "nodes")]
+    if not nodes:
+        raise InputError(f'{file} is not OBO Graph JSON: it has no "graphs" with "nodes".')
+    entries, faulty = [], []
+    for number, node in enumerate(nodes, 1):
+        try:
+            if _is_class(node):
+                entries.append(_entry(node))
+        except (AttributeError, KeyError, TypeError):
+            faulty.append(number)
+    if faulty:
+        log.warnings.append(
+            f"{file}: skipped node {some(faulty, 20)}: its id, label or synonyms are malformed."
+        )
+    terminology = from_entries(entries, str(file), file.stem, log)
+    note_imports(terminology, log)
+    return terminology
+
+
+def _is_class(node: dict[str, Any]) -> bool:
+    # The type is optional. Subsets and synonym types lack it too, but have a # in their IRIs.
+    return node["type"] == "CLASS" if "type" in node else "#" not in contract(node["id"])
+
+
+def _entry(node: dict[str, Any]) -> Entry:
+    meta = node.get("meta") or {}
+    entry = Entry(contract(node["id"].strip()), obsolete=meta.get("deprecated") in (True, "true"))
+    if node.get("lbl"):
+        add_property(entry, LABEL, node["lbl"].strip())
+    entry.terms.extend(map(_synonym, meta.get("synonyms") or []))
+    entry.xrefs.extend(contract(str(xref.get("val"))) for xref in _objects(meta, "xrefs"))
+    for value in _objects(meta, "basicPropertyValues"):
+        add_property(entry, str(value.get("pred")), str(value.get("val", "")))
+    return entry
+
+
+def _synonym(synonym: dict[str, Any]) -> Term:
+    predicate = OBO_IN_OWL + type_name(synonym.get("pred") or "")
+    return Term(
+        synonym["val"].strip(),
+        scope=SYNONYMS.get(predicate, ("related", None))[0],
+        term_type=type_name(synonym.get("synonymType") or "") or None,
+        cited="\t".join(contract(str(xref)) for xref in _list(synonym, "xrefs")) or None,
+    )
+
+
+def _list(parent: Any, key: str) -> list[Any]:
+    children = parent.get(key) if isinstance(parent, dict) else None
+    return children if isinstance(children, list) else []
+
+
+def _objects(parent: Any, key: str) -> list[dict[str, Any]]:
+    return [child for child in _list(parent, key) if isinstance(child, dict)]

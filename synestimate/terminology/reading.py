@@ -1,0 +1,185 @@
+"""From the user's files and tables to one table of terms."""
+
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from synestimate.errors import InputError
+from synestimate.terminology.alignment import Mappings, align
+from synestimate.terminology.attribution import split_sources
+from synestimate.terminology.cleaning.pipeline import apply_rules
+from synestimate.terminology.entries import Terminology
+from synestimate.terminology.files import File
+from synestimate.terminology.filters import filter_terms, note_loose_scopes
+from synestimate.terminology.formats.detect import FILE_READERS, detect_format, table_reader
+from synestimate.terminology.formats.medic import read_medic
+from synestimate.terminology.formats.plain import read_plain, rename_columns
+from synestimate.terminology.formats.sssom import declared_bases, exact_matches, read_sssom
+from synestimate.terminology.header import column_key
+from synestimate.terminology.limits import MAX_ROWS, check_limit
+from synestimate.terminology.log import Log
+from synestimate.terminology.options import Location, Options
+from synestimate.terminology.sources import choose_sources
+from synestimate.terminology.tables import Table, as_table, read_table
+
+Input = Terminology | Table
+_COLUMNS = ("concept", "term", "source", "preferred", "scope", "language", "term_type", "original")
+
+
+def read_terminology(path: Location | Sequence[Location], **options: Any) -> pd.DataFrame:
+    """Read one or more terminology files, and align them.
+
+    Takes the keywords of `annotate`. Returns a row for each term, with the columns concept, term,
+    source and preferred and, where known, scope, language and term_type. What was done to the
+    input is in `attrs["notes"]`; what needs attention is raised as a warning.
+    """
+    log = Log()
+    terms = read_terms(path, Options(**options), log)
+    for warning in log.warnings:
+        warnings.warn(warning, stacklevel=2)
+    terms.attrs = {"notes": log.notes, "warnings": log.warnings}
+    return terms
+
+
+def read_terms(data: Any, options: Options, log: Log) -> pd.DataFrame:
+    if not is_tabular(data):
+        raise InputError(f"Expected one or more paths or tables, but got {type(data).__name__}.")
+    files = [as_terminology(each, log) for each in open_inputs(data, options, log)]
+    terms = collect_terms(files, options, log)
+    if "preferred" not in terms:
+        terms.insert(3, "preferred", False)
+    return terms.reset_index(drop=True)
+
+
+def is_tabular(data: Any) -> bool:
+    """Whether this is one or more paths or tables, rather than arrays."""
+    items = _as_list(data)
+    return bool(items) and all(isinstance(item, str | PathLike | pd.DataFrame) for item in items)
+
+
+def open_inputs(data: Any, options: Options, log: Log) -> list[Input]:
+    """Read each file. A plain table is left as it is, as it may have a 0/1 column per source."""
+    items = _as_list(data)
+    files = iter(_files([item for item in items if not isinstance(item, pd.DataFrame)], options))
+    opened: list[Input] = [
+        as_table(item, log, "The table" if len(items) == 1 else f"Table {number}")
+        if isinstance(item, pd.DataFrame)
+        else _open(next(files), options.format, log)
+        for number, item in enumerate(items, 1)
+    ]
+    tables = [each for each in opened if isinstance(each, Table)]
+    for name in options.columns.values():
+        if not any(table.find(column_key(name)) for table in tables):
+            raise tables[0].missing(name) if tables else InputError("--column needs a plain table.")
+    return [_recognised(each, options, log) if isinstance(each, Table) else each for each in opened]
+
+
+def as_terminology(opened: Input, log: Log) -> Terminology:
+    return read_plain(opened, log) if isinstance(opened, Table) else opened
+
+
+def collect_terms(
+    files: list[Terminology], options: Options, log: Log, *, split_lone_file: bool = False
+) -> pd.DataFrame:
+    """Split, align, choose, filter and clean. Empties `files`, to free their memory early."""
+    terms = _aligned(files, options, log, split_lone_file)
+    files.clear()
+    terms = choose_sources(terms, options.choice, log)
+    terms = filter_terms(terms, options, log)
+    note_loose_scopes(terms, options, log)
+    if options.clean == "biomedical":
+        terms = apply_rules(terms, options.skip_rules, log)
+    return terms
+
+
+def _aligned(
+    files: list[Terminology], options: Options, log: Log, split_lone_file: bool
+) -> pd.DataFrame:
+    check_limit(sum(len(file.terms) for file in files), MAX_ROWS, "rows in all the files")
+    for file in files:
+        _check_content(file, log)
+    if options.split_sources:
+        files = [split_sources(f, log, required=len(files) == 1) for f in files]
+    elif options.split_sources is None and split_lone_file and len(files) == 1:
+        files = [split_sources(files[0], log, required=False)]
+    parts = align(files, _read_mappings(options, log), options, log)
+    if any("preferred" in part for part in parts):
+        parts = [part if "preferred" in part else part.assign(preferred=False) for part in parts]
+    terms = pd.concat(parts, ignore_index=True)
+    return terms[[name for name in _COLUMNS if name in terms]]
+
+
+def _check_content(file: Terminology, log: Log) -> None:
+    terms = file.terms
+    if terms.empty:
+        raise InputError(" ".join([f"{file.origin} yields no terms.", *log.notes, *log.warnings]))
+    if file.by_headword:
+        return
+    if "preferred" in terms:
+        has_synonyms: Any = not terms["preferred"].all()
+    else:
+        concepts, names = terms["concept"], terms["term"]
+        # Looking at neighbouring rows settles nearly every table without hashing it.
+        has_synonyms = (
+            np.any(
+                (concepts.array[1:] == concepts.array[:-1]) & (names.array[1:] != names.array[:-1])
+            )
+            or not terms.drop_duplicates(["concept", "term"])["concept"].is_unique
+        )
+    if not has_synonyms:
+        log.warnings.append(
+            f"NO SYNONYMS in {file.origin}: it yields names only. "
+            "If it should have synonyms, check its format and its columns."
+        )
+
+
+def _as_list(data: Any) -> list[Any]:
+    return list(data) if isinstance(data, list | tuple) else [data]
+
+
+def _files(locations: Sequence[Location], options: Options) -> list[File]:
+    files = [File(Path(location).expanduser(), options.encoding) for location in locations]
+    for path, uses in Counter(file.path.resolve() for file in files).items():
+        if uses > 1:
+            raise InputError(f"{path.name} is given more than once.")
+    # Files of one name would otherwise be taken for one source.
+    stems = Counter(file.stem.lower() for file in files)
+    return [replace(f, label=str(f.path)) if stems[f.stem.lower()] > 1 else f for f in files]
+
+
+def _open(file: File, format: str | None, log: Log) -> Input:
+    if format in (None, "medic"):
+        format = detect_format(file)
+    return FILE_READERS[format](file, log) if format in FILE_READERS else read_table(file, log)
+
+
+def _recognised(table: Table, options: Options, log: Log) -> Input:
+    table = rename_columns(table, options.columns)
+    forced = {"sssom": read_sssom, "medic": read_medic}.get(options.format or "")
+    reader = forced or (None if table.find("concept") else table_reader(table))
+    return reader(table, log) if reader else table
+
+
+def _read_mappings(options: Options, log: Log) -> Mappings:
+    mappings = Mappings()
+    for file in _files(_as_list(options.mappings), options):
+        opened = _open(file, None, log if detect_format(file) == "table" else Log())
+        if isinstance(opened, Table):
+            matches = exact_matches(opened, log)
+            ends = (matches.text(key).tolist() for key in ("subject_id", "object_id"))
+            links = [(subject, target) for subject, target in zip(*ends, strict=True)]
+            mappings.bases.update(declared_bases(file))
+        else:
+            links = opened.xrefs
+            log.notes.append(f"{file}: took its cross-references for exact matches.")
+        if not links:
+            raise InputError(f"{file} holds no exact matches to align by.")
+        mappings.links.extend(links)
+    return mappings

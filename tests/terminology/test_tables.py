@@ -1,0 +1,140 @@
+import gzip
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from synestimate import InputError
+from synestimate.terminology import delimited, files
+from synestimate.terminology.export import write_table
+from synestimate.terminology.files import File
+from synestimate.terminology.log import Log
+from synestimate.terminology.strings import fold, fold_term, to_arrow
+from synestimate.terminology.tables import read_table
+
+ROWS = [["007", "NA", "A"], ["007", "null", "B"], ["2", 'Crohn, "CD"', "A"], ["2", "é", "B"]]
+CLEAN = 'concept,term,source\n007,NA,A\n007,null,B\n2,"Crohn, ""CD""",A\n2,é,B\n'
+TABS = 'concept\tterm\tsource\n007\tNA\tA\n007\tnull\tB\n2\tCrohn, "CD"\tA\n2\té\tB\n'
+SAVED = {
+    "clean": CLEAN,
+    "tabs": TABS,
+    "tabs from a spreadsheet": TABS.replace('Crohn, "CD"', '"Crohn, ""CD"""'),
+    "semicolons": TABS.replace("\t", ";"),
+    "byte-order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "carriage returns": CLEAN.replace("\n", "\r"),
+    "title": "Concept, term and source, by us, 2024\n\n" + CLEAN,
+    "padded title": "Our terms,,\n,,\n" + CLEAN,
+    "separator line": "sep=;\n" + TABS.replace("\t", ";"),
+    "blank rows": CLEAN.replace("\n", "\n\n,,\n  \n"),
+    "header in capitals": CLEAN.replace("concept,term,source", " Concept , TERM,Source"),
+    "empty column": CLEAN.replace("\n", ",\n"),
+    "comments": "# made by hand\n" + CLEAN + "# the end\n",
+    "no last newline": CLEAN.rstrip(),
+}
+
+
+def cells(terms):
+    return terms[["concept", "term", "source"]].to_numpy().tolist()
+
+
+@pytest.mark.parametrize("text", SAVED.values(), ids=SAVED)
+def test_tables_as_people_save_them(write, read, text):
+    assert cells(read(write("t.csv", text))[0]) == ROWS
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_other_encodings_must_be_named(write, read, encoding):
+    path = write("t.csv", CLEAN, encoding)
+    with pytest.raises(InputError, match="--encoding"):
+        read(path)
+    assert cells(read(path, encoding=encoding)[0]) == ROWS
+
+
+def test_spreadsheets_and_parquet(tmp_path, read):
+    table = pd.DataFrame(ROWS, columns=["Concept", "Term", "Source"])
+    table.to_parquet(tmp_path / "t.parquet")
+    assert cells(read(tmp_path / "t.parquet")[0]) == ROWS
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        pd.DataFrame(["About"]).to_excel(book, sheet_name="cover", header=False, index=False)
+        numbers = table.assign(Concept=["007", "007", 2, 2.0])
+        numbers.to_excel(book, sheet_name="terms", startrow=2, startcol=1, index=False)
+        book.sheets["terms"]["A1"] = "Our terms"
+    terms, log = read(tmp_path / "t.xlsx")
+    assert cells(terms) == ROWS
+    assert "not cover" in log.warnings[0]
+
+
+def test_columns_can_be_named(write, read):
+    path = write("t.csv", "Key,Text,Book,term\n1,a,A,x\n1,b,B,x\n")
+    terms, _ = read(path, columns={"concept": "key", "term": "Text", "source": "Book"})
+    assert cells(terms) == [["1", "a", "A"], ["1", "b", "B"]]
+    with pytest.raises(InputError, match="no column named Code"):
+        read(path, columns={"concept": "Code"})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        ("\n \n", "is empty"),
+        ("concept,term,source\n", "is empty"),
+        ("concept,source\n1,A\n", "no column named term"),
+        ("concept,term,Term\n1,a,b\n", "more than one column named term"),
+        ("Title\nconcept,term,source\n1,a,A\n\n,b,B\n", "row 5, column 'concept'"),
+        ("concept,term,source\n1,a,A\n1,b\n", "row 3, column 'source'"),
+        ("concept,term,source\n1,a,A\n1,b, c,B\n", "row 3: 4 cells"),
+        ('concept,term,source\n1,"a,A\n1,b",B\n', "row 2, column 2: a double quote"),
+        ('concept,term,source\n1,a,A\n1,"b,B\n2,c,B\n', "row 3, column 2: a double quote"),
+        ("concept,term,source,\n1,a,A,x\n", "row 2, column 4"),
+    ],
+)
+def test_bad_tables_name_the_place(write, read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(write("t.csv", text))
+
+
+def test_an_empty_term_is_dropped_with_its_row_number(write, read):
+    terms, log = read(write("t.csv", "concept,term,source\n1,a,A\n1, ,B\n1,b,B\n"))
+    assert terms.term.tolist() == ["a", "b"]
+    assert "row 3" in log.notes[0]
+    assert log.dropped["B"] == 1
+
+
+@pytest.mark.parametrize("name", ["t.csv.gz", "t.xlsx", "t.parquet", "t.obo.gz"])
+def test_damaged_files(tmp_path, read, name):
+    (tmp_path / name).write_bytes(gzip.compress(CLEAN.encode())[:-12])
+    with pytest.raises(InputError, match=f"{name} cannot be read"):
+        read(tmp_path / name)
+
+
+def test_missing_files_and_limits(write, read, tmp_path, monkeypatch):
+    with pytest.raises(InputError, match="does not exist"):
+        read(tmp_path / "none.csv")
+    path = write("t.csv", CLEAN)
+    with pytest.raises(InputError, match="more than once"):
+        read([path, path])
+    monkeypatch.setattr(delimited, "MAX_ROWS", 3)
+    with pytest.raises(InputError, match="Too many rows"):
+        read(path)
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 10)
+    with pytest.raises(InputError, match="Too many bytes"):
+        read(path)
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(
+    st.lists(st.text("=+-@'\" ,;\tab1é", max_size=6), min_size=1), st.sampled_from(["csv", "tsv"])
+)
+def test_exports_hold_no_formula_and_read_back(tmp_path_factory, terms, kind):
+    path = tmp_path_factory.mktemp("export") / f"t.{kind}"
+    write_table(pd.DataFrame({"concept": "c", "term": terms}), path)
+    saved = pd.read_csv(path, sep={"csv": ",", "tsv": "\t"}[kind], dtype=str, keep_default_na=False)
+    assert not saved.term.str.match(r"\s*[=+\-@]|\t").any()
+    assert read_table(File(path), Log()).cells.term.tolist() == terms
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.lists(st.text(max_size=8)))
+def test_folding_a_column_equals_folding_each_term(terms):
+    assert fold(to_arrow(pd.Series(terms, dtype="str"))).to_pylist() == list(map(fold_term, terms))
