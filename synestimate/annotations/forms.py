@@ -10,8 +10,9 @@ from synestimate.annotations.compress import compress
 from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.listings import Listings
 from synestimate.annotations.terms import term_listings
-from synestimate.annotations.wide import has_terms, is_wide, lengthen, wide_listings
+from synestimate.annotations.wide import wide_listings
 from synestimate.errors import InputError
+from synestimate.terminology.formats.wide import has_terms, is_wide
 from synestimate.terminology.log import Log, some
 from synestimate.terminology.options import Options
 from synestimate.terminology.reading import (
@@ -73,7 +74,7 @@ def tabulate(
     **keywords: Any,
 ) -> Annotations:
     """As `annotate`, but accepting one source, or sources that never overlap."""
-    options, log = Options(**keywords), Log()
+    options, log = Options.given(keywords), Log()
     per_row = {"concepts": concepts, "counts": counts}
     if isinstance(data, Annotations):
         given = [name for name, value in per_row.items() if value is not None]
@@ -141,8 +142,10 @@ def _with_columns(data: Any, per_row: dict[str, Any], options: Options, log: Log
 
 
 def _table_listings(inputs: list[Input], options: Options, log: Log) -> Listings:
-    wide = [each for each in inputs if isinstance(each, Table) and is_wide(each)]
-    if bare := [table for table in wide if not has_terms(table)]:
+    bare = [
+        each for each in inputs if isinstance(each, Table) and is_wide(each) and not has_terms(each)
+    ]
+    if bare:
         if len(bare) < len(inputs):
             raise InputError(
                 f"{bare[0].origin} has no concept and term columns, so its rows cannot be matched "
@@ -151,17 +154,8 @@ def _table_listings(inputs: list[Input], options: Options, log: Log) -> Listings
         unusable = [name for name in options.changed() if name not in _WITHOUT_TERMS]
         _refuse(unusable, "a table without terms")
         return wide_listings(bare, options.choice, log)
-    files = [
-        as_terminology(
-            lengthen(each, options.choice, log)
-            if isinstance(each, Table) and each in wide
-            else each,
-            log,
-        )
-        for each in inputs
-    ]
+    files = [as_terminology(each, options, log) for each in inputs]
     inputs.clear()
-    wide.clear()
     terms = collect_terms(files, options, log, split_lone_file=True)
     terms = terms[[name for name in ("concept", "term", "source", "preferred") if name in terms]]
-    return term_listings(terms, folded=options.clean != "none")
+    return term_listings(terms, log, folded=options.clean != "none")

@@ -2,18 +2,21 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
 from scipy import sparse
 
 from synestimate.annotations.listings import Listings
 from synestimate.terminology.limits import MAX_SOURCES, check_limit
+from synestimate.terminology.log import Log, some
 from synestimate.terminology.strings import best_terms, encode, encode_sorted, fold, to_arrow
 
 
-def term_listings(terms: pd.DataFrame, *, folded: bool) -> Listings:
+def term_listings(terms: pd.DataFrame, log: Log, *, folded: bool) -> Listings:
     """Make one pair of each concept and term, however many rows give it."""
-    source_of, sources = encode_sorted(to_arrow(terms["source"]))
-    check_limit(len(sources), MAX_SOURCES, "sources", "Merge or leave out some.")
+    source_of, sources = _number_sources(terms["source"])
     concept_of, ids = encode_sorted(to_arrow(terms["concept"]))
+    _warn_of_near_twins(ids, log)
     text = to_arrow(terms["term"])
     term_of, spellings = encode(fold(text) if folded else text)
     stride = len(spellings)
@@ -28,9 +31,28 @@ def term_listings(terms: pd.DataFrame, *, folded: bool) -> Listings:
     if "preferred" in terms:
         merit += MAX_SOURCES * terms["preferred"].to_numpy(np.int32)
     return Listings(
-        sources=tuple(sources.to_pylist()),
+        sources=sources,
         rows=rows,
         concept_of=(pairs // max(stride, 1)).astype(np.int32),
         ids=ids.to_numpy(zero_copy_only=False),
         labels=best_terms(concept_of, text, merit).to_numpy(zero_copy_only=False),
     )
+
+
+def _number_sources(column: pd.Series) -> tuple[NDArray[np.int16], tuple[str, ...]]:
+    codes, distinct = encode(to_arrow(column))
+    check_limit(len(distinct), MAX_SOURCES, "sources", "Merge or leave out some.")
+    found = distinct.to_pylist()
+    names = tuple(sorted(found, key=lambda name: (name.casefold(), name)))
+    return np.array([names.index(name) for name in found], np.int16)[codes], names
+
+
+def _warn_of_near_twins(ids: pa.Array, log: Log) -> None:
+    codes, distinct = encode(fold(ids))
+    if len(distinct) < len(ids):
+        twins = np.flatnonzero(np.bincount(codes)[codes] > 1)
+        shown = some(ids.take(twins[np.argsort(codes[twins], kind="stable")]).to_pylist(), 4)
+        log.warnings.append(
+            f"Concepts whose identifiers differ only in case or spacing were kept apart: {shown}. "
+            "If they are the same, --align headword joins them."
+        )

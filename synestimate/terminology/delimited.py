@@ -30,7 +30,10 @@ def first_lines(file: File) -> list[str]:
                 break
         lines.extend(islice(text, _HEAD_LINES))
     if any("\0" in line for line in lines):
-        raise file.wrong_encoding()
+        raise InputError(
+            f"{file} holds NUL characters, so it is not plain {file.encoding} text. "
+            "If it is UTF-16, give --encoding utf-16."
+        )
     return [line.rstrip("\n") for line in lines]
 
 
@@ -65,7 +68,7 @@ def read_cells(
                     block_size=_BLOCK_BYTES,
                     skip_rows=skip,
                     column_names=names,
-                    encoding="utf8" if file.is_utf8 else file.encoding,
+                    encoding=file.codec,
                 ),
                 csv.ParseOptions(
                     delimiter=separator,
@@ -80,8 +83,11 @@ def read_cells(
                 rows += len(batch)
                 check_limit(rows + len(ragged), MAX_ROWS, f"rows in {file}")
         except pa.ArrowInvalid as error:
-            if "UTF8" in str(error):
-                raise file.wrong_encoding() from None
+            if "straddl" in str(error):
+                raise InputError(
+                    f"{file}, at or after row {skip + rows + len(ragged) + 1}: a cell runs on for "
+                    "megabytes. Look for a double quote that is not closed."
+                ) from None
             raise InputError(f"{file} cannot be read as a table: {error}") from None
     cells = pa.Table.from_batches(batches, schema).to_pandas()
     numbers = pd.RangeIndex(skip + 1, skip + 1 + rows + len(ragged))

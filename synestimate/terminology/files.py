@@ -55,6 +55,10 @@ class File:
         return codecs.lookup(self.encoding).name in ("utf-8", "utf-8-sig")
 
     @property
+    def codec(self) -> str:
+        return "utf-8-sig" if self.is_utf8 else self.encoding
+
+    @property
     def _unzipped(self) -> Path:
         return self.path.with_suffix("") if self.gzipped else self.path
 
@@ -66,15 +70,12 @@ class File:
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"{self} cannot be read: {error}.") from None
         except UnicodeError:
-            raise self.wrong_encoding() from None
+            raise InputError(
+                f"{self} is not {self.encoding} text. Name its encoding with --encoding, "
+                "such as cp1252 or utf-16, or save it as UTF-8."
+            ) from None
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
         with self.binary() as stream:
-            yield io.TextIOWrapper(stream, "utf-8-sig" if self.is_utf8 else self.encoding)
-
-    def wrong_encoding(self) -> InputError:
-        return InputError(
-            f"{self} is not {self.encoding} text. Name its encoding with --encoding, "
-            "such as cp1252 or utf-16, or save it as UTF-8."
-        )
+            yield io.TextIOWrapper(stream, self.codec)

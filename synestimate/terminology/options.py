@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
+from typing import Any
 
 from synestimate.errors import InputError
 from synestimate.terminology.cleaning.rules import RULES
@@ -81,6 +82,11 @@ class Options:
             raise InputError("Rules can be switched off only with --clean biomedical.")
         if self.align != "auto" and bool(self.mappings) != (self.align == "mappings"):
             raise InputError("--mappings and --align mappings go together.")
+
+    @classmethod
+    def given(cls, keywords: Mapping[str, Any]) -> "Options":
+        """The options that a caller passed, where None stands for the default."""
+        return cls(**{name: value for name, value in keywords.items() if value is not None})
 
     @property
     def choice(self) -> SourceChoice:

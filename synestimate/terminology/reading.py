@@ -22,6 +22,7 @@ from synestimate.terminology.formats.detect import FILE_READERS, detect_format, 
 from synestimate.terminology.formats.medic import read_medic
 from synestimate.terminology.formats.plain import read_plain, rename_columns
 from synestimate.terminology.formats.sssom import declared_bases, exact_matches, read_sssom
+from synestimate.terminology.formats.wide import has_terms, is_wide, lengthen
 from synestimate.terminology.header import column_key
 from synestimate.terminology.limits import MAX_ROWS, check_limit
 from synestimate.terminology.log import Log
@@ -41,7 +42,7 @@ def read_terminology(path: Location | Sequence[Location], **options: Any) -> pd.
     input is in `attrs["notes"]`; what needs attention is raised as a warning.
     """
     log = Log()
-    terms = read_terms(path, Options(**options), log)
+    terms = read_terms(path, Options.given(options), log)
     for warning in log.warnings:
         warnings.warn(warning, stacklevel=2)
     terms.attrs = {"notes": log.notes, "warnings": log.warnings}
@@ -51,7 +52,7 @@ def read_terminology(path: Location | Sequence[Location], **options: Any) -> pd.
 def read_terms(data: Any, options: Options, log: Log) -> pd.DataFrame:
     if not is_tabular(data):
         raise InputError(f"Expected one or more paths or tables, but got {type(data).__name__}.")
-    files = [as_terminology(each, log) for each in open_inputs(data, options, log)]
+    files = [as_terminology(each, options, log) for each in open_inputs(data, options, log)]
     terms = collect_terms(files, options, log)
     if "preferred" not in terms:
         terms.insert(3, "preferred", False)
@@ -81,8 +82,12 @@ def open_inputs(data: Any, options: Options, log: Log) -> list[Input]:
     return [_recognised(each, options, log) if isinstance(each, Table) else each for each in opened]
 
 
-def as_terminology(opened: Input, log: Log) -> Terminology:
-    return read_plain(opened, log) if isinstance(opened, Table) else opened
+def as_terminology(opened: Input, options: Options, log: Log) -> Terminology:
+    if isinstance(opened, Terminology):
+        return opened
+    if has_terms(opened) and is_wide(opened):
+        opened = lengthen(opened, options.choice, log)
+    return read_plain(opened, log)
 
 
 def collect_terms(

@@ -30,14 +30,14 @@ class SourceChoice:
         """What each source that was found becomes; None if it is left out."""
         spellings: dict[str, str] = {}
         for name in sorted(found):
-            if (first := spellings.setdefault(fold_term(name), name)) != name:
+            if (first := spellings.setdefault(_key(name), name)) != name:
                 log.notes.append(f"Took the sources {first!r} and {name!r} to be the same.")
         groups = self._groups(spellings, log)
-        known = spellings | {fold_term(group): group for group in groups.values()}
+        known = spellings | {_key(group): group for group in groups.values()}
         _check_known([*as_names(self.sources or ()), *as_names(self.exclude)], known)
         renamed = [
             None if self.rules_out(key) else groups.get(key, spellings[key])
-            for key in map(fold_term, found)
+            for key in map(_key, found)
         ]
         if left_out := sorted(old for old, new in zip(found, renamed, strict=True) if new is None):
             log.notes.append(f"Left out, as asked: {some(left_out, 10)}.")
@@ -45,7 +45,7 @@ class SourceChoice:
 
     def rules_out(self, name: str) -> bool:
         """Whether a source is left out, whatever other sources there are."""
-        key = fold_term(name)
+        key = _key(name)
         groups = [group for group, members in self.merge.items() if key in _folded(members)]
         aliases = {key, *_folded(groups)}
         chosen = self.sources is None or aliases & _folded(self.sources)
@@ -65,13 +65,17 @@ class SourceChoice:
         return groups
 
 
+def _key(name: str) -> str:
+    return fold_term(name).rstrip(".")
+
+
 def _folded(names: Names) -> set[str]:
-    return set(map(fold_term, as_names(names)))
+    return set(map(_key, as_names(names)))
 
 
 def _check_known(names: Names, known: Mapping[str, str]) -> None:
     for name in as_names(names):
-        if fold_term(name) not in known:
+        if _key(name) not in known:
             listed = some(sorted(known.values()), 30)
             raise InputError(f"There is no source named {name!r}. The sources are {listed}.")
 

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff"))
+# What word processors and web pages put in: curly quotes, dashes and invisible marks.
+_TYPOGRAPHY = str.maketrans("‘’“”‐‑–—−", "''\"\"-----", "\u00ad\u200b\u2060\ufeff")
 _PYTHON_BATCH = 100_000
 
 
@@ -49,14 +50,14 @@ def encode_sorted(values: pa.Array) -> tuple[NDArray[np.int32], pa.Array]:
 
 def rewrite_where(text: pa.Array, chosen: pa.Array, rewrite: Callable[[str], str]) -> pa.Array:
     """Apply a Python function to the chosen strings alone, as it costs far more than a kernel."""
-    subset = text.filter(chosen)
+    codes, subset = encode(text.filter(chosen))
     if not len(subset):
         return text
     batches = [
         pa.array(map(rewrite, subset.slice(start, _PYTHON_BATCH).to_pylist()), text.type)
         for start in range(0, len(subset), _PYTHON_BATCH)
     ]
-    return pc.replace_with_mask(text, chosen, pa.concat_arrays(batches))
+    return pc.replace_with_mask(text, chosen, pa.concat_arrays(batches).take(codes))
 
 
 def where(column: pd.Series, test: Callable[[str], object]) -> NDArray[np.bool_]:
@@ -82,8 +83,8 @@ def best_terms(group_of: NDArray[np.integer], terms: pa.Array, merit: NDArray) -
 
 
 def fold_term(term: str) -> str:
-    """The form in which terms are compared: NFKC, case folded, with single spaces."""
-    plain = unicodedata.normalize("NFKC", term.translate(_INVISIBLE))
+    """The form in which terms are compared: NFKC, case folded, plainly typed and spaced."""
+    plain = unicodedata.normalize("NFKC", term).translate(_TYPOGRAPHY)
     return " ".join(unicodedata.normalize("NFKC", plain.casefold()).split())
 
 

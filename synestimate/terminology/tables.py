@@ -127,7 +127,14 @@ def _read_text(file: File, log: Log) -> pd.DataFrame:
     names, skip = _header(rows, file, log)
     if skip == len(rows):
         return pd.DataFrame(columns=names)
-    return read_rows(file, separator, len(names), skip, log).set_axis(names, axis=1)
+    cells = read_rows(file, separator, len(names), skip, log).set_axis(names, axis=1)
+    # Files that were joined end to end each bring their header.
+    suspects = cells[cells.iloc[:, 0] == names[0]]
+    repeats = suspects.index[(suspects == names).all(axis=1)]
+    if len(repeats):
+        log.notes.append(f"{file}: skipped the header where it repeats, at row {some(repeats)}.")
+        return cells.drop(index=repeats)
+    return cells
 
 
 def _header(rows: list[list[str]], file: File, log: Log) -> tuple[list[str], int]:

@@ -36,6 +36,11 @@ FORMS = {
     "wide with an index": (WIDE.set_index(["concept", "term"]), {}),
     "wide with concepts apart": (WIDE[list("ABC")], {"concepts": CONCEPTS}),
     "wide as padded text": (WIDE.assign(A=[" 1", "1.0", "0", "TRUE", "yes"], B=WIDE.B > 0), {}),
+    "wide with remarks": (WIDE.assign(status=["", "checked", "", "", ""]), {}),
+    "wide with a named concept column": (
+        WIDE.rename(columns={"concept": "disease"}),
+        {"concepts": "disease"},
+    ),
     "two tables": ([LONG[:3], LONG[3:]], {}),
     "array": (FLAGS, {"concepts": CONCEPTS}),
     "floats": (FLAGS.astype(float), {"concepts": np.array([3, 3, 5, 8, 8])}),
@@ -120,6 +125,7 @@ def test_compression_equals_a_direct_count_in_any_row_order(triples, random):
 
 def test_terms_are_compared_after_folding():
     same = [("Straße", "STRASSE"), ("é", "e\u0301"), ("ﬁt", "fit"), (" a\u00a0 b ", "a b")]
+    same.append(("Crohn’s–like", "Crohn's-like"))
     different = [("007", "7"), ("NA", "null")]
     table = rows(
         *[
@@ -130,8 +136,16 @@ def test_terms_are_compared_after_folding():
         ("x", "same", "A"),
         ("x", "same", "B"),
     )
-    assert annotate(table).pair_count == 9
-    assert annotate(table, clean="none").pair_count == 13
+    assert annotate(table).pair_count == 10
+    assert annotate(table, clean="none").pair_count == 15
+
+
+def test_names_typed_in_two_ways():
+    table = rows(("c", "a", "MeSH"), ("c", "b", "mesh."), ("c", "a", "doid"), ("C", "a", "doid"))
+    data = annotate(table)
+    assert data.sources == ("doid", "MeSH")
+    assert "kept apart: C, c." in data.warnings[0]
+    assert annotate(table, align="headword").concepts.ids.tolist() == ["c"]
 
 
 def test_a_preferred_name_labels_its_concept():
@@ -199,7 +213,8 @@ def test_sources_can_be_chosen_left_out_and_merged(table):
         ([[1, 1], [1, 0]], {"concepts": ["a", np.nan]}, r"concepts\[1\]: the concept is missing"),
         (np.ones((2, 2000)), {}, "Too many sources"),
         (WIDE.assign(B=[1, 0, 1, "x", 1]), {}, "row 3, column 'B'.*found 'x'"),
-        (WIDE.assign(note="hello"), {}, "column 'note'.*--exclude"),
+        (WIDE.assign(D="x"), {}, "column 'D'.*--exclude"),
+        (WIDE.rename(columns={"concept": "disease"}), {}, "column 'disease'"),
         (pd.DataFrame({"A": [2, 3], "B": [4, 5]}), {}, "column 'A': expected 0 or 1"),
         (LONG.drop(columns="source"), {}, "no column named source"),
         (LONG, {"clean": "deep"}, "clean must be one of"),

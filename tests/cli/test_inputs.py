@@ -27,11 +27,11 @@ def test_options_reach_the_reader_and_the_report_goes_to_standard_error(tmp_path
     path.write_text(text, encoding="cp1252")
     options = ["--encoding", "cp1252", "--column", "concept=Key", "--prefix", ">"]
     result = run(path, *options, "--merge", "M=B,C", "--merge", "M=D", "--exclude", "E")
-    assert result.stdout == "> M [red]A 2\n"
+    assert result.stdout == "> [red]A M 2\n"
     assert [line.split() for line in result.stderr.splitlines()[:3]] == [
         ["source", "read", "merged", "dropped", "kept"],
-        ["M", "3", "1", "0", "2"],
         ["[red]A", "1", "0", "0", "1"],
+        ["M", "3", "1", "0", "2"],
     ]
     assert "Note: Left out, as asked: E." in result.stderr
 

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from synestimate import InputError, annotate, datasets, load_example
+from synestimate.terminology.strings import fold_term
 
 
 def test_diseases_is_small_credited_and_usable():
@@ -12,7 +13,7 @@ def test_diseases_is_small_credited_and_usable():
     assert (folder / "diseases.csv.gz").stat().st_size < 2_000_000
     assert data.sources == ("DOID", "EFO", "HPO", "MeSH")
     assert all(f"| {source} |" in (folder / "NOTICE.md").read_text() for source in data.sources)
-    assert data.pair_count == len(set(zip(table.concept, table.term.str.casefold(), strict=True)))
+    assert data.pair_count == len(set(zip(table.concept, map(fold_term, table.term), strict=True)))
     assert data.warnings == ()
 
 

@@ -30,6 +30,7 @@ SAVED = {
     "header in capitals": CLEAN.replace("concept,term,source", " Concept , TERM,Source"),
     "empty column": CLEAN.replace("\n", ",\n"),
     "comments": "# made by hand\n" + CLEAN + "# the end\n",
+    "two files joined": CLEAN.replace("B\n2", "B\nconcept,term,source\n2"),
     "no last newline": CLEAN.rstrip(),
 }
 
@@ -92,6 +93,20 @@ def test_columns_can_be_named(write, read):
 def test_bad_tables_name_the_place(write, read, text, message):
     with pytest.raises(InputError, match=message):
         read(write("t.csv", text))
+
+
+def test_faults_far_into_a_file(write, read, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 1000)
+    filler = "1,a,A\n" * 3000
+    with pytest.raises(InputError, match="--encoding"):
+        read(write("t.csv", f"concept,term,source\n{filler}1,é\n", "cp1252"))
+    with pytest.raises(InputError, match=r"row 3002: .* double quote"):
+        read(write("t.csv", f'concept,term,source\n{filler}1,"b,A\n{filler}'))
+
+
+def test_a_column_per_source_is_read_as_sources(write, read):
+    terms, _ = read(write("t.csv", "concept,term,A,B\n1,a,1,1\n1,b,0,1\n"))
+    assert cells(terms) == [["1", "a", "A"], ["1", "a", "B"], ["1", "b", "B"]]
 
 
 def test_an_empty_term_is_dropped_with_its_row_number(write, read):

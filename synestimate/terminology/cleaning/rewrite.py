@@ -17,6 +17,7 @@ _CHEMICAL = re.compile(r"(?:\d*+[RSEZDL]{1,2}+\*?+,?+)++|\d?[-+±−/]++|[IVX]{1
 _READ_CODE = re.compile(r"\[(?:[DMQVX]|SO)\](?=[A-Za-z])")
 _CONNECTIVE = re.compile(r"(?i)(?:and|or|but|with|without|of|in|to|by|due|not|including|except)\s")
 _CONJUNCTION = re.compile(r"(?i)\s(?:and|or)\s")
+_AFTER_NUMBER = re.compile(rf"\d+[{_APOSTROPHES}]*[-,]|X[XYO]*\b")
 _NOS = re.compile(r"(?:,\s*|\s)(?:NOS(?=[\s,;)\]]|\.?$)|(?i:nos)\.?$|\(NOS\)|\[NOS\])")
 _ENZYME = re.compile(
     r"(?i)nitric[ -]oxide|\b(?:inducible|endothelial|neuronal|constitutive|mitochondrial) nos\b"
@@ -81,8 +82,7 @@ def invert(term: str) -> str:
 
 def _joins_numbers(before: str, after: str) -> bool:
     """Whether the comma is that of "1, 2-dichloroethane" or of the karyotype "46, XY"."""
-    number = before.rstrip(_APOSTROPHES)[-1:].isdigit()
-    return number and bool(re.match(rf"\d+[{_APOSTROPHES}]*[-,]|X[XYO]*\b", after))
+    return before.rstrip(_APOSTROPHES)[-1:].isdigit() and bool(_AFTER_NUMBER.match(after))
 
 
 def strip_outer_brackets(term: str) -> str:

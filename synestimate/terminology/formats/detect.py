@@ -44,9 +44,9 @@ _FIRST_LINES = {
     "owl": r"<\?xml.*|<rdf:RDF.*|@prefix .*",
     "umls": r"C\w?\d+\|[A-Z]{3}\|(?:[^|]*\|){15}.*",
     "flat medic": r"[CD]?\d+(?:\|[CD]?\d+)*\|\|[^|].*",
-    "lists": r"[A-Za-z][\w.:-]*[:_]\w*\d\t[^\t]+",
+    "lists": r'"?[A-Za-z][\w.:-]*[:_]\w*\d"? *\t[^\t]+',
 }
-_MYTHES_START = re.compile(rb"(?:\xef\xbb\xbf)?[\w-]+\s*\n[^|\n]+\|\d+\s*\n")
+_MYTHES_START = re.compile(rb"(?:\xef\xbb\xbf)?[\w-]+ *[\r\n]+[^|\r\n]+\|\d+ *[\r\n]")
 
 
 def detect_format(file: File) -> str:

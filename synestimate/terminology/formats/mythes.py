@@ -26,7 +26,7 @@ def read_mythes(file: File, log: Log) -> Terminology:
     skipped, miscounted = [], []
     headword, start, remaining = "", 0, 0
     with _as_declared(file).text() as lines:
-        next(lines)
+        next(lines, None)
         for number, line in enumerate(map(str.strip, lines), 2):
             head = _HEADWORD.fullmatch(line)
             # "(noun)|12" is a meaning, although it has the shape of a headword's line.
@@ -54,7 +54,7 @@ def _as_declared(file: File) -> File:
     if not file.is_utf8:
         return file
     with file.binary() as stream:
-        declared = stream.readline(100).decode("utf-8-sig").strip()
+        declared = re.split(rb"[\r\n]", stream.read(100))[0].decode("utf-8-sig").strip()
     try:
         return replace(file, encoding=declared.removeprefix("microsoft-"))
     except InputError:

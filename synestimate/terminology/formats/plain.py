@@ -27,7 +27,7 @@ _ALIASES = {
     "original": ("original",),
 }
 _DETAILS = ("scope", "language", "term_type", "original")
-_REMEDY = "Name the right one with --column, as in --column concept=Code."
+_REMEDY = "Name the right one with --column, as in --column concept=Code, or give --format."
 
 
 def roles(table: Table) -> dict[str, str]:
@@ -71,7 +71,7 @@ def read_plain(table: Table, log: Log) -> Terminology:
         terms = log.drop(terms, terms.pop("obsolete"), f"that {table.origin} marks obsolete")
     blank = is_blank(to_arrow(terms["term"]))
     terms = log.drop(
-        terms, blank, f"without a term ({table.origin}, row {some(terms.index[blank])})"
+        terms, blank, f"without a term ({table.origin}, row {some(terms.index[blank].unique())})"
     )
     prefix = "" if "source" in found else table.default_source or ""
     return Terminology(table.origin, terms, prefix, by_headword=keys["concept"] == "headword")

@@ -1,0 +1,105 @@
+"""Tables with a 0/1 column for each source."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from synestimate.errors import InputError
+from synestimate.terminology.formats.plain import roles
+from synestimate.terminology.header import column_key
+from synestimate.terminology.limits import MAX_SOURCES, check_limit
+from synestimate.terminology.log import Log, counted, some
+from synestimate.terminology.sources import SourceChoice
+from synestimate.terminology.tables import Table
+from synestimate.terminology.values import as_flags, looks_like_flags
+
+COUNT_COLUMNS = ("count", "counts", "freq", "frequency")
+_REMARKS = ("comment", "comments", "note", "notes", "remark", "remarks", "description")
+_ROW_LABELS = ("id", "identifier", "name", "label", "term", "item")
+
+
+def is_wide(table: Table) -> bool:
+    if table.find("source", "synonyms"):
+        return False
+    candidates = source_columns(table)
+    # With no terms either, it can only be a 0/1 table, however wrong its values are.
+    numeric = (pd.to_numeric(table.cells[name].head(20), errors="coerce") for name in candidates)
+    return any(looks_like_flags(table.cells[name]) for name in candidates) or (
+        not has_terms(table) and any(column.notna().any() for column in numeric)
+    )
+
+
+def has_terms(table: Table) -> bool:
+    found = roles(table)
+    return "concept" in found and "term" in found and bool(table.find("concept", "term"))
+
+
+def lengthen(table: Table, choice: SourceChoice, log: Log) -> Table:
+    """Turn a table with terms into one row for each 1, so that its terms can be compared."""
+    if count := table.find(*COUNT_COLUMNS):
+        raise InputError(
+            f"{table.origin} has terms, so each row is one pair; remove the column {count!r}."
+        )
+    columns = source_columns(table)
+    names = without_remarks(table, columns, log)
+    # A column that is left out may hold anything.
+    used = [name for name in names if not choice.rules_out(name)]
+    flags = read_flags(table, used)
+    row, column = flags.nonzero()
+    if unlisted := int((np.diff(flags.indptr) == 0).sum()):
+        log.notes.append(f"Dropped {counted(unlisted, 'row')} that no source lists.")
+    log.dropped.update(dict.fromkeys(names, 0))
+    cells = table.cells.drop(columns=columns).iloc[row]
+    return Table(cells.assign(source=pd.array(used, dtype="str").take(column)), table.origin)
+
+
+def source_columns(table: Table) -> list[str]:
+    others = roles(table).values() if has_terms(table) else [table.find("concept", "concept_id")]
+    taken = {*others, table.find(*COUNT_COLUMNS)}
+    return [name for name in table.cells.columns if name not in taken]
+
+
+def without_remarks(table: Table, names: list[str], log: Log) -> list[str]:
+    remarks = [name for name in names if _labels_rows(table, name) or _is_remark(table, name)]
+    if remarks:
+        log.notes.append(f"{table.origin}: these columns are not sources: {some(remarks)}.")
+    return [name for name in names if name not in remarks]
+
+
+def _is_remark(table: Table, name: str) -> bool:
+    """Whether a column holds words. Where no column is the concept, that one might be."""
+    if column_key(name) not in _REMARKS and not table.find("concept", "concept_id"):
+        return False
+    column = table.cells[name]
+    if column.dtype.kind in "biuf" or looks_like_flags(column):
+        return False
+    return bool(table.text(column_key(name)).str.contains(r"[A-Za-z]{4}").any())
+
+
+def _labels_rows(table: Table, name: str) -> bool:
+    """Whether a column only names the rows. Names that repeat may be concepts, so they do not."""
+    if column_key(name) not in _ROW_LABELS and name != "Unnamed: 0":
+        return False
+    return table.cells[name].is_unique
+
+
+def read_flags(table: Table, names: Sequence[str]) -> sparse.csr_array:
+    check_limit(len(names), MAX_SOURCES, "sources", "Rows are pairs and columns are sources.")
+    own = {column_key(name): name for name in table.cells.columns}
+    listed = [np.empty(0, np.intp)]
+    for name in (own[column_key(name)] for name in names):
+        try:
+            listed.append(np.flatnonzero(as_flags(table.cells[name], partial(table.fault, name))))
+        except InputError as error:
+            if looks_like_flags(table.cells[name]):
+                raise
+            raise InputError(
+                f"{error} Each column other than concept, term and count is read as a source: "
+                "rename this one, or leave it out with --exclude."
+            ) from None
+    starts = np.cumsum([len(ones) for ones in listed])
+    entries = (np.ones(starts[-1], np.int32), np.concatenate(listed), starts)
+    return sparse.csc_array(entries, shape=(len(table.cells), len(names))).tocsr()
