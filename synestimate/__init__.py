@@ -6,13 +6,28 @@ from typing import Any
 # Names are imported on first use, as JAX and pandas take seconds to load.
 _EXPORTS = {
     "Annotations": "annotations.compressed",
+    "Fit": "inference.result",
     "InputError": "errors",
+    "Parameters": "model.parameters",
+    "Prior": "model.priors",
+    "Scenario": "checks.scenarios",
     "annotate": "annotations",
     "audit_cleaning": "terminology.cleaning.public",
+    "calibrate": "checks.calibration",
+    "check_fit": "checks.predictive",
     "clean_terms": "terminology.cleaning.public",
+    "fit": "inference.fitting",
     "inspect": "annotations.inspection",
+    "load": "inference.storage",
     "load_example": "datasets",
+    "plot_checks": "report.plots",
+    "plot_coverage": "report.plots",
+    "plot_ranks": "report.plots",
     "read_terminology": "terminology.reading",
+    "simulate": "model.simulator",
+    "simulation_study": "checks.study",
+    "summarise_calibration": "checks.calibration",
+    "summarise_study": "checks.study",
 }
 
 __all__ = sorted(_EXPORTS)

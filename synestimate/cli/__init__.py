@@ -8,6 +8,10 @@ import typer
 from synestimate.errors import InputError
 
 COMMANDS: list[str] = [
+    "fit",
+    "check",
+    "simulate",
+    "calibrate",
     "inspect",
     "clean",
 ]

@@ -1,0 +1,1 @@
+"""Checks of a fit and of the method: predictive checks, simulation studies, calibration."""

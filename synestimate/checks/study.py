@@ -1,0 +1,118 @@
+"""Simulation studies: bias, coverage, width, and the recovery of H and L."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from synestimate.checks.replication import Folder, Rows, replicate
+from synestimate.checks.scenarios import Scenario, standard_scenarios
+from synestimate.errors import InputError
+from synestimate.inference import options
+from synestimate.inference.fitting import fit
+from synestimate.progress import Report
+
+
+def simulation_study(
+    scenarios: str | Scenario | Sequence[Scenario] = "coverage",
+    replicates: int = 100,
+    *,
+    seed: int = 0,
+    workers: int | None = None,
+    cluster: str | None = None,
+    folder: Folder = None,
+    progress: bool | Report | None = None,
+) -> pd.DataFrame:
+    """A row for each scenario, replicate, kind of 95% interval and total.
+
+    A table that cannot be fitted, say for want of any overlap, has its reason under `refused`.
+
+    Args:
+        scenarios: your own, or "coverage", "recovery" or "misspecified".
+        workers: local processes; by default one for each core. Results do not depend on it.
+        cluster: the address of a Dask scheduler, to use instead.
+        folder: where each finished replicate is kept, so that an interrupted study resumes.
+    """
+    if isinstance(scenarios, str):
+        scenarios = standard_scenarios(scenarios)
+    designs = [scenarios] if isinstance(scenarios, Scenario) else list(scenarios)
+    if not designs or len({scenario.name for scenario in designs}) < len(designs):
+        raise InputError("A study needs at least one scenario, and a different name for each.")
+    for scenario in designs:
+        options.between("effort", scenario.effort, 0, 1000)
+        scenario.simulate(np.random.default_rng(0))
+    return replicate(
+        _one_table,
+        designs,
+        replicates,
+        seed=seed,
+        workers=workers,
+        cluster=cluster,
+        folder=folder,
+        progress=progress,
+    )
+
+
+def _one_table(scenario: Scenario, rng: np.random.Generator) -> Rows:
+    simulation = scenario.simulate(rng)
+    classes, terms, _ = simulation.parameters.listing.shape
+    gamma = simulation.parameters.gamma
+    if gamma is None:
+        classes, terms = 1, classes * terms
+    about = {"scenario": scenario.name, "true_concept_classes": classes, "true_term_classes": terms}
+    try:
+        data = simulation.data
+    except InputError as error:
+        return [about | {"refused": str(error)}]
+    result = fit(
+        data,
+        concept_classes="auto" if scenario.choose_classes else classes,
+        term_classes="auto" if scenario.choose_classes else terms,
+        size_prior="per_class" if gamma is not None and len(gamma) > 1 else "shared",
+        effort=scenario.effort,
+        seed=int(rng.integers(2**32)),
+        workers=1,
+        progress=False,
+    )
+    summaries = {name: result.summary(interval=name) for name in ("default", "mean_field")}
+    if scenario.nuts:
+        summaries["nuts"] = result.nuts(draws=500, workers=1, progress=False).summary()
+    about |= {"concept_classes": result.concept_classes, "term_classes": result.term_classes}
+    return [
+        about
+        | {"interval": interval, "total": total, "truth": simulation.truth[total]}
+        | {name: row[name] for name in ("observed", "estimate", "lower", "upper")}
+        | {"covered": row["lower"] <= simulation.truth[total] <= row["upper"], "refused": ""}
+        for interval, summary in summaries.items()
+        for total, row in summary.to_dict("index").items()
+    ]
+
+
+def summarise_study(results: pd.DataFrame) -> pd.DataFrame:
+    """A row for each scenario, kind of interval and total.
+
+    `bias` and `width` are medians, as shares of the truth. `coverage_error` is the Monte Carlo
+    standard error of `coverage`. `recovered` is the share of fits with the true H and L.
+    """
+    refused = results[results.refused != ""].groupby("scenario").size()
+    fitted = results[results.refused == ""]
+    if lost := set(results.scenario) - set(fitted.scenario):
+        reason = results.refused[results.scenario.isin(lost)].iloc[0]
+        raise InputError(f"No table of {', '.join(sorted(lost))} could be fitted. {reason}")
+    truth = fitted.truth.clip(lower=1)
+    fitted = fitted.assign(
+        covered=fitted.covered.astype(bool),
+        error=(fitted.estimate - fitted.truth) / truth,
+        span=(fitted.upper - fitted.lower) / truth,
+        right=(fitted.concept_classes == fitted.true_concept_classes)
+        & (fitted.term_classes == fitted.true_term_classes),
+    )
+    table = fitted.groupby(["scenario", "interval", "total"], sort=False, as_index=False).agg(
+        replicates=("covered", "size"),
+        bias=("error", "median"),
+        width=("span", "median"),
+        coverage=("covered", "mean"),
+        coverage_error=("covered", "sem"),
+        recovered=("right", "mean"),
+    )
+    return table.assign(refused=refused.reindex(table.scenario, fill_value=0).to_numpy())

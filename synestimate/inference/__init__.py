@@ -1,0 +1,1 @@
+"""Fitting the model: coordinate ascent, the search over sizes, intervals and NUTS."""

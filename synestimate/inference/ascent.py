@@ -1,0 +1,158 @@
+"""The paper's coordinate ascent, accelerated so that the ELBO never falls.
+
+A sweep is a natural-gradient step, so it makes a good first guess for a quasi-Newton method: each
+step here is the sweep plus an L-BFGS correction, in the logs of the concentrations. A step that
+would lower the ELBO is shortened, and at last replaced by the plain sweep, which cannot.
+"""
+
+from collections import deque
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from synestimate.model import dirichlet
+from synestimate.model.likelihood import Data, Expectation, expect
+from synestimate.model.priors import Prior
+from synestimate.model.structure import Cells, Floats, Structure
+
+_PLAIN_SWEEPS = 3
+_MEMORY = 10
+_WINDOW = 8
+_LONGEST_STEP = 2.0
+_LONGEST_SCALE = 20.0
+# An ascent is given up when this many windows like the last would not reach its target.
+_PATIENCE = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """A variational posterior.
+
+    Attributes:
+        concentration: the Dirichlets and Betas, as flat cells.
+        history: the ELBO after each step; the last is this solution's.
+        sweeps: how often log Z was evaluated.
+    """
+
+    structure: Structure
+    concentration: Floats
+    history: Floats
+    sweeps: int
+    converged: bool
+
+    @property
+    def elbo(self) -> float:
+        return float(self.history[-1])
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.structure.concept_classes, self.structure.term_classes
+
+    @property
+    def cells(self) -> Cells[Floats]:
+        return self.structure.split(self.concentration)
+
+    @property
+    def natural(self) -> Floats:
+        """The natural weights of E_q log θ."""
+        return self.structure.natural(dirichlet.expected_log(self.structure, self.concentration))
+
+    def expectation(self, table: Data, prior: Prior) -> Expectation:
+        return expect(table, self.natural, prior.total)
+
+
+class _Point(NamedTuple):
+    concentration: Floats
+    elbo: float
+    sweep: Floats
+    gradient: Floats
+
+
+class _Secant(NamedTuple):
+    step: Floats
+    gradient_fall: Floats
+    sweep_fall: Floats
+    curvature: float
+
+
+def ascend(
+    table: Data,
+    structure: Structure,
+    prior: Prior,
+    start: Floats,
+    *,
+    tolerance: float = 1e-4,
+    max_sweeps: int = 3000,
+    target: float = -np.inf,
+    free: NDArray[np.bool_] | None = None,
+) -> Solution:
+    """Climb until a few steps together gain under `tolerance`, or `target` is out of reach.
+
+    `free` marks the cells that may change, where not all may.
+    """
+    base = prior.concentrations(structure)
+    base_normaliser = dirichlet.log_normaliser(structure, base).sum()
+    sweeps = 0
+
+    def evaluate(concentration: Floats) -> _Point:
+        nonlocal sweeps
+        sweeps += 1
+        weights = dirichlet.expected_log(structure, concentration)
+        expected = expect(table, structure.natural(weights), prior.total)
+        # Differences of counts can round to just under zero.
+        swept = base + np.maximum(structure.ties_transposed @ expected.gradient.ravel(), 0)
+        if free is not None:
+            swept = np.where(free, swept, concentration)
+        normaliser = dirichlet.log_normaliser(structure, concentration).sum()
+        elbo = expected.log_z + normaliser - base_normaliser - (concentration - base) @ weights
+        slope = dirichlet.log_covariance_times(structure, concentration, swept - concentration)
+        return _Point(concentration, elbo, np.log(swept / concentration), concentration * slope)
+
+    with np.errstate(all="ignore"):
+        point = evaluate(start)
+        history = [point.elbo]
+        secants: deque[_Secant] = deque(maxlen=_MEMORY)
+        converged = False
+        while sweeps < max_sweeps and not converged:
+            step = _direction(point, secants) if secants else point.sweep
+            for share in (1.0, 0.3, 0.1) if secants else ():
+                moved = evaluate(np.maximum(point.concentration * np.exp(share * step), base / 2))
+                if moved.elbo >= point.elbo:
+                    break
+            else:
+                secants.clear()
+                moved = evaluate(point.concentration * np.exp(point.sweep))
+                if not moved.elbo > point.elbo:
+                    # Only rounding is left to gain.
+                    converged = bool(np.isfinite(moved.elbo))
+                    break
+            taken = np.log(moved.concentration / point.concentration)
+            fall = point.gradient - moved.gradient
+            if len(history) >= _PLAIN_SWEEPS and (curvature := float(taken @ fall)) > 0:
+                secants.append(_Secant(taken, fall, point.sweep - moved.sweep, curvature))
+            point = moved
+            history.append(point.elbo)
+            if len(history) > _WINDOW + _PLAIN_SWEEPS:
+                gain = history[-1] - history[-1 - _WINDOW]
+                converged = gain < tolerance
+                if point.elbo + _PATIENCE * gain < target:
+                    break
+    return Solution(structure, point.concentration, np.array(history), sweeps, bool(converged))
+
+
+def _direction(point: _Point, secants: deque[_Secant]) -> Floats:
+    """L-BFGS's two loops, with differences of sweeps standing for the first inverse Hessian."""
+    gradient, step = point.gradient.copy(), point.sweep.copy()
+    weights = []
+    for secant in reversed(secants):
+        weights.append(secant.step @ gradient / secant.curvature)
+        gradient -= weights[-1] * secant.gradient_fall
+        step -= weights[-1] * secant.sweep_fall
+    last = secants[-1]
+    scale = last.curvature / (last.gradient_fall @ last.sweep_fall)
+    step *= min(max(float(scale), 1), _LONGEST_SCALE)
+    for secant, weight in zip(secants, reversed(weights), strict=True):
+        step += secant.step * (weight - secant.gradient_fall @ step / secant.curvature)
+    return step * min(1, _LONGEST_STEP / np.abs(step).max())

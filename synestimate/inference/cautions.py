@@ -1,0 +1,113 @@
+"""The warnings that a fit carries."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from synestimate.inference.pooling import Member
+from synestimate.inference.problem import MAX_PARAMETERS, Problem
+from synestimate.inference.search import Search
+from synestimate.model.table import Table
+from synestimate.model.totals import main_total
+
+if TYPE_CHECKING:
+    from synestimate.inference.result import Fit
+
+_FEW_OVERLAPS = 20
+_MOSTLY_UNSEEN = 0.8
+_NOTABLE_WEIGHT = 0.02
+_NOTABLE_RATIO = 1.25
+_UNMIXED_R_HAT = 1.05
+
+
+def table_cautions(table: Table, estimate: float) -> list[str]:
+    """What holds however the model was fitted."""
+    noun, cautions = main_total(table), []
+    overlaps = int(table.pattern_counts @ (table.design[:-1, 1:].sum(axis=1) > 1))
+    if overlaps < _FEW_OVERLAPS:
+        cautions.append(
+            f"The sources share only {overlaps} of the {noun}, so the answer rests largely on "
+            "the prior."
+        )
+    if table.design.shape[1] == 3:
+        cautions.append(
+            "With two sources there is no way to check that they are independent. If both favour "
+            "the same entries, the totals are too low."
+        )
+    if (unseen := 1 - table.seen_pairs / estimate) > _MOSTLY_UNSEEN:
+        cautions.append(
+            f"An estimated {unseen:.0%} of the {noun} are unseen. So long an extrapolation depends "
+            "on the model's assumptions more than its interval shows."
+        )
+    return cautions
+
+
+def variational_cautions(
+    problem: Problem, found: Search, pool: list[Member], solutions: pd.DataFrame
+) -> list[str]:
+    cautions = table_cautions(problem.table, solutions.estimate @ solutions.weight)
+    notable = solutions[solutions.weight > _NOTABLE_WEIGHT]
+    if not all(pool[index].solution.converged for index in (0, *notable.index)):
+        cautions.append("The fit did not converge within its limit on sweeps; raise `effort`.")
+    if found.cut_short:
+        cautions.append(
+            "The search stopped at its limit on work (see `effort`) or on parameters "
+            f"({MAX_PARAMETERS:,}), so a larger model may fit better and give other totals."
+        )
+    low, high = notable.estimate.min(), notable.estimate.max()
+    if high > _NOTABLE_RATIO * low:
+        cautions.append(
+            f"Solutions that fit about equally well put the {main_total(problem.table)} anywhere "
+            f"from {low:,.0f} to {high:,.0f}. The interval spans them; `solutions` lists them."
+        )
+    if solutions.weight @ [not member.doubt.is_small for member in pool] > 0.25:
+        cautions.append(
+            "The posterior has flat or skewed directions, so its curvature is not to be trusted "
+            "and the intervals are rough. Check them with NUTS."
+        )
+    return cautions
+
+
+def nuts_cautions(fit: "Fit", target_ess: int) -> list[str]:
+    assert fit.modes is not None
+    assert fit.diagnostics is not None
+    noun = main_total(fit.table)
+    cautions = table_cautions(fit.table, float(np.median(fit.totals[noun])))
+    if len(fit.modes) > 1:
+        listed = "; ".join(
+            f"{mode.estimate:,.0f} ({mode.lower:,.0f} to {mode.upper:,.0f})"
+            for mode in fit.modes.itertuples()
+        )
+        cautions.append(
+            f"The posterior is multimodal: the chains disagree, and put the {noun} at {listed}. "
+            "The summary pools the chains equally, whatever each mode's real weight, so report "
+            "the modes."
+        )
+    if fit.modes.ess.min() < target_ess or fit.modes.r_hat.max() > _UNMIXED_R_HAT:
+        cautions.append(
+            f"The chains have not converged well enough: the {noun} have R-hat "
+            f"{fit.modes.r_hat.max():.2f} and an effective sample size of "
+            f"{fit.modes.ess.min():,.0f}. Ask for more draws."
+        )
+    elif len(fit.modes) == 1 and (worst := fit.diagnostics.r_hat.max()) > _UNMIXED_R_HAT:
+        cautions.append(
+            f"The chains agree on the {noun} but not on every class (R-hat up to {worst:.2f}), "
+            "so do not read much into the class profiles."
+        )
+    diverging = fit.sample_stats["diverging"]
+    if diverging.mean() > 0.005:
+        cautions.append(
+            f"{diverging.sum():,} of {diverging.size:,} transitions diverged, so the sampler may "
+            "have missed part of the posterior."
+        )
+    others = fit.solutions[
+        (fit.solutions.concept_classes != fit.concept_classes)
+        | (fit.solutions.term_classes != fit.term_classes)
+    ]
+    if others.weight.sum() > 0.25:
+        cautions.append(
+            "NUTS holds the numbers of classes fixed, though other sizes fit about as well. The "
+            "variational interval allows for them, and this one does not."
+        )
+    return cautions

@@ -1,0 +1,114 @@
+"""A fit as text, as HTML for a notebook, and as plain data for JSON."""
+
+import textwrap
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from synestimate.model.totals import main_total
+
+if TYPE_CHECKING:
+    from synestimate.inference.result import Fit
+
+_FORMATS = {"undocumented": "{:.1%}", "r_hat": "{:.3f}", "log_density": "{:,.1f}"}
+
+
+def interval_label(fit: "Fit", interval: str) -> str:
+    if interval == "mean_field":
+        return "the paper's mean-field posterior, which is far too narrow"
+    if fit.method == "nuts":
+        chains, draws = fit.sample_stats["lp"].shape
+        return f"NUTS, {chains} chains of {draws:,} draws"
+    count = int((fit.solutions.weight > 0.001).sum())
+    return f"the curvature of the posterior, pooled over {count} variational solutions"
+
+
+def _heading(fit: "Fit", interval: str) -> list[str]:
+    sources, terms = len(fit.data.sources), fit.term_classes
+    if fit.size_prior is None:
+        size = f"{terms} class{'es' * (terms > 1)} of items"
+    else:
+        gamma = "one γ" if fit.size_prior == "shared" else "a γ per class"
+        size = f"{fit.concept_classes} × {terms} concept and term classes, {gamma}"
+    return [
+        f"{sources} sources; {size}; ELBO {fit.elbo:,.1f}",
+        f"{100 * fit.level:g}% intervals from {interval_label(fit, interval)}",
+    ]
+
+
+def formatted(table: pd.DataFrame) -> pd.DataFrame:
+    """Numbers as people read them."""
+    return table.assign(
+        **{
+            name: column.map(_FORMATS.get(name, "{:,.0f}").format)
+            for name, column in table.select_dtypes("number").items()
+        }
+    )
+
+
+def _sections(fit: "Fit", interval: str) -> list[tuple[str, pd.DataFrame | None]]:
+    sections: list[tuple[str, pd.DataFrame | None]] = [("", fit.summary(interval=interval))]
+    if fit.modes is not None and len(fit.modes) > 1:
+        sections.append((f"The chains disagree; {main_total(fit.table)} in each mode:", fit.modes))
+    if fit.diagnostics is not None and fit.verdict is not None:
+        divergences = int(fit.sample_stats["diverging"].sum())
+        sections.append((f"Diagnostics ({divergences:,} divergences):", fit.diagnostics))
+        sections.append((fit.verdict["text"], None))
+    return sections + [(f"Warning: {warning}", None) for warning in fit.warnings]
+
+
+def as_text(fit: "Fit", interval: str = "default") -> str:
+    blocks = ["\n".join(_heading(fit, interval))]
+    for sentence, table in _sections(fit, interval):
+        lines = textwrap.wrap(sentence, 100)
+        lines += [] if table is None else [formatted(table).to_string(col_space=10)]
+        blocks.append("\n".join(lines))
+    return "\n\n".join(blocks)
+
+
+def as_html(fit: "Fit") -> str:
+    parts = [f"<p>{'<br>'.join(map(escape, _heading(fit, 'default')))}</p>"]
+    for sentence, table in _sections(fit, "default"):
+        parts += [f"<p>{escape(sentence)}</p>"] if sentence else []
+        parts += [] if table is None else [formatted(table).to_html(escape=True)]
+    return f"<div>{''.join(parts)}</div>"
+
+
+def as_dict(fit: "Fit", interval: str) -> dict[str, Any]:
+    result = {
+        "totals": fit.summary(interval=interval).to_dict("index"),
+        "model": {
+            "concept_classes": fit.concept_classes,
+            "term_classes": fit.term_classes,
+            "size_prior": fit.size_prior,
+        },
+        "method": fit.method,
+        "level": fit.level,
+        "interval": interval_label(fit, interval),
+        "elbo": fit.elbo,
+        "converged": fit.converged,
+        "sources": list(fit.data.sources),
+        "notes": list(fit.data.notes),
+        "warnings": list(fit.warnings),
+    }
+    if fit.size_prior is not None:
+        result["phi"] = fit.phi.to_dict()
+    if fit.diagnostics is not None and fit.modes is not None:
+        result["nuts"] = {
+            "diagnostics": fit.diagnostics.to_dict("index"),
+            "divergences": int(fit.sample_stats["diverging"].sum()),
+            "modes": fit.modes.to_dict("records"),
+            "verdict": fit.verdict,
+        }
+    return _without_nan(result)
+
+
+def _without_nan(value: Any) -> Any:
+    """JSON has no NaN or infinity."""
+    if isinstance(value, dict):
+        return {key: _without_nan(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without_nan(item) for item in value]
+    return None if isinstance(value, float) and not np.isfinite(value) else value

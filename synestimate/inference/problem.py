@@ -1,0 +1,51 @@
+"""What is to be fitted, and what a step of fitting it costs."""
+
+from dataclasses import dataclass
+
+from synestimate.model.priors import Prior
+from synestimate.model.structure import SizePrior, Structure, cached_structure
+from synestimate.model.table import Table
+
+Size = tuple[int, int]
+
+# The curvature is a dense matrix over the parameters.
+MAX_PARAMETERS = 4000
+# The work of a sweep over an empty table, which is all in Python.
+SWEEP_OVERHEAD = 3e5
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A number of classes that is None is to be chosen. `effort` scales the search's length."""
+
+    table: Table
+    prior: Prior
+    size_prior: SizePrior | None
+    concept_classes: int | None = None
+    term_classes: int | None = None
+    effort: float = 1.0
+
+    def structure(self, concept_classes: int, term_classes: int) -> Structure:
+        sources = self.table.design.shape[1] - 1
+        return cached_structure(concept_classes, term_classes, sources, self.size_prior)
+
+    def admits(self, size: Size) -> bool:
+        asked = (self.concept_classes, self.term_classes)
+        return all(wanted in (None, found) for wanted, found in zip(asked, size, strict=True))
+
+    @property
+    def rough_tolerance(self) -> float:
+        """A gain in ELBO too small to matter while models are compared."""
+        return 0.02 + 5e-6 * min(self.table.seen_pairs, 200 * len(self.table.counts))
+
+    def sweep_cost(self, size: Size) -> float:
+        """The work of one sweep, in units of about a nanosecond of one core."""
+        table, (concept_classes, term_classes) = self.table, size
+        concepts = 0 if table.multisets is None else table.multisets.nnz + 2 * len(table.counts)
+        patterns = len(table.design) * (10 + table.design.shape[1] / 4) * term_classes
+        return SWEEP_OVERHEAD + concepts * (8 + concept_classes) + patterns * concept_classes
+
+    def curvature_cost(self, size: Size) -> float:
+        """The work of one curvature correction, in the same units."""
+        parameters = self.structure(*size).free_parameters
+        return parameters**2 * (len(self.table.counts) / 50 + parameters / 4)

@@ -1,0 +1,143 @@
+"""Widening a mean-field posterior by the curvature of the collapsed model.
+
+Mean field holds the unseen counts fixed while θ varies, and so misses nearly all of the doubt.
+Linear response (Giordano, Broderick and Jordan 2015) restores it: along a direction in which a
+share μ of the information comes from imputed counts, the variance grows by 1 / (1 − μ).
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg
+
+from synestimate.inference.ascent import Solution
+from synestimate.model import dirichlet
+from synestimate.model.curvature import Curvature, curvature, missing_odds
+from synestimate.model.likelihood import Expectation, expect
+from synestimate.model.priors import Prior
+from synestimate.model.structure import Floats
+from synestimate.model.table import Table
+from synestimate.model.totals import Rates
+
+# No direction is let vary by more than this multiple of its variance under the prior.
+_WIDEST = 1.5
+_FLAT_SHARE_LIMIT = 0.2
+_NEWTON_LIMIT = 1.0
+
+
+class Doubt(NamedTuple):
+    """Signs that the posterior is not Gaussian enough for its curvature to be trusted.
+
+    Attributes:
+        flat_share: of the total's variance, the share from directions whose width was capped.
+        newton_shift: how far a Newton step to the mode moves the total, in standard errors.
+    """
+
+    flat_share: float
+    newton_shift: float
+
+    @property
+    def is_small(self) -> bool:
+        return self.flat_share <= _FLAT_SHARE_LIMIT and abs(self.newton_shift) <= _NEWTON_LIMIT
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    """
+    Attributes:
+        spread: (cells, K) its product with standard normals is added to q's draws of log θ.
+        evidence_gap: what mean field takes from the log evidence, were the posterior Gaussian.
+    """
+
+    solution: Solution
+    expected: Expectation
+    curvature: Curvature
+    spread: Floats
+    evidence_gap: float
+    doubt: Doubt
+
+
+def respond(table: Table, prior: Prior, solution: Solution) -> Response:
+    structure = solution.structure
+    expected = solution.expectation(table, prior)
+    curved = curvature(table, solution.natural, expected, prior.total[0])
+    cross = structure.ties @ dirichlet.log_covariance(structure, solution.concentration)
+    covariance = (cross @ structure.ties_transposed).toarray()
+    # Weights that are constant, such as π of a single class, would make this singular.
+    covariance[np.diag_indices_from(covariance)] *= 1 + 1e-9
+    covariance[np.diag_indices_from(covariance)] += 1e-40
+    root = linalg.cholesky(covariance, lower=True, overwrite_a=True)
+    imputed, axes = linalg.eigh(root.T @ curved.hessian @ root, overwrite_a=True, driver="evd")
+    spread = cross.T @ linalg.solve_triangular(root, axes, lower=True, trans="T", overwrite_b=True)
+
+    level = dirichlet.simplex_totals(structure, spread.T) / structure.simplex_sizes
+    lengths = np.einsum("cj,cj->j", spread, spread) - level**2 @ structure.simplex_sizes
+    widest = _WIDEST * dirichlet.trigamma(prior.concentrations(structure).min())
+    cap = widest / np.maximum(lengths, widest * 1e-12)
+    wanted = np.maximum(imputed, 0) / np.maximum(1 - imputed, 1e-15)
+    growth = np.minimum(wanted, cap)
+    spread *= np.sqrt(growth)
+    return Response(
+        solution=solution,
+        expected=expected,
+        curvature=curved,
+        spread=spread,
+        evidence_gap=float(np.log1p(growth).sum() / 2),
+        doubt=_doubt(table, prior, solution, curved, spread, flat=wanted > cap),
+    )
+
+
+def _doubt(
+    table: Table,
+    prior: Prior,
+    solution: Solution,
+    curved: Curvature,
+    spread: Floats,
+    flat: np.ndarray,
+) -> Doubt:
+    structure, concentration = solution.structure, solution.concentration
+    pairs = np.zeros(structure.natural_shape)
+    pairs[:, 1 :: table.design.shape[1]] = 1
+    pull = curved.hessian @ pairs.ravel()
+    slope = structure.ties_transposed @ pull
+    along = slope @ spread
+    mean_field = dirichlet.log_covariance_times(structure, concentration, slope)
+    variance = pairs.ravel() @ pull + slope @ mean_field + along @ along + 1e-300
+
+    centre = dirichlet.log_normalise(structure, dirichlet.expected_log(structure, concentration))
+    gradient = expect(table, structure.natural(centre), prior.total).gradient
+    counts = prior.concentrations(structure) + structure.ties_transposed @ gradient.ravel()
+    totals = dirichlet.simplex_totals(structure, counts)[structure.simplex_of]
+    uphill = counts - np.exp(centre) * totals
+    shift = mean_field @ uphill + along @ (uphill @ spread)
+    return Doubt(float(along[flat] @ along[flat] / variance), float(shift / np.sqrt(variance)))
+
+
+def draw_weights(response: Response, draws: int, rng: np.random.Generator) -> Floats:
+    """(draws, cells) log weights of the widened posterior, not yet normalised."""
+    solution = response.solution
+    weights = dirichlet.draw_log(solution.structure, solution.concentration, draws, rng)
+    weights += rng.standard_normal((draws, response.spread.shape[1])) @ response.spread.T
+    return weights
+
+
+def tangent_rates(
+    table: Table, response: Response, weights: Floats, rng: np.random.Generator
+) -> Rates:
+    """The rates behind the totals, to first order in their logs, for each row of `weights`.
+
+    Evaluated exactly they would be biased, as a Gaussian strays from the curved ridges that the
+    posterior keeps to.
+    """
+    solution, expected, curved = response.solution, response.expected, response.curvature
+    change = (solution.structure.natural(weights) - solution.natural).reshape(len(weights), -1)
+    variances, axes = np.linalg.eigh(curved.exposure_covariance)
+    noise = rng.standard_normal((len(weights), len(axes))) @ (axes * np.sqrt(np.abs(variances))).T
+    exposure = expected.seen.sum(axis=1) + change @ curved.exposure_slope.T + noise
+    exposure = np.maximum(exposure, 1e-12)
+    return Rates(
+        unseen=expected.unseen_concepts * np.exp(change @ curved.unseen_slope.T),
+        odds=missing_odds(table, expected) * np.exp(change @ curved.odds_slope.T),
+        exposure=exposure * expected.seen.sum() / exposure.sum(axis=1, keepdims=True),
+    )

@@ -1,0 +1,218 @@
+"""The result of a fit."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from synestimate.annotations import Annotations
+from synestimate.inference import breakdowns, display, options
+from synestimate.inference.ascent import Solution
+from synestimate.inference.response import draw_weights, respond
+from synestimate.inference.workers import one_thread
+from synestimate.model import dirichlet
+from synestimate.model.parameters import Parameters, by_name
+from synestimate.model.priors import Prior
+from synestimate.model.structure import Floats, Structure
+from synestimate.model.table import Table
+from synestimate.model.totals import Totals, observed_totals
+from synestimate.progress import Report
+
+if TYPE_CHECKING:
+    from xarray import DataTree
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    """Totals with their uncertainty, and how they were reached.
+
+    Attributes:
+        data: the compressed table.
+        method: "variational" or "nuts".
+        totals: (chains, draws) of each total, of φ, and of the moments of a concept's size.
+        pooled: the variational draws of the totals, which NUTS leaves in place.
+        mean_field: draws of the totals under the paper's own posterior, at the best solution.
+        pool: the variational solutions behind the default interval, the best first.
+        rivals: other modes of the best solution's size, from which NUTS may start.
+        solutions: a row for each of `pool`, with its weight and its estimate of pairs, or items.
+        selection: a row for each size of model tried.
+        warnings: reasons to doubt the answer, in sentences.
+        samples: NUTS only; (chains, draws, ...) of each parameter, with classes matched.
+        sample_stats: NUTS only; (chains, draws) of the sampler's statistics.
+        diagnostics: NUTS only; R-hat and effective sample sizes.
+        modes: NUTS only; a row for each group of chains that agree.
+        verdict: NUTS only; how the variational answer compares.
+    """
+
+    data: Annotations
+    prior: Prior
+    method: str
+    level: float
+    seed: int
+    totals: Totals
+    pooled: Totals
+    mean_field: Totals
+    pool: tuple[Solution, ...]
+    rivals: tuple[Solution, ...]
+    solutions: pd.DataFrame
+    selection: pd.DataFrame
+    warnings: list[str]
+    samples: dict[str, Floats] = field(default_factory=dict)
+    sample_stats: dict[str, np.ndarray] = field(default_factory=dict)
+    diagnostics: pd.DataFrame | None = None
+    modes: pd.DataFrame | None = None
+    verdict: dict[str, Any] | None = None
+
+    @cached_property
+    def table(self) -> Table:
+        return Table.of(self.data)
+
+    @property
+    def structure(self) -> Structure:
+        return self.pool[0].structure
+
+    @property
+    def concept_classes(self) -> int:
+        return self.structure.concept_classes
+
+    @property
+    def term_classes(self) -> int:
+        return self.structure.term_classes
+
+    @property
+    def size_prior(self) -> str | None:
+        return self.structure.size_prior
+
+    @property
+    def elbo(self) -> float | None:
+        """Of the best variational solution."""
+        return self.pool[0].elbo
+
+    @property
+    def converged(self) -> bool:
+        """Whether the best ascent converged or, for NUTS, the chains mixed and agree."""
+        return self.verdict["converged"] if self.verdict else self.pool[0].converged
+
+    @property
+    def parameters(self) -> Parameters:
+        """Posterior means, ready for `simulate`: of the best solution, or of NUTS's first mode."""
+        return breakdowns.mean_parameters(self)
+
+    def summary(self, level: float | None = None, interval: str = "default") -> pd.DataFrame:
+        """Each total: observed, its posterior median and interval, and the undocumented share.
+
+        `interval="mean_field"` gives the paper's intervals, which are far too narrow.
+        """
+        options.one_of("interval", interval, "default", "mean_field")
+        draws = self.totals if interval == "default" else self.mean_field
+        observed = pd.Series(observed_totals(self.table))
+        table = self.quantiles({name: draws[name] for name in observed.index}, level)
+        table.insert(0, "observed", observed)
+        table["undocumented"] = (1 - observed / table.estimate).fillna(0.0)
+        table.attrs["interval"] = display.interval_label(self, interval)
+        return table
+
+    def quantiles(self, draws: dict[Any, Floats], level: float | None = None) -> pd.DataFrame:
+        """A row of estimate, lower and upper for each array of draws."""
+        level = self.level if level is None else options.between("level", level, 0, 1)
+        tails = [0.5, (1 - level) / 2, (1 + level) / 2]
+        rows = [np.quantile(values, tails, method="inverted_cdf") for values in draws.values()]
+        return pd.DataFrame(rows, index=list(draws), columns=["estimate", "lower", "upper"])
+
+    @property
+    def phi(self) -> pd.Series:
+        """φ, the terms of the concepts that no source has: estimate, lower and upper."""
+        breakdowns.need_concepts(self, "φ")
+        return self.quantiles({"phi": self.totals["phi"]}).loc["phi"]
+
+    def expectations(self) -> pd.Series:
+        """The totals' means, and γ's, under the best mean-field solution: the paper's figures."""
+        return breakdowns.expectations(self)
+
+    def completeness(self, of: str | None = None) -> pd.DataFrame:
+        """The share of all "pairs" (the default), "concepts" or "items" that each source lists."""
+        return breakdowns.completeness(self, of)
+
+    def missing(self, top: int | None = 20) -> pd.DataFrame:
+        """The seen concepts that lack the most terms; None for all of them."""
+        return breakdowns.missing(self, top)
+
+    def profiles(self) -> pd.DataFrame:
+        """A row for each pair of classes: its shares, its chance of going unseen, and its p."""
+        return breakdowns.profiles(self)
+
+    def extrapolate(self, concepts: Any) -> pd.DataFrame:
+        """The pairs that a number of concepts, or each of several, would have (eq. 13)."""
+        return breakdowns.extrapolation(self, concepts)
+
+    def parameter_draws(self, step: int = 1) -> dict[str, Floats]:
+        """(chains, draws, ...) of each parameter, at every `step`th draw.
+
+        A variational fit draws them around its best solution alone, as the others differ in size.
+        """
+        if self.samples:
+            return {name: values[:, ::step] for name, values in self.samples.items()}
+        count = len(range(0, next(iter(self.totals.values())).shape[1], step))
+        with one_thread():
+            response = respond(self.table, self.prior, self.pool[0])
+            weights = draw_weights(response, count, np.random.default_rng(self.seed))
+        return by_name(
+            self.structure, np.exp(dirichlet.log_normalise(self.structure, weights))[None]
+        )
+
+    def numpyro_model(self) -> Callable[..., None]:
+        """The NumPyro model of this table at the chosen size; see `model.numpyro_model`."""
+        from synestimate.model.numpyro_model import model
+
+        return partial(model, self.table, self.structure, self.prior)
+
+    def numpyro_guide(self) -> Callable[..., None]:
+        """The best variational solution, as a guide for `numpyro_model`."""
+        from synestimate.model.numpyro_model import guide
+
+        return partial(guide, self.structure, self.pool[0].concentration)
+
+    def nuts(
+        self,
+        *,
+        chains: int = 4,
+        draws: int | None = None,
+        warmup: int | None = None,
+        seed: int | None = None,
+        progress: bool | Report | None = None,
+        workers: int | None = None,
+    ) -> "Fit":
+        """Sample the posterior at the chosen size, and judge the variational answer by it.
+
+        Without `draws`, a number per chain, sampling goes on until each mode's totals have an
+        effective sample size of 400, or a limit on work is reached.
+        """
+        from synestimate.inference.nuts import run_nuts
+
+        return run_nuts(self, chains, draws, warmup, seed, progress, workers)
+
+    def to_arviz(self, *, log_likelihood: bool = True, predictive: bool = True) -> "DataTree":
+        """The posterior, with the groups that ArviZ's summary, LOO and compare need."""
+        from synestimate.inference.export import to_arviz
+
+        return to_arviz(self, log_likelihood, predictive)
+
+    def to_dict(self, interval: str = "default") -> dict[str, Any]:
+        """What `synestimate fit --json` prints."""
+        return display.as_dict(self, interval)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a NetCDF file that `load` reads. An older file is replaced whole or not at all."""
+        from synestimate.inference.storage import save
+
+        save(self, path)
+
+    def __repr__(self) -> str:
+        return display.as_text(self)
+
+    def _repr_html_(self) -> str:
+        return display.as_html(self)

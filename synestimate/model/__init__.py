@@ -1,0 +1,1 @@
+"""The capture-recapture mixture: pure mathematics, with no input or output."""

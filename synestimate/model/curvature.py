@@ -1,0 +1,126 @@
+"""The Hessian of log Z, which is the covariance of the counts that its gradient expects."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from synestimate.model.likelihood import Expectation, concept_scores
+from synestimate.model.structure import Floats, Integers
+from synestimate.model.table import Table
+
+_CHUNK = 1024
+
+
+class Curvature(NamedTuple):
+    """Second moments at one point, over the K natural weights laid flat.
+
+    A class's *exposure* is its seen concepts plus their seen terms: the number of unseen terms
+    that those concepts have is negative binomial with that size.
+
+    Attributes:
+        hessian: (K, K).
+        unseen_slope: (H, K) gradient of the log of each class's expected unseen concepts.
+        odds_slope: (H, K) gradient of logit x_h.
+        exposure_slope: (H, K) gradient of each class's expected exposure.
+        exposure_covariance: (H, H) given the weights.
+    """
+
+    hessian: Floats
+    unseen_slope: Floats
+    odds_slope: Floats
+    exposure_slope: Floats
+    exposure_covariance: Floats
+
+
+def curvature(table: Table, natural: Floats, expected: Expectation, shape: float) -> Curvature:
+    """`expected` is log Z's at `natural`, and `shape` is the prior's α."""
+    classes, width = natural.shape
+    odds = missing_odds(table, expected)
+    missed = _pattern_slopes(table, expected, np.array([-1]))[0]
+    unseen = (1 + odds)[:, None] * missed
+    unseen[:, 0] = table.has_concepts
+    exposure = expected.seen.sum(axis=1) + expected.unseen_concepts
+    blocks = _term_covariance(table, expected)
+    blocks += _outer(expected.unseen_concepts, unseen) + _outer(
+        exposure * odds * (1 + odds), missed
+    )
+    pull = (expected.unseen_concepts[:, None] * unseen).ravel()
+    hessian = block_diag(*blocks) + np.outer(pull, pull / (table.seen + shape))
+
+    between = np.zeros((classes, width + 1, classes, width + 1))
+    if table.has_concepts and classes > 1:
+        between = _class_covariance(table, natural, expected, odds[:, None] * missed)
+        hessian += between[:, :-1, :, :-1].reshape(hessian.shape)
+    return Curvature(
+        hessian=hessian,
+        unseen_slope=block_diag(*unseen) + pull / (table.seen + shape),
+        odds_slope=block_diag(*((1 + odds)[:, None] * missed)),
+        exposure_slope=between[:, -1, :, :-1].reshape(classes, -1).copy(),
+        exposure_covariance=between[:, -1, :, -1].copy(),
+    )
+
+
+def missing_odds(table: Table, expected: Expectation) -> Floats:
+    """x_h / (1 − x_h), the unseen terms per unit of exposure; zero without concepts."""
+    return table.has_concepts / np.expm1(-expected.terms.log_pattern[:, -1])
+
+
+def _outer(weights: Floats, vectors: Floats) -> Floats:
+    return weights[:, None, None] * vectors[:, :, None] * vectors[:, None, :]
+
+
+def _pattern_slopes(table: Table, expected: Expectation, patterns: Integers) -> Floats:
+    """(patterns, H, width) the gradient of log f_h(a) in its own class's weights."""
+    membership = expected.terms.membership[:, :, patterns].transpose(2, 0, 1)
+    slopes = membership[..., None] * table.design[patterns, None, None]
+    return np.pad(slopes.reshape(*slopes.shape[:2], -1), ((0, 0), (0, 0), (1, 0)))
+
+
+def _term_covariance(table: Table, expected: Expectation) -> Floats:
+    """(H, width, width) what not knowing each term's class adds."""
+    classes, term_classes, patterns = expected.terms.membership.shape
+    by_pattern = np.column_stack([expected.seen[:, :-1], expected.unseen_terms])
+    columns = table.design.shape[1]
+    blocks = np.zeros((classes, 1 + term_classes * columns, 1 + term_classes * columns))
+    for start in range(0, patterns if term_classes > 1 else 0, _CHUNK):
+        chunk = np.arange(start, min(start + _CHUNK, patterns))
+        slopes = _pattern_slopes(table, expected, chunk).transpose(1, 2, 0)
+        weighted = slopes * by_pattern[:, None, chunk]
+        blocks -= weighted @ slopes.transpose(0, 2, 1)
+        own = weighted @ table.design[chunk]
+        for first in range(1, blocks.shape[1], columns):
+            blocks[:, first : first + columns, first : first + columns] += own[
+                :, first : first + columns
+            ]
+    return blocks
+
+
+def _class_covariance(
+    table: Table, natural: Floats, expected: Expectation, unseen_slope: Floats
+) -> Floats:
+    """(H, width + 1, H, width + 1) what not knowing each concept's class adds; exposure is last."""
+    assert table.multisets is not None
+    classes, width = natural.shape
+    membership = table.memberships(concept_scores(natural, expected.terms))
+    within = np.zeros((classes, width + 1, width + 1))
+    covariance = np.zeros((classes * (width + 1), classes * (width + 1)))
+    for start in range(0, len(table.counts), _CHUNK):
+        chunk = slice(start, start + _CHUNK)
+        rows = table.multisets[chunk]
+        used = np.unique(rows.indices)
+        slopes = _pattern_slopes(table, expected, used)
+        # The last column of a multiset stands for the concept itself.
+        slopes[-1] = np.eye(width)[0]
+        slopes = np.pad(slopes + unseen_slope, ((0, 0), (0, 0), (0, 1)), constant_values=1)
+        scores = (rows[:, used] @ slopes.reshape(len(used), -1)).reshape(-1, classes, width + 1)
+        root = np.sqrt(membership[chunk])[..., None]
+        # Vanishing memberships would slow the products below with subnormal numbers.
+        root[root < 1e-30] = 0
+        scores *= root * np.sqrt(table.counts[chunk])[:, None, None]
+        within += scores.transpose(1, 2, 0) @ scores.transpose(1, 0, 2)
+        scores *= root
+        flat = scores.reshape(len(scores), -1)
+        covariance -= flat.T @ flat
+    covariance += block_diag(*within)
+    return covariance.reshape(classes, width + 1, classes, width + 1)

@@ -1,0 +1,143 @@
+"""A table as JAX arrays, and log Z as a function that JAX can differentiate."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from scipy import sparse
+
+from synestimate.model.likelihood import expect
+from synestimate.model.structure import Cells
+from synestimate.model.table import Table
+
+_ROW_WIDTH = 4
+_COLUMN_WIDTH = 16
+
+
+class Chunks(NamedTuple):
+    """A sparse matrix whose rows are cut into chunks of one width.
+
+    XLA turns a product with it into gathers, which beat both a dense product and a scatter of
+    single entries.
+
+    Attributes:
+        columns: (width, chunks).
+        values: (width, chunks), zero where a row has ended.
+        row: (chunks,) ascending.
+    """
+
+    columns: jax.Array
+    values: jax.Array
+    row: jax.Array
+
+    @classmethod
+    def of(cls, matrix: sparse.csr_array, width: int) -> "Chunks":
+        lengths = np.diff(matrix.indptr)
+        pieces = -(-lengths // width)
+        chunks = _rounded(int(pieces.sum()))
+        slots = np.arange(matrix.nnz) + np.repeat(
+            width * (pieces.cumsum() - pieces) - matrix.indptr[:-1], lengths
+        )
+        columns, values = np.zeros(chunks * width, np.int32), np.zeros(chunks * width)
+        columns[slots], values[slots] = matrix.indices, matrix.data
+        row = np.repeat(np.arange(len(lengths), dtype=np.int32), pieces)
+        row = np.pad(row, (0, chunks - len(row)), mode="edge")
+        arrays = (columns.reshape(-1, width).T, values.reshape(-1, width).T, row)
+        return cls(*jax.device_put([np.ascontiguousarray(array) for array in arrays]))
+
+    def times(self, dense: jax.Array, rows: int) -> jax.Array:
+        chunks = sum(
+            self.values[slot, :, None]
+            * dense.at[self.columns[slot]].get(
+                mode="promise_in_bounds", wrap_negative_indices=False
+            )
+            for slot in range(len(self.values))
+        )
+        return jax.ops.segment_sum(
+            chunks, self.row, rows, indices_are_sorted=True, mode="promise_in_bounds"
+        )
+
+
+@jax.tree_util.register_dataclass
+@dataclass(frozen=True, eq=False)
+class DeviceTable:
+    """`Table`, padded with empty patterns and multisets so that like tables share compiled code."""
+
+    design: jax.Array
+    pattern_counts: jax.Array
+    seen: jax.Array
+    counts: jax.Array | None = None
+    rows: Chunks | None = None
+    columns: Chunks | None = None
+
+    @classmethod
+    def of(cls, table: Table) -> "DeviceTable":
+        if not jax.config.read("jax_enable_x64"):
+            raise RuntimeError("The model needs float64: work inside `with jax.enable_x64(True):`.")
+        extra = _rounded(len(table.design)) - len(table.design)
+        design = np.pad(table.design, ((extra, 0), (0, 0)), mode="edge")
+        pattern_counts = np.pad(table.pattern_counts.astype(float), (extra, 0))
+        patterns: tuple[jax.Array, jax.Array, jax.Array] = jax.device_put(
+            (design, pattern_counts, np.float64(table.seen))
+        )
+        if table.multisets is None:
+            return cls(*patterns)
+        counts = table.counts.astype(float)
+        counts = np.pad(counts, (0, _rounded(len(counts)) - len(counts)))
+        # The last column, all ones, is cheaper as a broadcast.
+        empty = sparse.csr_array((len(table.counts), extra))
+        terms = sparse.hstack([empty, table.multisets[:, :-1]], format="csr")
+        rows, columns = Chunks.of(terms, _ROW_WIDTH), Chunks.of(terms.T.tocsr(), _COLUMN_WIDTH)
+        return cls(*patterns, jax.device_put(counts), rows, columns)
+
+    @property
+    def has_concepts(self) -> bool:
+        return self.counts is not None
+
+    def mix(self, scores: jax.Array) -> tuple[jax.Array, jax.Array]:
+        assert self.counts is not None
+        assert self.rows is not None
+        assert self.columns is not None
+        logits = self.rows.times(scores.T, len(self.counts)) + scores[:, -1]
+        top = logits.max(axis=1, keepdims=True)
+        odds = jnp.exp(logits - top)
+        total = odds.sum(axis=1)
+        members = odds * (self.counts / total)[:, None]
+        pooled = self.columns.times(members, scores.shape[1] - 1)
+        gradient = jnp.concatenate([pooled, members.sum(axis=0, keepdims=True)])
+        return self.counts @ (top[:, 0] + jnp.log(total)), gradient.T
+
+
+def _rounded(size: int) -> int:
+    """The next size up that has at most 3 significant bits, or 4 where the waste would tell."""
+    step = 1 << max(size.bit_length() - (4 if size > 4096 else 3 if size > 1024 else 2), 0)
+    return -(-size // step) * step
+
+
+def natural_weights(log_cells: Cells[jax.Array]) -> jax.Array:
+    """`Structure.natural`, for JAX."""
+    listed, unlisted = log_cells.listing[..., 0], log_cells.listing[..., 1]
+    term = log_cells.term_share + unlisted.sum(axis=-1)
+    concept = jnp.zeros(1)
+    if log_cells.stopping.size:
+        term += log_cells.stopping[:, 1:]
+        concept = log_cells.concept_share + log_cells.stopping[:, 0] - log_cells.stopping[:, 1]
+    terms = jnp.concatenate([term[..., None], listed - unlisted], axis=-1)
+    return jnp.concatenate([concept[:, None], terms.reshape(len(terms), -1)], axis=1)
+
+
+@partial(jax.custom_jvp, nondiff_argnums=(2,))
+def log_z(table: DeviceTable, natural: jax.Array, total_prior: tuple[float, float]) -> jax.Array:
+    """Its derivative is the expected counts, which cost less than automatic differentiation."""
+    return expect(table, natural, total_prior).log_z
+
+
+@log_z.defjvp
+def _log_z_jvp(
+    total_prior: tuple[float, float], primals: tuple, tangents: tuple
+) -> tuple[jax.Array, jax.Array]:
+    expected = expect(primals[0], primals[1], total_prior)
+    return expected.log_z, jnp.vdot(expected.gradient, tangents[1])

@@ -1,0 +1,107 @@
+"""log Z, the likelihood with everything unseen summed out, and its gradient.
+
+The same code runs on NumPy arrays, for coordinate ascent, and on JAX arrays, for NumPyro.
+Weights are the natural ones of `Structure.ties`, in which f_h(a) carries a factor δ.
+"""
+
+from typing import Any, NamedTuple, Protocol
+
+Array = Any
+
+
+class Data(Protocol):
+    """What log Z needs of a table."""
+
+    @property
+    def design(self) -> Array: ...
+    @property
+    def pattern_counts(self) -> Array: ...
+    @property
+    def has_concepts(self) -> bool: ...
+    @property
+    def seen(self) -> Array: ...
+    def mix(self, scores: Array) -> tuple[Array, Array]: ...
+
+
+class TermMixture(NamedTuple):
+    """
+    Attributes:
+        log_pattern: (H, P + 1) log δ f_h(a); the last is log x_h.
+        membership: (H, L, P + 1) P(term class | concept class, pattern).
+    """
+
+    log_pattern: Array
+    membership: Array
+
+
+class Expectation(NamedTuple):
+    """log Z and the counts that it expects.
+
+    Attributes:
+        log_z: the value.
+        gradient: (H, 1 + L(1 + T)) concepts, then per term class its terms and their listings,
+            seen and unseen alike.
+        seen: (H, P + 1) seen pairs by class and pattern, and then seen concepts.
+        unseen_concepts: (H,) E η_h; for a table without concepts, the unseen items.
+        unseen_terms: (H,) of seen and unseen concepts together.
+        terms: the term mixture at these weights.
+    """
+
+    log_z: Array
+    gradient: Array
+    seen: Array
+    unseen_concepts: Array
+    unseen_terms: Array
+    terms: TermMixture
+
+
+def term_mixture(design: Array, natural: Array) -> TermMixture:
+    xp = natural.__array_namespace__()
+    classes = natural.shape[0]
+    scores = natural[:, 1:].reshape(-1, design.shape[1]) @ design.T
+    scores = scores.reshape(classes, -1, design.shape[0])
+    top = scores.max(axis=1)
+    odds = xp.exp(scores - top[:, None])
+    total = odds.sum(axis=1)
+    return TermMixture(top + xp.log(total), odds / total[:, None])
+
+
+def concept_scores(natural: Array, terms: TermMixture) -> Array:
+    """(H, P + 1) scores whose product with a multiset is the log of c_i's term for each class."""
+    xp = natural.__array_namespace__()
+    scores = xp.concatenate([terms.log_pattern[:, :-1], natural[:, :1]], axis=1)
+    return scores - xp.log(-xp.expm1(terms.log_pattern[:, -1:]))
+
+
+def expect(table: Data, natural: Array, total_prior: tuple[float, float]) -> Expectation:
+    """log Z and its gradient at the natural weights, under the prior (α, ρ) on N."""
+    xp = natural.__array_namespace__()
+    shape, rate = total_prior
+    terms = term_mixture(table.design, natural)
+    log_missed = terms.log_pattern[:, -1]
+    if table.has_concepts:
+        log_seen, seen = table.mix(concept_scores(natural, terms))
+        odds = 1 / xp.expm1(-log_missed)
+        unseen_chance = rate * xp.exp(natural[:, 0]) * odds
+    else:
+        log_seen = terms.log_pattern[0, :-1] @ table.pattern_counts
+        seen = xp.concatenate([table.pattern_counts, xp.zeros(1)])[None]
+        unseen_chance = rate * xp.exp(log_missed)
+    seen_chance = 1 - unseen_chance.sum()
+    unseen = (table.seen + shape) / seen_chance * unseen_chance
+    if table.has_concepts:
+        unseen_terms = unseen + (seen.sum(axis=1) + unseen) * odds
+        concepts = seen[:, -1] + unseen
+    else:
+        unseen_terms, concepts = unseen, xp.zeros(1)
+    by_pattern = xp.concatenate([seen[:, :-1], unseen_terms[:, None]], axis=1)
+    by_term_class = (terms.membership * by_pattern[:, None]).reshape(-1, by_pattern.shape[1])
+    listings = (by_term_class @ table.design).reshape(natural.shape[0], -1)
+    return Expectation(
+        log_z=log_seen - (table.seen + shape) * xp.log(seen_chance),
+        gradient=xp.concatenate([concepts[:, None], listings], axis=1),
+        seen=seen,
+        unseen_concepts=unseen,
+        unseen_terms=unseen_terms,
+        terms=terms,
+    )

@@ -1,0 +1,107 @@
+"""The mixture as a NumPyro model, and its closed-form variational guide.
+
+Both need float64, so use them inside `with jax.enable_x64(True):`.
+"""
+
+from functools import partial
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import numpyro
+import numpyro.distributions as dist
+
+from synestimate.model.device_table import DeviceTable, log_z, natural_weights
+from synestimate.model.likelihood import expect
+from synestimate.model.priors import Prior
+from synestimate.model.structure import Cells, Floats, Structure
+from synestimate.model.table import Table
+from synestimate.model.totals import draw_rates, draw_totals, observed_totals
+
+
+def model(table: Table, structure: Structure, prior: Prior, *, totals: bool = False) -> None:
+    """Sample θ from its prior, and add log Z, in which everything unseen is summed out.
+
+    The sites are `concept_share`, `term_share`, `listing` and `gamma`, less any that is fixed.
+    `expected_concepts`, `expected_pairs`, `expected_synonyms` and `expected_phi`, or
+    `expected_items`, are recorded. With `totals`, for `Predictive`, the totals themselves are
+    drawn too, under their own names.
+    """
+    with jax.ensure_compile_time_eval():
+        data = DeviceTable.of(table)
+    natural = natural_weights(_sample(structure, structure.split(prior.concentrations(structure))))
+    numpyro.factor("log_z", log_z(data, natural, prior.total))
+
+    expected = expect(data, natural, prior.total)
+    unseen, terms = expected.unseen_concepts.sum(), expected.unseen_terms.sum()
+    extra = {"items": unseen, "concepts": unseen, "pairs": terms, "synonyms": terms - unseen}
+    for name, observed in observed_totals(table).items():
+        numpyro.deterministic(f"expected_{name}", observed + extra[name])
+    if structure.has_concepts:
+        per_concept = -1 / jnp.expm1(expected.terms.log_pattern[:, -1])
+        numpyro.deterministic("expected_phi", expected.unseen_concepts @ per_concept)
+    if totals:
+        names = [*observed_totals(table), *["phi"] * structure.has_concepts]
+        # JAX's own Poisson sampler works in float32, too coarse for large totals.
+        drawn = jax.pure_callback(
+            partial(_draw, table, prior, natural.shape, names),
+            jax.ShapeDtypeStruct((len(names), 2), jnp.uint32),
+            jax.lax.bitcast_convert_type(natural, jnp.uint32),
+            jax.random.bits(numpyro.prng_key(), (2,), jnp.uint32),
+            vmap_method="sequential",
+        )
+        for name, value in zip(
+            names, jax.lax.bitcast_convert_type(drawn, jnp.float64), strict=True
+        ):
+            numpyro.deterministic(name, value)
+
+
+def guide(structure: Structure, concentration: Floats, **_: bool) -> None:
+    """The Dirichlets and Betas of coordinate ascent, as parameters that SVI may move."""
+    starts = structure.split(concentration)
+    _sample(
+        structure,
+        Cells(
+            *(
+                numpyro.param(f"{name}_concentration", start, constraint=dist.constraints.positive)
+                if start.size and start.shape[-1] > 1
+                else start
+                for name, start in starts._asdict().items()
+            )
+        ),
+    )
+
+
+def _sample(structure: Structure, concentrations: Cells) -> Cells[jax.Array]:
+    def shares(name: str, concentration: Floats) -> jax.Array:
+        if concentration.shape[-1] == 1:
+            return jnp.zeros(concentration.shape)
+        return jnp.log(numpyro.sample(name, dist.Dirichlet(jnp.asarray(concentration)).to_event()))
+
+    def chances(name: str, concentration: Floats) -> jax.Array:
+        if not concentration.size:
+            return jnp.zeros(concentration.shape)
+        chance = numpyro.sample(
+            name, dist.Beta(concentration[..., 0], concentration[..., 1]).to_event()
+        )
+        return jnp.stack([jnp.log(chance), jnp.log1p(-chance)], axis=-1)
+
+    stopping = concentrations.stopping
+    return Cells(
+        shares("concept_share", concentrations.concept_share),
+        shares("term_share", concentrations.term_share),
+        chances("listing", concentrations.listing),
+        chances("gamma", stopping[0] if structure.size_prior == "shared" else stopping).reshape(
+            -1, 2
+        ),
+    )
+
+
+def _draw(
+    table: Table, prior: Prior, shape: tuple, names: list[str], bits: jax.Array, seed: jax.Array
+) -> np.ndarray:
+    """Floats cross as pairs of integers, since a callback's thread may not have float64 on."""
+    rng = np.random.default_rng(np.asarray(seed))
+    natural = np.ascontiguousarray(bits).view(np.float64).reshape(1, *shape)
+    drawn = draw_totals(table, draw_rates(table, natural, prior, rng), prior, rng)
+    return np.array([drawn[name] for name in names], dtype=np.float64).view(np.uint32)

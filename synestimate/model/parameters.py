@@ -1,0 +1,84 @@
+"""One value of the model's parameters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from synestimate.errors import InputError
+from synestimate.model.structure import Cells, Floats, Structure
+
+
+@dataclass(frozen=True, eq=False)
+class Parameters:
+    """
+    Attributes:
+        concept_share: (H,) π.
+        term_share: (H, L) λ.
+        listing: (H, L, T) p.
+        gamma: γ, one or (H,); None for items without concepts.
+    """
+
+    concept_share: Floats
+    term_share: Floats
+    listing: Floats
+    gamma: Floats | None
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if value is not None:
+                array = np.array(value, dtype=np.float64, ndmin=1)
+                if not ((array >= 0) & (array <= 1)).all():
+                    raise InputError(f"The parameters' {name} must lie between 0 and 1.")
+                object.__setattr__(self, name, array)
+        shape = self.listing.shape
+        if (self.concept_share.shape, self.term_share.shape, len(shape)) != (
+            shape[:1],
+            shape[:2],
+            3,
+        ):
+            raise InputError(
+                "The parameters' shapes must be (H,) for concept_share, (H, L) for term_share "
+                "and (H, L, sources) for listing."
+            )
+        if not np.allclose([self.concept_share.sum(), *self.term_share.sum(axis=1)], 1, 0, 1e-8):
+            raise InputError("The parameters' concept_share and each term_share must sum to 1.")
+        if self.gamma is not None and (
+            self.gamma.shape not in ((1,), shape[:1]) or 0 in self.gamma
+        ):
+            raise InputError("The parameters' gamma is one positive number, or one per class.")
+
+    @classmethod
+    def of(cls, structure: Structure, probabilities: Floats) -> "Parameters":
+        cells = structure.split(probabilities)
+        gamma = cells.stopping[:, 0] if structure.has_concepts else None
+        return cls(cells.concept_share, cells.term_share, cells.listing[..., 0], gamma)
+
+    @property
+    def unseen_share(self) -> float:
+        """The share of all pairs, or items, that no source is expected to list."""
+        missed = (self.term_share * (1 - self.listing).prod(axis=-1)).sum(axis=-1)
+        pairs = self.concept_share / (1 if self.gamma is None else self.gamma)
+        return float(np.average(missed, weights=pairs))
+
+
+def by_name(structure: Structure, probabilities: Floats) -> dict[str, Floats]:
+    """A batch of flat probabilities under the parameters' names, less those fixed at one."""
+    cells = structure.split(probabilities)
+    named = {"listing": cells.listing[..., 0].copy()}
+    if structure.concept_classes > 1:
+        named["concept_share"] = cells.concept_share.copy()
+    if structure.term_classes > 1:
+        named["term_share"] = cells.term_share.copy()
+    if structure.has_concepts:
+        gamma = cells.stopping[..., 0].copy()
+        named["gamma"] = gamma[..., 0] if structure.size_prior == "shared" else gamma
+    return named
+
+
+def flat_logs(structure: Structure, named: dict[str, Floats]) -> Floats:
+    """The log cells of what `by_name` gave."""
+    batch = named["listing"].shape[:-3]
+    gamma = named.get("gamma", np.empty(0)).reshape(*batch, structure.shapes.stopping[0])
+    listing, stopping = (np.stack([x, 1 - x], axis=-1) for x in (named["listing"], gamma))
+    shares = named.get("concept_share", np.ones((*batch, 1))), named.get("term_share", 1.0)
+    return np.log(np.maximum(structure.join(Cells(*shares, listing, stopping)), 1e-300))

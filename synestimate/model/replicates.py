@@ -1,0 +1,86 @@
+"""Statistics of a table, and the same statistics of tables that the model would produce."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from synestimate.model.structure import Floats, Integers, Structure
+from synestimate.model.table import Table
+
+Statistics = dict[str, Integers]
+
+# The lowest number of terms in each bin; the last is open.
+SIZE_BINS = np.array([1, 2, 3, 4, 5, 6, 8, 11, 16, 24, 36, 54, 81, 122, 200, 400])
+
+
+def observed_statistics(table: Table) -> Statistics:
+    statistics = _pattern_statistics(table.design[:-1, 1:].astype(bool), table.pattern_counts)
+    if table.multisets is not None:
+        bins = np.searchsorted(SIZE_BINS, table.multisets.sum(axis=1) - 1, side="right") - 1
+        statistics["terms_per_concept"] = np.bincount(bins, table.counts, len(SIZE_BINS)).astype(
+            int
+        )
+    return statistics
+
+
+def replicate_statistics(
+    structure: Structure, log_cells: Floats, seen: int, rng: np.random.Generator
+) -> Statistics:
+    """The statistics of one new table with as many seen concepts, or items, as the real one."""
+    cells = structure.split(np.exp(log_cells))
+    listing = cells.listing[..., 0]
+    found = cells.term_share * -np.expm1(structure.split(log_cells).listing[..., 1].sum(axis=-1))
+    chance = found.sum(axis=1)
+    statistics, pairs = {}, np.array([seen])
+    if structure.has_concepts:
+        # A geometric number of terms, thinned and known to be positive, is geometric again.
+        gamma, delta = cells.stopping.T
+        stopping = gamma / (gamma + delta * chance)
+        weight = cells.concept_share * chance / (gamma + delta * chance)
+        concepts = rng.multinomial(seen, weight / weight.sum())
+        sizes = [rng.geometric(p, n) for p, n in zip(stopping, concepts, strict=True)]
+        pairs = np.array([size.sum() for size in sizes])
+        bins = np.searchsorted(SIZE_BINS, np.concatenate(sizes), side="right") - 1
+        statistics["terms_per_concept"] = np.bincount(bins, minlength=len(SIZE_BINS))
+    by_class = rng.multinomial(pairs, found / chance[:, None]).ravel()
+    patterns, counts = _draw_patterns(listing.reshape(len(by_class), -1), by_class, rng)
+    return _pattern_statistics(patterns, counts) | statistics
+
+
+def _draw_patterns(
+    listing: Floats, counts: Integers, rng: np.random.Generator
+) -> tuple[NDArray[np.bool_], Integers]:
+    """Split each class's seen pairs source by source, keeping only the groups that occur."""
+    still_possible = -np.expm1(
+        np.log1p(-np.minimum(listing, 1 - 1e-16))[:, ::-1].cumsum(axis=1)[:, ::-1]
+    )
+    first = np.minimum(listing / np.maximum(still_possible, 1e-300), 1)
+    first[:, -1] = 1
+    classes, seen = np.arange(len(counts)), np.zeros(len(counts), bool)
+    steps = []
+    for source in range(listing.shape[1]):
+        hits = rng.binomial(
+            counts, np.where(seen, listing[classes, source], first[classes, source])
+        )
+        both = np.concatenate([counts - hits, hits])
+        listed, parents = np.divmod(np.flatnonzero(both), len(counts))
+        counts, classes, seen = both[both > 0], classes[parents], seen[parents] | (listed > 0)
+        steps.append((listed > 0, parents.astype(np.int32)))
+    patterns = np.empty((len(steps), len(counts)), bool)
+    rows: Integers = np.arange(len(counts))
+    for source, (was_listed, came_from) in reversed(list(enumerate(steps))):
+        patterns[source], rows = was_listed[rows], came_from[rows].astype(int)
+    return patterns.T, counts
+
+
+def _pattern_statistics(patterns: NDArray[np.bool_], counts: Integers) -> Statistics:
+    sources = patterns.shape[1]
+    overlap = np.zeros((sources, sources))
+    for start in range(0, len(counts), 50_000):
+        rows = patterns[start : start + 50_000].astype(float)
+        overlap += (rows.T * counts[start : start + 50_000]) @ rows
+    by_sources = np.bincount(patterns.sum(axis=1), counts, sources + 1)[1:]
+    return {
+        "sources_per_pair": by_sources.astype(np.int64),
+        "source_size": overlap.diagonal().astype(np.int64),
+        "overlap": overlap.astype(np.int64),
+    }

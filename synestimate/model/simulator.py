@@ -1,0 +1,112 @@
+"""Tables drawn from the model, or from departures from it, together with their truth."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import expit, logit
+
+from synestimate.annotations import annotate
+from synestimate.annotations.compressed import Annotations
+from synestimate.errors import InputError
+from synestimate.model.parameters import Parameters
+from synestimate.model.recipes import draw_parameters
+from synestimate.model.structure import Integers
+
+MAX_LISTINGS = 500_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    """
+    Attributes:
+        listed: (seen pairs, sources) who lists each pair that anyone lists.
+        concepts: (seen pairs,) each one's concept; None where concepts were not simulated.
+        truth: the totals, seen and unseen, under the names that a fit gives them.
+        parameters: what the table was drawn from.
+    """
+
+    listed: NDArray[np.bool_]
+    concepts: Integers | None
+    truth: dict[str, int]
+    parameters: Parameters
+
+    @property
+    def data(self) -> Annotations:
+        return annotate(self.listed, concepts=self.concepts)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row per seen pair, with a 0/1 column per source."""
+        names = [f"source_{k + 1}" for k in range(self.listed.shape[1])]
+        table = pd.DataFrame(self.listed.astype(np.int8), columns=names)
+        if self.concepts is not None:
+            table.insert(0, "term", [f"term_{j + 1}" for j in range(len(table))])
+            table.insert(0, "concept", [f"concept_{i + 1}" for i in self.concepts])
+        return table
+
+
+def simulate(
+    total: int = 3000,
+    parameters: Parameters | None = None,
+    *,
+    sources: int = 5,
+    concept_classes: int = 2,
+    term_classes: int = 2,
+    unseen: tuple[float, float] = (0.25, 0.6),
+    rates: str = "independent",
+    copying: float = 0.0,
+    size_shape: float = 1.0,
+    heterogeneity: float = 0.0,
+    seed: int | np.random.Generator = 0,
+) -> Simulation:
+    """Draw a table of `total` concepts, or of so many items if `parameters` has no γ.
+
+    Without `parameters`, they are drawn afresh at the given size, so that the expected share of
+    pairs that go unseen lies in the range `unseen`. The last three options break the model's
+    assumptions.
+
+    Args:
+        rates: the recipe for p: "independent", "layered" or "separated"; see `draw_parameters`.
+        copying: the chance, for each pair, that the last source does what the first did.
+        size_shape: the shape of the negative binomial number of synonyms, whose mean is kept.
+            1 is the model's geometric; less is more spread out, more is more even.
+        heterogeneity: the standard deviation of a term's own shift in every logit of p.
+    """
+    if total < 1 or not 0 <= copying <= 1 or not size_shape > 0 or not heterogeneity >= 0:
+        raise InputError(
+            "A simulation needs a positive total and size_shape, copying between 0 and 1, "
+            "and heterogeneity of at least 0."
+        )
+    rng = np.random.default_rng(seed)
+    if parameters is None:
+        parameters = draw_parameters(rates, (concept_classes, term_classes, sources), unseen, rng)
+    shares, gamma, listing = parameters.concept_share, parameters.gamma, parameters.listing
+    cells = total * listing.shape[-1] * (1 if gamma is None else (shares / gamma).sum())
+    if cells > MAX_LISTINGS:
+        raise InputError(
+            f"That is about {cells:,.0f} pairs × sources; the limit is {MAX_LISTINGS:,}."
+        )
+
+    classes = rng.choice(len(shares), total, p=shares)
+    sizes = np.ones(total, dtype=np.int64)
+    if gamma is not None:
+        synonyms = np.broadcast_to(1 / gamma - 1, shares.shape)[classes]
+        sizes += rng.poisson(rng.gamma(size_shape, synonyms / size_shape))
+    concept = np.repeat(np.arange(total), sizes)
+    thresholds = parameters.term_share.cumsum(axis=1)[classes[concept], :-1]
+    term_class = (thresholds < rng.random((len(concept), 1))).sum(axis=1)
+    chance = listing[classes[concept], term_class]
+    if heterogeneity:
+        chance = expit(logit(chance) + rng.normal(0, heterogeneity, (len(concept), 1)))
+    listed = rng.random(chance.shape) < chance
+    listed[:, -1] = np.where(rng.random(len(concept)) < copying, listed[:, 0], listed[:, -1])
+
+    seen = listed.any(axis=1)
+    if gamma is None:
+        return Simulation(listed[seen], None, {"items": total}, parameters)
+    pairs = len(concept)
+    phi = pairs - int(sizes[np.unique(concept[seen])].sum())
+    truth = {"concepts": total, "pairs": pairs, "synonyms": pairs - total, "phi": phi}
+    return Simulation(listed[seen], concept[seen], truth, parameters)

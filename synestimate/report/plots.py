@@ -1,0 +1,90 @@
+"""Plots of the checks. Each returns a matplotlib Figure, and touches no global state."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy.stats import binom
+
+from synestimate.checks.predictive import check_fit
+from synestimate.inference.result import Fit
+
+_MODEL, _DATA, _MISS, _BAND = "#4477aa", "#222222", "#cc3311", "#dddddd"
+_MOST_LABELS = 28
+_PANELS = {
+    "terms_per_concept": ("Terms per concept", "concepts"),
+    "sources_per_pair": ("Sources that list each", "count"),
+    "source_size": ("Size of each source", "count"),
+    "overlap": ("Overlap of each two sources", "count"),
+}
+
+
+def plot_checks(checked: Fit | pd.DataFrame) -> Figure:
+    """Observed counts against predictive intervals, and their ratio; from a fit or `check_fit`."""
+    table = check_fit(checked) if isinstance(checked, Fit) else checked
+    groups = list(table.groupby("statistic", sort=False))
+    figure = Figure(figsize=(11, 0.4 + 3.2 * len(groups)), layout="constrained")
+    for (counts, ratios), (name, rows) in zip(
+        figure.subplots(len(groups), 2, squeeze=False), groups, strict=True
+    ):
+        title, unit = _PANELS[str(name)]
+        if len(rows) > _MOST_LABELS:
+            title += f" (the {_MOST_LABELS} worst of {len(rows):,})"
+            rows = rows.loc[rows.z.abs().nlargest(_MOST_LABELS).index.sort_values()]
+        _compare(counts, rows, np.ones(len(rows)))
+        counts.set(title=title, ylabel=unit)
+        counts.set_yscale("symlog", linthresh=1)
+        counts.set_ylim(0, 2 * max(rows.upper.max(), rows.observed.max(), 1))
+        _compare(ratios, rows, rows.predicted.clip(lower=1).to_numpy())
+        ratios.set(title="The same, relative to the prediction", ylabel="ratio")
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    return figure
+
+
+def _compare(axes: Axes, rows: pd.DataFrame, scale: np.ndarray) -> None:
+    x, outside = np.arange(len(rows)), rows.outside.to_numpy()
+    low, high, seen = (rows[name].to_numpy() / scale for name in ("lower", "upper", "observed"))
+    axes.plot(x, rows.predicted / scale, "_", color=_MODEL, markersize=12)
+    axes.vlines(x, low, high, _MODEL, linewidth=7, alpha=0.45, label="predicted, with interval")
+    axes.plot(x[~outside], seen[~outside], "o", color=_DATA, markersize=4, label="observed")
+    axes.plot(x[outside], seen[outside], "X", color=_MISS, label="observed, outside the interval")
+    slant: dict = {"rotation": 45, "ha": "right"} if rows.level.str.len().sum() > 30 else {}
+    labels = [label if len(label) <= 30 else f"{label[:14]}…{label[-15:]}" for label in rows.level]
+    axes.set_xticks(x, labels, fontsize=8, parse_math=False, **slant)
+
+
+def plot_ranks(ranks: pd.DataFrame, bins: int = 10) -> Figure:
+    """Histograms of `calibrate`'s ranks, over the band that holds 99% of uniform bars."""
+    intervals, totals = ranks.interval.unique(), ranks.total.unique()
+    figure = Figure(figsize=(3.6 * len(intervals), 2.8 * len(totals) + 0.4), layout="constrained")
+    grid = figure.subplots(len(totals), len(intervals), squeeze=False, sharex=True, sharey=True)
+    for (row, column), axes in np.ndenumerate(grid):
+        chosen = ranks["rank"][(ranks.total == totals[row]) & (ranks.interval == intervals[column])]
+        axes.axhspan(*binom.ppf([0.005, 0.995], len(chosen), 1 / bins), color=_BAND)
+        axes.hist(chosen, np.linspace(0, 1, bins + 1), color=_MODEL, edgecolor="white", alpha=0.85)
+        axes.set(title=f"{totals[row]}, {intervals[column].replace('_', ' ')}", xlim=(0, 1))
+    figure.supxlabel(
+        "Rank of the truth among the draws (grey: 99% of bars, if calibrated)", fontsize=10
+    )
+    figure.supylabel("Replicates", fontsize=10)
+    return figure
+
+
+def plot_coverage(summary: pd.DataFrame) -> Figure:
+    """Coverage by scenario, with two standard errors, from `summarise_study`."""
+    rows = summary[summary.total.isin(["pairs", "items"])]
+    names = list(rows.scenario.unique())
+    figure = Figure(figsize=(8, 1.6 + 0.4 * len(names)), layout="constrained")
+    axes = figure.subplots()
+    axes.axvline(0.95, color=_DATA, linewidth=1, linestyle="--", label="95%")
+    for offset, (interval, part) in enumerate(rows.groupby("interval", sort=False)):
+        y = np.array([names.index(name) for name in part.scenario]) + 0.2 * offset - 0.1
+        label = str(interval).replace("_", " ")
+        axes.errorbar(
+            part.coverage, y, xerr=2 * part.coverage_error, fmt="os^"[offset], label=label
+        )
+    axes.set_yticks(range(len(names)), names, parse_math=False)
+    axes.set(xlim=(-0.02, 1.02), ylim=(len(names) - 0.4, -0.6))
+    axes.set_xlabel("Share of 95% intervals that hold the true number of pairs")
+    figure.legend(loc="outside upper center", ncols=4)
+    return figure

@@ -1,0 +1,84 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import LocalCluster
+
+import synestimate as se
+
+QUICK = se.Scenario(total=300, concept_classes=1, term_classes=1, effort=0.1)
+
+
+@pytest.fixture(scope="module")
+def results():
+    return se.simulation_study(QUICK.grid(sources=[3, 4]), 3, workers=1)
+
+
+def test_results_are_tidy_and_the_summary_follows_from_them(results):
+    assert not results.duplicated(["scenario", "replicate", "interval", "total"]).any()
+    assert len(results) == 2 * 3 * 2 * 3
+    row = (
+        se.summarise_study(results)
+        .set_index(["scenario", "interval", "total"])
+        .loc["sources=4", "default", "pairs"]
+    )
+    own = results.query("scenario == 'sources=4' and interval == 'default' and total == 'pairs'")
+    assert row.bias == pytest.approx(np.median(own.estimate / own.truth - 1))
+    assert row.coverage == own.truth.between(own.lower, own.upper).mean()
+
+
+def test_results_do_not_depend_on_the_workers(results):
+    again = se.simulation_study(QUICK.grid(sources=[3, 4]), 3, workers=2)
+    pd.testing.assert_frame_equal(again, results, check_exact=True)
+
+
+def test_a_dask_cluster_gives_the_same_results(results):
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        again = se.simulation_study(
+            QUICK.grid(sources=[3, 4]), 3, cluster=cluster.scheduler_address
+        )
+        assert cluster.scheduler.n_tasks >= 6
+    pd.testing.assert_frame_equal(again, results, check_exact=True)
+
+
+def test_an_interrupted_study_resumes(results, tmp_path):
+    def interrupt(message):
+        if message.startswith("4 of"):
+            raise KeyboardInterrupt
+
+    scenarios, lines = QUICK.grid(sources=[3, 4]), []
+    with pytest.raises(KeyboardInterrupt):
+        se.simulation_study(scenarios, 3, workers=1, folder=tmp_path, progress=interrupt)
+    resumed = se.simulation_study(scenarios, 3, workers=1, folder=tmp_path, progress=lines.append)
+    assert lines == [
+        "Resuming: 4 of 6 replicates are done",
+        "5 of 6 replicates",
+        "6 of 6 replicates",
+    ]
+    pd.testing.assert_frame_equal(resumed, results, check_exact=True)
+    other = se.simulation_study(scenarios, 1, seed=1, workers=1, folder=tmp_path)
+    assert set(other.estimate).isdisjoint(results.estimate[results.total == "pairs"])
+
+
+def test_tables_that_cannot_be_fitted_are_counted():
+    sparse = replace(QUICK, total=12, sources=2, unseen=(0.6, 0.6))
+    summary = se.summarise_study(se.simulation_study(sparse, 12, workers=1))
+    assert 0 < summary.refused[0] == 12 - summary.replicates[0]
+
+
+def test_default_ranks_are_uniform_and_mean_field_ranks_are_not():
+    ranks = se.calibrate(150, sources=4, concept_classes=1, workers=1)
+    summary = se.summarise_calibration(ranks).set_index(["interval", "total"])
+    error = np.sqrt(0.95 * 0.05 / 150)
+    assert summary.uniform["default"].all()
+    assert (summary.coverage["default"] > 0.95 - 3 * error).all()
+    assert not summary.uniform["mean_field", "pairs"]
+    assert summary.coverage["mean_field", "pairs"] < 0.95 - 10 * error
+
+
+def test_calibration_needs_a_proper_prior():
+    with pytest.raises(se.InputError, match="proper prior"):
+        se.calibrate(prior=se.Prior())

@@ -1,0 +1,36 @@
+"""Tables and parameters that several test modules share."""
+
+import numpy as np
+
+import synestimate as se
+from synestimate.model import dirichlet
+from synestimate.model.structure import Structure
+from synestimate.model.table import Table
+
+WELL_IDENTIFIED = se.Parameters(
+    concept_share=[0.6, 0.4],
+    term_share=[[0.6, 0.4], [0.55, 0.45]],
+    listing=[
+        [[0.6, 0.5, 0.1, 0.05, 0.05, 0.1], [0.05, 0.1, 0.6, 0.5, 0.05, 0.05]],
+        [[0.05, 0.05, 0.05, 0.1, 0.6, 0.5], [0.5, 0.05, 0.4, 0.05, 0.5, 0.05]],
+    ],
+    gamma=0.3,
+)
+
+
+def small_table(structure: Structure, seed: int, concepts: int = 60) -> Table:
+    simulation = se.simulate(concepts, sources=structure.sources, unseen=(0.1, 0.3), seed=seed)
+    listed = np.vstack([simulation.listed, np.ones(structure.sources, bool)])
+    groups = np.append(simulation.concepts, -1) if structure.has_concepts else None
+    return Table.of(se.annotate(listed, concepts=groups))
+
+
+def random_logs(structure: Structure, seed: int) -> np.ndarray:
+    concentration = np.full(structure.cell_count, 3.0)
+    return dirichlet.draw_log(structure, concentration, 1, np.random.default_rng(seed))[0]
+
+
+def slopes(function, point, step=1e-5):
+    """Central differences, a row for each coordinate."""
+    steps = step * np.eye(point.size).reshape(-1, *point.shape)
+    return np.array([(function(point + s) - function(point - s)) / (2 * step) for s in steps])
