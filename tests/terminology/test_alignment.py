@@ -84,6 +84,11 @@ def test_plain_numbers_are_doubted(write):
     assert "plain numbers" in annotate(paths).warnings[0]
 
 
+def test_a_list_of_names_with_a_numeric_column_is_no_capture_table(write):
+    names = write("icd.csv", "code,name,level\nDOID:1,Fever,3\n")
+    assert annotate([write("doid.obo", DOID), names]).sources == ("doid", "icd")
+
+
 def test_headwords(write):
     data = annotate(
         [

@@ -28,7 +28,7 @@ def is_wide(table: Table) -> bool:
     # With no terms either, it can only be a 0/1 table, however wrong its values are.
     numeric = (pd.to_numeric(table.cells[name].head(20), errors="coerce") for name in candidates)
     return any(looks_like_flags(table.cells[name]) for name in candidates) or (
-        not has_terms(table) and any(column.notna().any() for column in numeric)
+        "term" not in roles(table) and any(column.notna().any() for column in numeric)
     )
 
 
