@@ -1,5 +1,6 @@
 """Telling the forms of input apart, and refusing those that allow no estimate."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ from synestimate.annotations.listings import Listings
 from synestimate.annotations.terms import term_listings
 from synestimate.annotations.wide import wide_listings
 from synestimate.errors import InputError
+from synestimate.terminology.filters import note_languages
 from synestimate.terminology.formats.wide import has_terms, is_wide
 from synestimate.terminology.log import Log, some
 from synestimate.terminology.options import Options
@@ -34,6 +36,7 @@ _WITHOUT_TERMS = (
     "exclude",
     "merge",
 )
+_LOSS = re.compile(r"^(?:Dropped|Left|Merged)|did not use|is one source|read as Solr")
 
 
 def annotate(
@@ -88,6 +91,8 @@ def tabulate(
         if concepts is not None or counts is not None:
             data = _with_columns(data, per_row, options, log)
         listings = _table_listings(open_inputs(data, options, log), options, log)
+    if options.clean == "biomedical" and listings.labels is None:
+        log.warnings.append("The input has no terms, so the cleaning rules were not applied.")
     return compress(listings, log)
 
 
@@ -107,7 +112,7 @@ def why_no_estimate(annotations: Annotations) -> str | None:
 
 def _clues(annotations: Annotations) -> list[str]:
     """What was lost on the way, which may be why too little is left."""
-    notes = [note for note in annotations.notes if note.startswith(("Dropped", "Left", "Merged"))]
+    notes = [note for note in annotations.notes if _LOSS.search(note)]
     return notes + [w for w in annotations.warnings if not w.startswith("No other source")]
 
 
@@ -157,5 +162,6 @@ def _table_listings(inputs: list[Input], options: Options, log: Log) -> Listings
     files = [as_terminology(each, options, log) for each in inputs]
     inputs.clear()
     terms = collect_terms(files, options, log, split_lone_file=True)
+    note_languages(terms, options, log)
     terms = terms[[name for name in ("concept", "term", "source", "preferred") if name in terms]]
     return term_listings(terms, log, folded=options.clean != "none")

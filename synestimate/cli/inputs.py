@@ -45,7 +45,7 @@ def _request(
     ] = None,
     column: Annotated[
         list[str] | None,
-        _names("A table's name for concept, term, synonyms, source and so on.", "ROLE=NAME"),
+        _names("A table's name for concept, term, synonyms, source, count and so on.", "ROLE=NAME"),
     ] = None,
     clean: Annotated[
         str, Option(help="How terms are compared: fold, biomedical or none.", metavar="HOW")

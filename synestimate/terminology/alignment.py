@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -48,7 +48,7 @@ def align(
     if len(files) == 1 and method != "mappings":
         return [files[0].terms]
 
-    current = _current_ids(files, mappings.bases)
+    current = _current_ids(files, mappings)
     links = [(current(subject), current(target)) for subject, target in mappings.links]
     keys = _entry_keys(files, links, current, log)
     files_with = Counter(key for own in keys for key in set(own.values()))
@@ -82,12 +82,17 @@ def _renamed(terms: pd.DataFrame, rename: Callable[[str], str]) -> pd.DataFrame:
     return terms.assign(concept=map_distinct(terms["concept"], rename))
 
 
-def _current_ids(files: Sequence[Terminology], bases: Mapping[str, str]) -> Callable[[str], str]:
+def _current_ids(files: Sequence[Terminology], mappings: Mappings) -> Callable[[str], str]:
     """A function from any spelling of an identifier, old or live, to that of its live concept."""
+    bases = mappings.bases
+    mapped = {standardise(end, bases) for link in mappings.links for end in link}
     successors: dict[str, set[str]] = {}
     for file in files:
-        for old, new in file.alternatives.items():
-            successors.setdefault(standardise(old, bases), set()).add(standardise(new, bases))
+        for pair in file.alternatives.items():
+            old, new = (standardise(identifier, bases) for identifier in pair)
+            # MEDIC files other vocabularies' subtypes under one heading; exact matches know better.
+            if prefix_of(old) == prefix_of(new) or not {old, new} <= mapped:
+                successors.setdefault(old, set()).add(new)
 
     def current(identifier: str) -> str:
         path = [standardise(identifier, bases)]

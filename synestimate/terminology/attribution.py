@@ -10,14 +10,22 @@ from synestimate.terminology.identifiers import prefix_of
 from synestimate.terminology.log import Log
 from synestimate.terminology.strings import map_distinct
 
-# Publications, people and web pages are evidence for a synonym, but are not lists of terms.
+# Publications, people, web pages and rules are evidence for a synonym, but not lists of terms.
 _NOT_A_TERMINOLOGY = re.compile(
     r"PMID|PMC(ID)?|PUBMED|DOI|IS[BS]N.*|URL|HTTPS?|WWW.*|ORCID|GOC|PERSON"
+    r"|WIKIPEDIA|WIKTIONARY|MONDORULE"
 )
+# Most ontologies cite another here and there; one that aggregates does so routinely.
+_AGGREGATOR_SHARE = 0.1
 
 
-def split_sources(terminology: Terminology, log: Log, *, required: bool) -> Terminology:
-    """One row for each terminology that a synonym cites, if there are at least two of them."""
+def split_sources(
+    terminology: Terminology, log: Log, *, required: bool, asked: bool = True
+) -> Terminology:
+    """One row for each terminology that a synonym cites, if there are at least two of them.
+
+    Unless `asked`, an ontology that seldom cites any is left whole.
+    """
     terms = terminology.terms
     sources: set[str] = set()
     if "cited" in terms and len(terms):
@@ -32,6 +40,12 @@ def split_sources(terminology: Terminology, log: Log, *, required: bool) -> Term
             )
         return terminology
     unattributed = cited == ""
+    if not asked and (~unattributed).mean() < _AGGREGATOR_SHARE:
+        log.notes.append(
+            f"{terminology.origin} is one source, as only {(~unattributed).sum():,} of its "
+            f"{len(terms):,} terms cite another terminology; --split-sources uses those."
+        )
+        return terminology
     log.warnings.append(
         f"The sources are those that {terminology.origin} cites for each synonym. An aggregator's "
         "attributions are incomplete: it does not record every source that lists a term, so "

@@ -17,7 +17,7 @@ from synestimate.terminology.log import Log, some
 
 _HEAD_LINES = 60
 _BLOCK_BYTES = 4 * 2**20
-_COMMENT = re.compile(r"#(?!\d)")
+COMMENT = re.compile(r"#(?!\d)")
 
 
 def first_lines(file: File) -> list[str]:
@@ -103,7 +103,7 @@ def read_rows(file: File, separator: str, width: int, skip: int, log: Log) -> pd
     if not quoted and _has_split_cell(cells, ragged):
         quoted = True
         cells, ragged = read_cells(file, separator, width, skip=skip, quoted=True)
-    comments = [number for number, row in ragged.items() if row and _COMMENT.match(row[0])]
+    comments = [number for number, row in ragged.items() if row and COMMENT.match(row[0])]
     if worded := [number for number in comments if "".join(ragged.pop(number)).strip("# ")]:
         log.notes.append(f"{file}: skipped comments, at row {some(worded)}.")
     for number, row in ragged.items():
@@ -119,7 +119,7 @@ def read_rows(file: File, separator: str, width: int, skip: int, log: Log) -> pd
     for name, column in cells.items():
         if quoted:
             _refuse_swallowed_rows(file, column, separator, width)
-        cells[name] = unescape_formulas(column if quoted else _unquote(column))
+        cells[name] = unescape_formulas(column if quoted else unquote(column))
     return cells
 
 
@@ -143,7 +143,7 @@ def _refuse_swallowed_rows(file: File, column: pd.Series, separator: str, width:
             )
 
 
-def _unquote(column: pd.Series) -> pd.Series:
+def unquote(column: pd.Series) -> pd.Series:
     """Undo the quoting that spreadsheets put around a whole cell."""
     if not column.str.startswith('"').any():
         return column

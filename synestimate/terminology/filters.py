@@ -1,12 +1,14 @@
 """Keeping terms by scope, language, term type and identifier prefix."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import pandas as pd
 
-from synestimate.terminology.identifiers import prefix_of, standard_prefix
+from synestimate.terminology.entries import Terminology
+from synestimate.terminology.identifiers import contract, prefix_of, standard_prefix
 from synestimate.terminology.languages import language_key
-from synestimate.terminology.log import Log, counted
+from synestimate.terminology.log import Log, counted, some
 from synestimate.terminology.options import Options
 from synestimate.terminology.sources import Names, as_names
 from synestimate.terminology.strings import where
@@ -25,11 +27,28 @@ def filter_terms(terms: pd.DataFrame, options: Options, log: Log) -> pd.DataFram
             terms = _filter(terms, column, as_names(names), key, keep, log)
         elif names:
             log.notes.append(f"The input gives no {column.replace('_', ' ')} to filter by.")
-    if options.prefixes:
-        wanted = {standard_prefix(name.rstrip(":")) for name in as_names(options.prefixes)}
-        others = where(terms["concept"], lambda concept: prefix_of(concept) not in wanted)
-        terms = log.drop(terms, others, "under other identifier prefixes")
     return terms
+
+
+def filter_prefixes(file: Terminology, prefixes: Names, log: Log) -> Terminology:
+    """Judge entries by their own identifiers, before alignment renames them. Bare ones pass."""
+    if not prefixes:
+        return file
+    wanted = {"", *(standard_prefix(name.rstrip(":")) for name in as_names(prefixes))}
+    others = where(file.terms["concept"], lambda own: prefix_of(contract(own)) not in wanted)
+    reason = f"of {file.origin} under other identifier prefixes"
+    return replace(file, terms=log.drop(file.terms, others, reason))
+
+
+def note_languages(terms: pd.DataFrame, options: Options, log: Log) -> None:
+    if options.languages or "language" not in terms:
+        return
+    languages = set(map(language_key, terms["language"].dropna().unique())) - {"", "und"}
+    if len(languages) > 1:
+        log.notes.append(
+            f"Kept terms in {len(languages)} languages ({some(sorted(languages))}), so "
+            "translations count as synonyms; --languages chooses among them."
+        )
 
 
 def note_loose_scopes(terms: pd.DataFrame, options: Options, log: Log) -> None:

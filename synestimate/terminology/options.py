@@ -24,7 +24,10 @@ FORMATS = (
     "mythes",
     "solr",
 )
-ROLES = ("concept", "term", "source", "synonyms", "preferred", "scope", "language", "term_type")
+ROLES = (
+    *("concept", "term", "source", "synonyms", "count"),
+    *("preferred", "scope", "language", "term_type"),
+)
 SCOPES = ("exact", "related", "broad", "narrow")
 
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -17,7 +17,12 @@ from synestimate.terminology.attribution import split_sources
 from synestimate.terminology.cleaning.pipeline import apply_rules
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.files import File
-from synestimate.terminology.filters import filter_terms, note_loose_scopes
+from synestimate.terminology.filters import (
+    filter_prefixes,
+    filter_terms,
+    note_languages,
+    note_loose_scopes,
+)
 from synestimate.terminology.formats.detect import FILE_READERS, detect_format, table_reader
 from synestimate.terminology.formats.medic import read_medic
 from synestimate.terminology.formats.plain import read_plain, rename_columns
@@ -41,8 +46,9 @@ def read_terminology(path: Location | Sequence[Location], **options: Any) -> pd.
     source and preferred and, where known, scope, language and term_type. What was done to the
     input is in `attrs["notes"]`; what needs attention is raised as a warning.
     """
-    log = Log()
-    terms = read_terms(path, Options.given(options), log)
+    chosen, log = Options.given(options), Log()
+    terms = read_terms(path, chosen, log)
+    note_languages(terms, chosen, log)
     for warning in log.warnings:
         warnings.warn(warning, stacklevel=2)
     terms.attrs = {"notes": log.notes, "warnings": log.warnings}
@@ -72,7 +78,7 @@ def open_inputs(data: Any, options: Options, log: Log) -> list[Input]:
     opened: list[Input] = [
         as_table(item, log, "The table" if len(items) == 1 else f"Table {number}")
         if isinstance(item, pd.DataFrame)
-        else _open(next(files), options.format, log)
+        else _open(next(files), options.format, log, options.columns.values())
         for number, item in enumerate(items, 1)
     ]
     tables = [each for each in opened if isinstance(each, Table)]
@@ -113,7 +119,8 @@ def _aligned(
     if options.split_sources:
         files = [split_sources(f, log, required=len(files) == 1) for f in files]
     elif options.split_sources is None and split_lone_file and len(files) == 1:
-        files = [split_sources(files[0], log, required=False)]
+        files = [split_sources(files[0], log, required=False, asked=False)]
+    files = [filter_prefixes(file, options.prefixes, log) for file in files]
     parts = align(files, _read_mappings(options, log), options, log)
     if any("preferred" in part for part in parts):
         parts = [part if "preferred" in part else part.assign(preferred=False) for part in parts]
@@ -159,9 +166,11 @@ def _files(locations: Sequence[Location], options: Options) -> list[File]:
     return [replace(f, label=str(f.path)) if stems[f.stem.lower()] > 1 else f for f in files]
 
 
-def _open(file: File, format: str | None, log: Log) -> Input:
+def _open(file: File, format: str | None, log: Log, columns: Collection[str] = ()) -> Input:
     if format in (None, "medic"):
-        format = detect_format(file)
+        format = detect_format(file, columns)
+        if format == "solr":
+            log.notes.append(f"{file}: read as Solr synonyms. For a table, give --format table.")
     return FILE_READERS[format](file, log) if format in FILE_READERS else read_table(file, log)
 
 

@@ -1,5 +1,6 @@
 """Tables from CSV, TSV, Parquet and spreadsheet files, or from memory."""
 
+import datetime
 import io
 from collections import Counter
 from dataclasses import dataclass
@@ -11,11 +12,12 @@ import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook
 
 from synestimate.errors import InputError
-from synestimate.terminology.delimited import first_lines, read_rows
+from synestimate.terminology.delimited import first_lines, read_rows, unquote
 from synestimate.terminology.files import File
 from synestimate.terminology.header import column_key, find_header, find_separator, split_line
 from synestimate.terminology.limits import MAX_ROWS, check_limit
 from synestimate.terminology.log import Log, counted, some
+from synestimate.terminology.stray_rows import data_rows
 from synestimate.terminology.strings import is_blank, to_arrow, to_series
 
 PARQUET = (".parquet", ".pq")
@@ -128,13 +130,11 @@ def _read_text(file: File, log: Log) -> pd.DataFrame:
     if skip == len(rows):
         return pd.DataFrame(columns=names)
     cells = read_rows(file, separator, len(names), skip, log).set_axis(names, axis=1)
-    # Files that were joined end to end each bring their header.
-    suspects = cells[cells.iloc[:, 0] == names[0]]
-    repeats = suspects.index[(suspects == names).all(axis=1)]
-    if len(repeats):
-        log.notes.append(f"{file}: skipped the header where it repeats, at row {some(repeats)}.")
-        return cells.drop(index=repeats)
-    return cells
+    # Someone who types a space after each separator types it before a quote too.
+    if skip and separator != "\t" and lines[skip - 1].count(f"{separator} ") >= len(names) - 1:
+        for place in range(1, len(names)):
+            cells.isetitem(place, unquote(cells.iloc[:, place].str.lstrip(" ")).array)
+    return data_rows(cells, file, log)
 
 
 def _header(rows: list[list[str]], file: File, log: Log) -> tuple[list[str], int]:
@@ -188,9 +188,20 @@ def _read_spreadsheet(file: File, log: Log) -> pd.DataFrame:
             f"{file}: read only the longest sheet, {sheet.name}, and not {some(others)}. "
             "Save a sheet as a file of its own to include it."
         )
-    rows = [list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    values = sheet.to_python(skip_empty_area=False)
+    rows = [list(map(_cell_text, row)) for row in values]
     names, skip = _header(rows[:_HEAD_ROWS], file, log)
-    return pd.DataFrame(rows[skip:], pd.RangeIndex(skip + 1, len(rows) + 1), names, dtype="str")
+    for name, column in zip(names, zip(*values[skip:], strict=True), strict=False):
+        dates = [
+            row for row, cell in enumerate(column, skip + 1) if isinstance(cell, datetime.date)
+        ]
+        if dates and len(dates) < sum(isinstance(cell, str) and cell != "" for cell in column):
+            log.warnings.append(
+                f"{file}, row {some(dates)}, column {name!r}: a date stands among text. "
+                "Spreadsheets turn names such as MARCH1 into dates; retype it as text."
+            )
+    cells = pd.DataFrame(rows[skip:], pd.RangeIndex(skip + 1, len(rows) + 1), names, dtype="str")
+    return data_rows(cells, file, log)
 
 
 def _cell_text(value: object) -> str:

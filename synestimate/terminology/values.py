@@ -14,7 +14,7 @@ from synestimate.terminology.limits import MAX_COUNT, check_limit
 # Makes the error for the value at a position, given what is wrong with it.
 Fault = Callable[[int, str], InputError]
 
-_WORDS = {"true": 1, "yes": 1, "false": 0, "no": 0}
+_WORDS = {"true": 1, "t": 1, "yes": 1, "y": 1, "false": 0, "f": 0, "no": 0, "n": 0}
 _NUMBER = re.compile(r"[+-]?\d{1,30}([.,]\d{0,30})?(e[+-]?\d{1,2})?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,' \u00a0\u202f]\d{3})+")
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from synestimate import InputError, annotate
+from synestimate import InputError, annotate, inspect
 from synestimate.terminology.matching import match_entries
 
 DOID = """\
@@ -64,6 +64,41 @@ def test_cross_references(files, align):
     data = annotate(files[:2], align=align)
     assert data.concepts.ids.tolist() == ["DOID:1", "DOID:2", "MESH:D2", "MESH:D3"]
     assert any("1 ambiguous (DOID:2)" in note for note in data.notes)
+
+
+def test_prefixes_are_those_of_the_files_and_not_of_the_hub(files, write):
+    files[0] = write("doid.obo", DOID + "[Term]\nid: HP:1\nname: imported\n")
+    mappings = write("mondo.sssom.tsv", SSSOM + "MONDO:1\tskos:exactMatch\tHP:1\t\n")
+    data = annotate(files[:2], mappings=mappings, prefixes="DOID")
+    assert data.concepts.ids.tolist() == ["MONDO:1"]
+    assert data.source_sizes.tolist() == [2, 2]
+
+
+def test_imports_that_are_left_out_do_not_choose_the_method(write):
+    imported = "[Term]\nid: HP:1\nname: imported\n"
+    paths = [
+        write("doid.obo", DOID + imported),
+        write("mesh.obo", "[Term]\nid: MESH:D1\nname: fever\n" + imported),
+    ]
+    assert annotate(paths, prefixes=["DOID", "MESH"]).pair_count == 3
+
+
+def test_exact_matches_outrank_the_subtypes_that_medic_gathers(write):
+    medic = "DiseaseName\tDiseaseID\tAltDiseaseIDs\nFever\tMESH:D1\tOMIM:5|DO:DOID:2\n"
+    links = [("1", "DOID:1"), ("1", "MESH:D1"), ("2", "DOID:2"), ("5", "OMIM:5")]
+    rows = "".join(f"MONDO:{hub}\tskos:exactMatch\t{entry}\n" for hub, entry in links)
+    mappings = write("m.tsv", f"subject_id\tpredicate_id\tobject_id\n{rows}")
+    data = annotate([write("doid.obo", DOID), write("ctd.tsv", medic)], mappings=mappings)
+    assert data.concepts.ids.tolist() == ["MONDO:1", "MONDO:2"]
+    assert data.source_sizes.tolist() == [1, 3]
+
+
+def test_an_ontology_that_seldom_cites_others_is_one_source(write):
+    plain = "".join(f"[Term]\nid: X:{n}\nname: n{n}\n" for n in range(20))
+    path = write("x.obo", plain + 'synonym: "s" EXACT [A:1, B:1, Wikipedia:S]\n')
+    whole = inspect(path)
+    assert (whole.pairs, whole.sources.index.tolist()) == (21, ["x"])
+    assert annotate(path, split_sources=True).sources == ("A", "B")
 
 
 def test_a_shared_string_aligns_nothing(files):

@@ -241,3 +241,15 @@ def test_scope_and_prefix_filters_keep_names(write, read):
     terms, log = read(path, scopes="EXACT", prefixes="x")
     assert terms.term.tolist() == ["a", "b"]
     assert log.dropped["x"] == 2
+
+
+def test_ncit_marks_obsolete_concepts_by_their_status(write, read):
+    text = """\
+    @prefix n: <http://ncicb.nci.nih.gov/xml/owl/EVS/Thesaurus.owl#> .
+    @prefix owl: <http://www.w3.org/2002/07/owl#> .
+    n:C1 a owl:Class ; n:P90 "old" ; n:P310 "Obsolete_Concept" .
+    n:C2 a owl:Class ; n:P90 "new" ; n:P310 "Header_Concept" .
+    """
+    terms, log = read(write("ncit.ttl", text))
+    assert terms.term.tolist() == ["new"]
+    assert log.dropped["ncit"] == 1

@@ -1,3 +1,4 @@
+import datetime
 import gzip
 
 import pandas as pd
@@ -5,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from synestimate import InputError
+from synestimate import InputError, annotate, inspect
 from synestimate.terminology import delimited, files
 from synestimate.terminology.export import write_table
 from synestimate.terminology.files import File
@@ -31,6 +32,11 @@ SAVED = {
     "empty column": CLEAN.replace("\n", ",\n"),
     "comments": "# made by hand\n" + CLEAN + "# the end\n",
     "two files joined": CLEAN.replace("B\n2", "B\nconcept,term,source\n2"),
+    "two spreadsheet exports joined": CLEAN.replace("B\n2", 'B\n\ufeff"Concept",TERM, source\n2'),
+    "padded comment": CLEAN + "# the end,,\n",
+    "spaces before quotes": (
+        'concept, term, source\n007, "NA", "A"\n007, null, B\n2, "Crohn, ""CD""", A\n2, é, B\n'
+    ),
     "no last newline": CLEAN.rstrip(),
 }
 
@@ -64,6 +70,74 @@ def test_spreadsheets_and_parquet(tmp_path, read):
     terms, log = read(tmp_path / "t.xlsx")
     assert cells(terms) == ROWS
     assert "not cover" in log.warnings[0]
+
+
+def test_stray_cells_in_a_spreadsheet(tmp_path, read):
+    header = ["concept", "term", "source"]
+    rows = [*ROWS, header, ["# checked", None, None], ["3", datetime.date(2024, 3, 1), "A"]]
+    pd.DataFrame(rows, columns=header).to_excel(tmp_path / "t.xlsx", index=False)
+    terms, log = read(tmp_path / "t.xlsx")
+    assert cells(terms) == [*ROWS, ["3", "2024-03-01", "A"]]
+    assert "row 8, column 'term': a date" in log.warnings[0]
+
+
+def test_a_comment_that_fits_the_columns_is_doubted(write, read):
+    terms, log = read(write("t.csv", CLEAN + "#3,x,A\n# by Ann, Bob, Cy\n"))
+    assert len(terms) == 6
+    assert "row 7: starts with #" in log.warnings[0]
+
+
+@pytest.mark.parametrize(("yes", "no"), [("Y", "N"), ("T", "F"), ("yes", "no")])
+def test_a_capture_table_in_letters_with_its_own_count_column(write, yes, no):
+    path = write("t.txt", f"P,Q,n\n{yes},{no},63\n{yes},{yes},5\n")
+    assert annotate(path, columns={"count": "n"}).source_sizes.tolist() == [68, 5]
+
+
+def test_a_text_table_is_not_taken_for_solr(write, read):
+    assert annotate(write("a.txt", "P,Q\nyes,no\nyes,yes\n")).source_sizes.tolist() == [2, 1]
+    path = write("b.txt", "Key,Text\nx,a\n")
+    assert read(path, columns={"concept": "Key", "term": "Text"})[0].term.tolist() == ["a"]
+    assert "read as Solr" in read(path)[1].notes[0]
+
+
+@pytest.mark.parametrize("names", ["concept_id,name", "code,label", "headword,synonym"])
+def test_terms_beside_source_columns_are_compared_under_any_header(write, names):
+    data = annotate(write("t.csv", f"{names},A,B\nbig,large,1,0\nbig,Large,0,1\nbig,huge,0,1\n"))
+    assert data.pair_count == 2
+    assert data.source_sizes.tolist() == [1, 2]
+
+
+def test_a_lone_column_of_flags(write, read):
+    rows = "X:1,a,1\nX:2,b,0\n"
+    assert read(write("x.csv", f"id,name,leaf\n{rows}"))[0].term.tolist() == ["a", "b"]
+    _, log = read(write("x.csv", f"concept,term,active\n{rows}"))
+    assert "its only 0/1 column, 'active'" in log.warnings[0]
+
+
+def test_a_refusal_names_the_columns_that_were_not_used(write):
+    with pytest.raises(InputError, match=r"only one source.*did not use these columns: A, B"):
+        annotate(write("t.csv", "concept,term,A,B\n1,a,x,x\n1,b,,x\n"))
+
+
+def test_cleaning_without_terms_is_warned_of():
+    assert "not applied" in annotate([[1, 1], [0, 1]], clean="biomedical").warnings[0]
+
+
+def test_synonyms_joined_by_semicolons_are_warned_of(write, read):
+    _, log = read(write("t.csv", "id,name,synonyms\n1,a,t(9;22)\n2,b,c; d\n"))
+    assert "row 3, column 'synonyms'" in log.warnings[0]
+
+
+def test_scopes_in_a_table_filter_synonyms_and_spare_names(write, read):
+    text = "id,name,synonym,scope\n1,a,b,oio:hasExactSynonym\n2,c,d,BROAD\n3,e,f,Exact synonym\n"
+    terms, _ = read(write("t.csv", text), scopes="exact")
+    assert terms.term.tolist() == ["a", "b", "c", "e", "f"]
+
+
+def test_languages_in_a_table(write, read):
+    path = write("t.csv", "concept,term,language\n1,a,English\n1,b,French\n1,c,fra\n1,d,FRE\n")
+    assert read(path, languages="fr")[0].term.tolist() == ["b", "c", "d"]
+    assert "2 languages (en, fr)" in inspect(path).notes[-1]
 
 
 def test_columns_can_be_named(write, read):

@@ -1,7 +1,7 @@
 """Choosing the reader for a file, by its name and then by how it starts."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from synestimate.terminology.delimited import first_lines
 from synestimate.terminology.entries import Terminology
@@ -16,7 +16,7 @@ from synestimate.terminology.formats.rdf import read_rdf
 from synestimate.terminology.formats.solr import read_solr
 from synestimate.terminology.formats.sssom import read_sssom
 from synestimate.terminology.formats.umls import read_umls
-from synestimate.terminology.header import SEPARATORS, known_names, split_line
+from synestimate.terminology.header import SEPARATORS, column_key, known_names, split_line
 from synestimate.terminology.log import Log
 from synestimate.terminology.tables import PARQUET, SPREADSHEETS, Table
 
@@ -47,24 +47,26 @@ _FIRST_LINES = {
     "lists": r'"?[A-Za-z][\w.:-]*[:_]\w*\d"? *\t[^\t]+',
 }
 _MYTHES_START = re.compile(rb"(?:\xef\xbb\xbf)?[\w-]+ *[\r\n]+[^|\r\n]+\|\d+ *[\r\n]")
+_FLAGS = re.compile(r"(?i)\b(?:[01]|yes|no|true|false)[,;|] ?(?:[01]|yes|no|true|false)\b")
 
 
-def detect_format(file: File) -> str:
+def detect_format(file: File, columns: Collection[str] = ()) -> str:
+    """The format of a file; `columns` are names that the user expects in a table's header."""
     if file.suffix in _SUFFIXES:
         return _SUFFIXES[file.suffix]
     with file.binary() as stream:
         if _MYTHES_START.match(stream.read(500)):
             return "mythes"
     lines = first_lines(file)
-    if any(known_names(split_line(line, mark)) > 1 for line in lines for mark in SEPARATORS):
+    rows = [split_line(line, mark) for line in lines for mark in SEPARATORS]
+    expected = set(map(column_key, columns))
+    if any(known_names(row) > 1 or expected.intersection(map(column_key, row)) for row in rows):
         return "table"
     body = [line.strip() for line in lines if line.strip() and not line.startswith(("#", "!"))]
     for name, pattern in _FIRST_LINES.items():
         if body and re.fullmatch(pattern, body[0]):
             return name
-    wordy = body and not any(
-        "\t" in line or re.search(r"\b[01][,;|] ?[01]\b", line) for line in body
-    )
+    wordy = body and not any("\t" in line or _FLAGS.search(line) for line in body)
     if file.suffix != ".tsv" and wordy and any("," in line or "=>" in line for line in body):
         return "solr"
     return "table"

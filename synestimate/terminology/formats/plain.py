@@ -1,5 +1,6 @@
 """Plain tables: a row for each term, or a row for each concept with its synonyms in one cell."""
 
+import re
 from collections.abc import Mapping
 from functools import partial
 
@@ -10,7 +11,8 @@ from synestimate.terminology.entries import Terminology
 from synestimate.terminology.files import File
 from synestimate.terminology.header import column_key
 from synestimate.terminology.log import Log, some
-from synestimate.terminology.strings import is_blank, to_arrow, to_series
+from synestimate.terminology.options import SCOPES
+from synestimate.terminology.strings import is_blank, map_distinct, to_arrow, to_series
 from synestimate.terminology.tables import Table, as_table
 from synestimate.terminology.values import as_flags
 
@@ -27,6 +29,7 @@ _ALIASES = {
     "original": ("original",),
 }
 _DETAILS = ("scope", "language", "term_type", "original")
+_JOINED_SHARE = 0.05
 _REMEDY = "Name the right one with --column, as in --column concept=Code, or give --format."
 
 
@@ -62,11 +65,15 @@ def read_plain(table: Table, log: Log) -> Terminology:
         terms["preferred"] = _marked(table, found["preferred"])
     for role in (role for role in _DETAILS if role in found):
         detail = table.text(keys[role])
-        terms[role] = (detail.str.lower() if role == "scope" else detail).replace("", None)
+        terms[role] = (map_distinct(detail, _scope) if role == "scope" else detail).replace(
+            "", None
+        )
     if "obsolete" in found:
         terms["obsolete"] = _marked(table, found["obsolete"])
     if "synonyms" in found:
-        terms = _with_synonyms(terms, table.text(keys["synonyms"]), named="term" in found)
+        lists = table.text(keys["synonyms"])
+        _check_separator(lists, table.origin, found["synonyms"], log)
+        terms = _with_synonyms(terms, lists, named="term" in found)
     if "obsolete" in found:
         terms = log.drop(terms, terms.pop("obsolete"), f"that {table.origin} marks obsolete")
     blank = is_blank(to_arrow(terms["term"]))
@@ -95,6 +102,26 @@ def _marked(table: Table, name: str) -> pd.Series:
     return pd.Series(as_flags(text, partial(table.fault, name)), text.index)
 
 
+def _scope(cell: str) -> str:
+    """One spelling for EXACT, "exact synonym" and oboInOwl:hasExactSynonym."""
+    match = re.fullmatch(
+        rf"(?:.*[:#])?(?:has)?[ _]?({'|'.join(SCOPES)})[ _]?(?:synonym)?", cell.lower()
+    )
+    return match[1] if match else cell.lower()
+
+
+def _check_separator(lists: pd.Series, origin: str, column: str, log: Log) -> None:
+    if lists.str.contains("|", regex=False).any():
+        return
+    # A few real terms have a semicolon, as in t(9;22).
+    joined = lists.index[lists.str.contains(r"\D;|\n")]
+    if len(joined) > _JOINED_SHARE * (lists != "").sum():
+        log.warnings.append(
+            f"{origin}, row {some(joined.unique())}, column {column!r}: each cell was read as one "
+            "synonym. If semicolons or line breaks separate several, replace them with |."
+        )
+
+
 def _with_synonyms(terms: pd.DataFrame, lists: pd.Series, *, named: bool) -> pd.DataFrame:
     rows, terms = terms.index, terms.reset_index(drop=True)
     pieces = lists.reset_index(drop=True).str.split("|").explode().astype("str").str.strip()
@@ -102,6 +129,8 @@ def _with_synonyms(terms: pd.DataFrame, lists: pd.Series, *, named: bool) -> pd.
     pieces = pieces[(pieces != "") | (not named and (lists.to_numpy() == "")[pieces.index])]
     synonyms = terms.loc[pieces.index].assign(term=pieces.array)
     if named:
-        synonyms = pd.concat([terms.assign(preferred=True), synonyms.assign(preferred=False)])
+        # A row's scope and type are those of its synonyms, not of the name beside them.
+        names = terms.drop(columns=["scope", "term_type"], errors="ignore")
+        synonyms = pd.concat([names.assign(preferred=True), synonyms.assign(preferred=False)])
     synonyms = synonyms.sort_index(kind="stable")
     return synonyms.set_axis(rows[synonyms.index])

@@ -28,11 +28,12 @@ SYNONYMS: dict[str, tuple[str | None, str | None]] = {
     f"{NCIT}P90": (None, None),
 }
 _DEPRECATED = f"{OWL}deprecated"
+_NCIT_STATUS = f"{NCIT}P310"
 _OLD_ID = f"{OBO_IN_OWL}hasAlternativeId"
 _REPLACED_BY = (f"{OBO}IAO_0100001", "http://purl.org/dc/terms/isReplacedBy")
 _XREFS = (XREF, f"{SKOS}exactMatch")
 PROPERTIES = frozenset(
-    {LABEL, PREFERRED_LABEL, *SYNONYMS, _DEPRECATED, _OLD_ID, *_REPLACED_BY, *_XREFS}
+    {LABEL, PREFERRED_LABEL, *SYNONYMS, _DEPRECATED, _NCIT_STATUS, _OLD_ID, *_REPLACED_BY, *_XREFS}
 )
 
 
@@ -44,7 +45,9 @@ def add_property(entry: Entry, predicate: str, value: str, language: str | None 
         name = Term(value, True, language=language)
         entry.terms.extend([] if name in entry.terms else [name])
     elif predicate == _DEPRECATED:
-        entry.obsolete = value.strip().lower() in ("true", "1")
+        entry.obsolete |= value.strip().lower() in ("true", "1")
+    elif predicate == _NCIT_STATUS:
+        entry.obsolete |= value.strip() in ("Obsolete_Concept", "Retired_Concept")
     elif predicate == _OLD_ID:
         entry.old_ids.append(contract(value))
     elif predicate in _REPLACED_BY:

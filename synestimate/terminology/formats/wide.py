@@ -25,6 +25,10 @@ def is_wide(table: Table) -> bool:
     if table.find("source", "synonyms"):
         return False
     candidates = source_columns(table)
+    if _has_names(table) and not table.find("concept"):
+        # A terminology's own export often has a 0/1 column, such as "leaf" or "active".
+        others = [name for name in candidates if name not in roles(table).values()]
+        return sum(looks_like_flags(table.cells[name]) for name in others) > 1
     # With no terms either, it can only be a 0/1 table, however wrong its values are.
     numeric = (pd.to_numeric(table.cells[name].head(20), errors="coerce") for name in candidates)
     return any(looks_like_flags(table.cells[name]) for name in candidates) or (
@@ -33,8 +37,19 @@ def is_wide(table: Table) -> bool:
 
 
 def has_terms(table: Table) -> bool:
+    if not _has_names(table):
+        return False
+    # An id and a name may only label the items of a capture table.
+    return bool(table.find("term")) or column_key(roles(table)["concept"]) not in _ROW_LABELS
+
+
+def _has_names(table: Table) -> bool:
+    """Whether there are columns for concepts and for their names, and not sources so called."""
     found = roles(table)
-    return "concept" in found and "term" in found and bool(table.find("concept", "term"))
+    names = found.get("term") or found.get("synonyms")
+    if "concept" not in found or names is None:
+        return False
+    return bool(table.find("term")) or not looks_like_flags(table.cells[names])
 
 
 def lengthen(table: Table, choice: SourceChoice, log: Log) -> Table:
@@ -45,6 +60,11 @@ def lengthen(table: Table, choice: SourceChoice, log: Log) -> Table:
         )
     columns = source_columns(table)
     names = without_remarks(table, columns, log)
+    if len(names) == 1:
+        log.warnings.append(
+            f"{table.origin}: took its only 0/1 column, {names[0]!r}, for a source that lists the "
+            "rows marked 1. If it means something else, remove it."
+        )
     # A column that is left out may hold anything.
     used = [name for name in names if not choice.rules_out(name)]
     flags = read_flags(table, used)
@@ -98,7 +118,8 @@ def read_flags(table: Table, names: Sequence[str]) -> sparse.csr_array:
                 raise
             raise InputError(
                 f"{error} Each column other than concept, term and count is read as a source: "
-                "rename this one, or leave it out with --exclude."
+                "give this one its role with --column count=NAME or --column concept=NAME, "
+                "or leave it out with --exclude."
             ) from None
     starts = np.cumsum([len(ones) for ones in listed])
     entries = (np.ones(starts[-1], np.int32), np.concatenate(listed), starts)
