@@ -34,6 +34,7 @@ class Solution:
         concentration: the Dirichlets and Betas, as flat cells.
         history: the ELBO after each step; the last is this solution's.
         sweeps: how often log Z was evaluated.
+        point: the means are a mode in log-ratio coordinates, and `history` holds its log density.
     """
 
     structure: Structure
@@ -41,6 +42,7 @@ class Solution:
     history: Floats
     sweeps: int
     converged: bool
+    point: bool = False
 
     @property
     def elbo(self) -> float:
@@ -55,9 +57,12 @@ class Solution:
         return self.structure.split(self.concentration)
 
     @property
+    def log_weights(self) -> Floats:
+        return dirichlet.log_weights(self.structure, self.concentration, self.point)
+
+    @property
     def natural(self) -> Floats:
-        """The natural weights of E_q log θ."""
-        return self.structure.natural(dirichlet.expected_log(self.structure, self.concentration))
+        return self.structure.natural(self.log_weights)
 
     def expectation(self, table: Data, prior: Prior) -> Expectation:
         return expect(table, self.natural, prior.total)
@@ -87,10 +92,12 @@ def ascend(
     max_sweeps: int = 3000,
     target: float = -np.inf,
     free: NDArray[np.bool_] | None = None,
+    to_mode: bool = False,
 ) -> Solution:
     """Climb until a few steps together gain under `tolerance`, or `target` is out of reach.
 
-    `free` marks the cells that may change, where not all may.
+    `free` marks the cells that may change, where not all may. With `to_mode` the sweeps are EM's,
+    and climb the posterior density of the log ratios instead of the ELBO.
     """
     base = prior.concentrations(structure)
     base_normaliser = dirichlet.log_normaliser(structure, base).sum()
@@ -99,15 +106,20 @@ def ascend(
     def evaluate(concentration: Floats) -> _Point:
         nonlocal sweeps
         sweeps += 1
-        weights = dirichlet.expected_log(structure, concentration)
+        weights = dirichlet.log_weights(structure, concentration, to_mode)
         expected = expect(table, structure.natural(weights), prior.total)
         # Differences of counts can round to just under zero.
         swept = base + np.maximum(structure.ties_transposed @ expected.gradient.ravel(), 0)
         if free is not None:
             swept = np.where(free, swept, concentration)
-        normaliser = dirichlet.log_normaliser(structure, concentration).sum()
-        elbo = expected.log_z + normaliser - base_normaliser - (concentration - base) @ weights
-        slope = dirichlet.log_covariance_times(structure, concentration, swept - concentration)
+        elbo = expected.log_z + base @ weights - base_normaliser
+        if not to_mode:
+            elbo += (
+                dirichlet.log_normaliser(structure, concentration).sum() - concentration @ weights
+            )
+        slope = dirichlet.log_covariance_times(
+            structure, concentration, swept - concentration, to_mode
+        )
         return _Point(concentration, elbo, np.log(swept / concentration), concentration * slope)
 
     with np.errstate(all="ignore"):
@@ -139,7 +151,11 @@ def ascend(
                 converged = gain < tolerance
                 if point.elbo + _PATIENCE * gain < target:
                     break
-    return Solution(structure, point.concentration, np.array(history), sweeps, bool(converged))
+    concentration = point.concentration
+    if to_mode:
+        # The density fixes only the means; a sweep sets the counts behind them.
+        concentration = concentration * np.exp(point.sweep)
+    return Solution(structure, concentration, np.array(history), sweeps, bool(converged), to_mode)
 
 
 def _direction(point: _Point, secants: deque[_Secant]) -> Floats:

@@ -8,8 +8,7 @@ import pandas as pd
 from arviz_stats.base import array_stats
 
 from synestimate.inference.log_ratios import log_cells, whitening
-from synestimate.inference.response import Response
-from synestimate.model.likelihood import expect
+from synestimate.inference.response import Response, log_posterior
 from synestimate.model.structure import Floats
 from synestimate.model.totals import main_total
 
@@ -98,8 +97,8 @@ def pareto_k(fit: "Fit", response: Response, rng: np.random.Generator) -> float:
     noise = rng.standard_normal((_IMPORTANCE_DRAWS, len(centre)))
     logs = log_cells(structure, centre + noise @ root.T)
     with np.errstate(all="ignore"):
-        log_z = [expect(fit.table, structure.natural(one), fit.prior.total).log_z for one in logs]
-    log_ratios = log_z + logs @ fit.prior.concentrations(structure) + (noise**2).sum(axis=1) / 2
+        densities = [log_posterior(fit.table, structure, fit.prior, one)[0] for one in logs]
+    log_ratios = densities + (noise**2).sum(axis=1) / 2
     log_ratios = log_ratios[np.isfinite(log_ratios)]
     # This function takes the log ratios negated. Beyond the clip they would underflow.
     return float(array_stats.psislw(np.minimum(log_ratios.max() - log_ratios, 600))[1])

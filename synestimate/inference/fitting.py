@@ -121,7 +121,7 @@ def _fit_variational(
     found = search(problem, searching, workers, report)
     # Large models are dear to draw from, and share the weight among many solutions.
     cheap = found.candidates[0].structure.free_parameters < 200
-    each = -(-draws // 2) if cheap else max(draws // len(found.candidates), _DRAWS_AT_LEAST)
+    each = draws if cheap else max(draws // len(found.candidates), _DRAWS_AT_LEAST)
     seeds = widening.spawn(len(found.candidates))
     tasks = [(problem, one, each, key) for one, key in zip(found.candidates, seeds, strict=True)]
     pairs = []

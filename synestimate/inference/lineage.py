@@ -14,7 +14,7 @@ from synestimate.model.structure import Cells, Floats
 
 _SWEEPS_PER_CLIMB = 250
 _MOVES_PER_CLASS = 2
-_MAX_MOVES = 24
+_MAX_MOVES = 16
 # Classes beyond the first few are grown this share at a time.
 _GROWTH = 0.6
 # In the units of `Problem.sweep_cost`. Counting work, not seconds, keeps a seed's result fixed.
@@ -56,6 +56,7 @@ class Lineage:
             tolerance=problem.rough_tolerance,
             max_sweeps=_SWEEPS_PER_CLIMB,
             target=target,
+            to_mode=problem.to_mode,
         )
         self.tries[size] = self.tries.get(size, 0) + 1
         self.work += solution.sweeps * problem.sweep_cost(size)

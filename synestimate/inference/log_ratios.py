@@ -8,34 +8,49 @@ import jax.numpy as jnp
 import numpy as np
 from scipy import sparse
 
-from synestimate.inference.response import Response
+from synestimate.inference.response import Response, log_posterior
+from synestimate.inference.sampler import Whitening
 from synestimate.model import dirichlet
 from synestimate.model.device_table import DeviceTable, log_z, natural_weights
+from synestimate.model.likelihood import Data
 from synestimate.model.priors import Prior
-from synestimate.model.structure import Cells, Floats, Structure
+from synestimate.model.structure import Cells, Floats, Integers, Structure
 
 
-def ratios(structure: Structure) -> sparse.csr_array:
-    """The matrix that takes log cells to log ratios."""
+def _free_cells(structure: Structure) -> tuple[Integers, Integers]:
+    """The cells that have a coordinate, and the last cell of each one's simplex."""
     last = (structure.simplex_starts + structure.simplex_sizes - 1)[structure.simplex_of]
     free = np.flatnonzero(last != np.arange(len(last)))
-    identity = sparse.eye_array(len(last), format="csr")
-    return identity[free] - identity[last[free]]
+    return free, last[free]
 
 
 def log_cells(structure: Structure, positions: Floats) -> Floats:
-    """Log probabilities from (draws, free parameters) log ratios."""
-    return dirichlet.log_normalise(structure, positions @ ratios(structure).maximum(0))
+    """Log probabilities from log ratios, or from a batch of them."""
+    weights = np.zeros((*positions.shape[:-1], structure.cell_count))
+    weights[..., _free_cells(structure)[0]] = positions
+    return dirichlet.log_normalise(structure, weights)
 
 
-def whitening(response: Response) -> tuple[Floats, Floats]:
+def potential_and_gradient(
+    table: Data, structure: Structure, prior: Prior, logs: Floats
+) -> tuple[float, Floats]:
+    """`Potential` and its gradient at these log probabilities, with nothing to compile."""
+    log_density, slope = log_posterior(table, structure, prior, logs)
+    return -log_density, -slope[_free_cells(structure)[0]]
+
+
+def whitening(response: Response) -> Whitening:
     """The centre of the widened variational posterior, and a square root of its covariance."""
     structure, concentration = response.solution.structure, response.solution.concentration
-    contrast = ratios(structure)
+    identity, (free, last) = (
+        sparse.eye_array(structure.cell_count, format="csr"),
+        _free_cells(structure),
+    )
+    contrast = identity[free] - identity[last]
     spread = contrast @ response.spread
-    mean_field = contrast @ dirichlet.log_covariance(structure, concentration) @ contrast.T
+    mean_field = contrast @ dirichlet.log_covariance(structure, concentration, False) @ contrast.T
     centre = contrast @ dirichlet.expected_log(structure, concentration)
-    return centre, np.linalg.cholesky(mean_field.toarray() + spread @ spread.T)
+    return Whitening(centre, np.linalg.cholesky(mean_field.toarray() + spread @ spread.T))
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 """The default interval: curvature-corrected draws, pooled over good solutions and their twins.
 
-The ELBO charges a class for every parameter as if its unseen members had been observed. That
-empties faint classes and pulls the rest towards terms that are easy to find, so totals come out
-low just where the data say least. Each solution therefore shares its weight with a *relaxed twin*,
-fitted with pseudo-counts that cancel the charge. Where the data are clear the two coincide.
+The ELBO charges a class for every parameter as if its unseen members had been observed, and a
+uniform prior favours terms that are easy to find. Both lower the totals just where the data say
+least. Each solution therefore shares its weight with a *relaxed twin*: the nearby mode with neither
+pull, close to maximum likelihood. Where the data are clear the two coincide.
 """
 
 from dataclasses import dataclass, replace
@@ -22,6 +22,9 @@ from synestimate.model.structure import Structure
 from synestimate.model.totals import Totals, draw_totals, size_moments
 
 _TWIN_RESHUFFLES = 2
+_SLIVER = 0.1
+# Enough to stretch an interval, and little enough to leave the median with the stated prior.
+_TWIN_SHARE = 0.25
 _POLISH_WORK = 2e10
 
 
@@ -51,6 +54,7 @@ def polish(problem: Problem, solution: Solution) -> Solution:
         solution.concentration,
         tolerance=problem.rough_tolerance / 100,
         max_sweeps=int(sweeps),
+        to_mode=problem.to_mode,
     )
 
 
@@ -63,15 +67,14 @@ def by_share(solution: Solution) -> Solution:
     return replace(solution, concentration=solution.concentration[order])
 
 
-def relaxed_prior(prior: Prior, structure: Structure) -> Prior:
-    """Half a count back to each class for each parameter that it has, and half off each p."""
-    listed, unlisted = prior.listing
-    return replace(
-        prior,
-        concept_share=prior.concept_share + (structure.natural_shape[1] - 1) / 2,
-        term_share=prior.term_share + structure.sources / 2,
-        listing=(max(listed - 0.5, listed / 2), unlisted),
-    )
+def relaxed_prior(prior: Prior) -> Prior:
+    """The prior less what a uniform one puts on easy terms and on a large N.
+
+    A sliver of a count stays on each p, to keep the mode off the boundary.
+    """
+    (listed, unlisted), (shape, rate) = prior.listing, prior.total
+    listed = max(listed - 1, 0) + _SLIVER * min(listed, 1)
+    return replace(prior, listing=(listed, unlisted), total=(max(shape - 1, 0), rate))
 
 
 def members(
@@ -80,7 +83,7 @@ def members(
     """A candidate, converged, and its relaxed twin."""
     rng = np.random.default_rng(seed)
     solution = by_share(polish(problem, candidate))
-    relaxed = replace(problem, prior=relaxed_prior(problem.prior, solution.structure))
+    relaxed = replace(problem, prior=relaxed_prior(problem.prior), to_mode=True)
     lineage = Lineage(relaxed, rng)
     twin = lineage.climb(solution.size, solution.concentration)
     # An emptied class does not refill by ascent alone.
@@ -107,10 +110,12 @@ def _member(
     elbo = ascend(table, structure, problem.prior, solution.concentration, max_sweeps=1).elbo
     evidence = elbo + response.evidence_gap + _log_labellings(response)
     weights = draw_weights(response, draws, rng)
-    totals = draw_totals(table, tangent_rates(table, response, weights, rng), prior, rng)
+    totals = draw_totals(table, tangent_rates(table, response, weights, draws, rng), prior, rng)
     totals |= size_moments(structure, weights)
-    fixed = np.tile(dirichlet.expected_log(structure, solution.concentration), (draws, 1))
-    mean_field = draw_totals(table, tangent_rates(table, response, fixed, rng), prior, rng)
+    fixed = solution.log_weights
+    mean_field = draw_totals(
+        table, tangent_rates(table, response, fixed[None], draws, rng), prior, rng
+    )
     relaxed = prior is not problem.prior
     return Member(solution, relaxed, elbo, evidence, response.doubt, totals, mean_field)
 
@@ -124,7 +129,7 @@ def _log_labellings(response: Response) -> float:
 def weigh(pairs: list[tuple[Member, Member]], temperature: float) -> np.ndarray:
     """A weight for each member of each pair, laid flat."""
     evidence = np.array([max(member.evidence for member in pair) for pair in pairs])
-    return np.repeat(softmax(evidence / temperature) / 2, 2)
+    return np.outer(softmax(evidence / temperature), [1 - _TWIN_SHARE, _TWIN_SHARE]).ravel()
 
 
 def pooled(pool: list[Member], weights: np.ndarray, draws: int, rng: np.random.Generator) -> Totals:

@@ -10,13 +10,14 @@ Size = tuple[int, int]
 
 # The curvature is a dense matrix over the parameters.
 MAX_PARAMETERS = 4000
-# The work of a sweep over an empty table, which is all in Python.
-SWEEP_OVERHEAD = 3e5
 
 
 @dataclass(frozen=True)
 class Problem:
-    """A number of classes that is None is to be chosen. `effort` scales the search's length."""
+    """A number of classes that is None is to be chosen. `effort` scales the search's length.
+
+    `to_mode` asks for the posterior's mode, as in `ascend`.
+    """
 
     table: Table
     prior: Prior
@@ -24,6 +25,7 @@ class Problem:
     concept_classes: int | None = None
     term_classes: int | None = None
     effort: float = 1.0
+    to_mode: bool = False
 
     def structure(self, concept_classes: int, term_classes: int) -> Structure:
         sources = self.table.design.shape[1] - 1
@@ -43,7 +45,7 @@ class Problem:
         table, (concept_classes, term_classes) = self.table, size
         concepts = 0 if table.multisets is None else table.multisets.nnz + 2 * len(table.counts)
         patterns = len(table.design) * (10 + table.design.shape[1] / 4) * term_classes
-        return SWEEP_OVERHEAD + concepts * (8 + concept_classes) + patterns * concept_classes
+        return 3e5 + concepts * (8 + concept_classes) + patterns * concept_classes
 
     def curvature_cost(self, size: Size) -> float:
         """The work of one curvature correction, in the same units."""

@@ -14,9 +14,9 @@ from scipy import linalg
 from synestimate.inference.ascent import Solution
 from synestimate.model import dirichlet
 from synestimate.model.curvature import Curvature, curvature, missing_odds
-from synestimate.model.likelihood import Expectation, expect
+from synestimate.model.likelihood import Data, Expectation, expect
 from synestimate.model.priors import Prior
-from synestimate.model.structure import Floats
+from synestimate.model.structure import Floats, Structure
 from synestimate.model.table import Table
 from synestimate.model.totals import Rates
 
@@ -58,11 +58,15 @@ class Response:
     doubt: Doubt
 
 
-def respond(table: Table, prior: Prior, solution: Solution) -> Response:
+def respond(
+    table: Table, prior: Prior, solution: Solution, *, classes_held: bool = False
+) -> Response:
     structure = solution.structure
     expected = solution.expectation(table, prior)
-    curved = curvature(table, solution.natural, expected, prior.total[0])
-    cross = structure.ties @ dirichlet.log_covariance(structure, solution.concentration)
+    curved = curvature(table, solution.natural, expected, prior.total[0], classes_held=classes_held)
+    cross = structure.ties @ dirichlet.log_covariance(
+        structure, solution.concentration, solution.point
+    )
     covariance = (cross @ structure.ties_transposed).toarray()
     # Weights that are constant, such as π of a single class, would make this singular.
     covariance[np.diag_indices_from(covariance)] *= 1 + 1e-9
@@ -73,7 +77,9 @@ def respond(table: Table, prior: Prior, solution: Solution) -> Response:
 
     level = dirichlet.simplex_totals(structure, spread.T) / structure.simplex_sizes
     lengths = np.einsum("cj,cj->j", spread, spread) - level**2 @ structure.simplex_sizes
-    widest = _WIDEST * dirichlet.trigamma(prior.concentrations(structure).min())
+    widest = _WIDEST * dirichlet.trigamma(
+        np.maximum(prior.concentrations(structure).min(), solution.point)
+    )
     cap = widest / np.maximum(lengths, widest * 1e-12)
     wanted = np.maximum(imputed, 0) / np.maximum(1 - imputed, 1e-15)
     growth = np.minimum(wanted, cap)
@@ -86,6 +92,19 @@ def respond(table: Table, prior: Prior, solution: Solution) -> Response:
         evidence_gap=float(np.log1p(growth).sum() / 2),
         doubt=_doubt(table, prior, solution, curved, spread, flat=wanted > cap),
     )
+
+
+def log_posterior(
+    table: Data, structure: Structure, prior: Prior, logs: Floats
+) -> tuple[float, Floats]:
+    """The collapsed log density of log ratios, and its gradient in unnormalised log weights."""
+    expected, base = (
+        expect(table, structure.natural(logs), prior.total),
+        prior.concentrations(structure),
+    )
+    counts = base + structure.ties_transposed @ expected.gradient.ravel()
+    totals = dirichlet.simplex_totals(structure, counts)[structure.simplex_of]
+    return float(expected.log_z + base @ logs), counts - np.exp(logs) * totals
 
 
 def _doubt(
@@ -102,14 +121,11 @@ def _doubt(
     pull = curved.hessian @ pairs.ravel()
     slope = structure.ties_transposed @ pull
     along = slope @ spread
-    mean_field = dirichlet.log_covariance_times(structure, concentration, slope)
+    mean_field = dirichlet.log_covariance_times(structure, concentration, slope, solution.point)
     variance = pairs.ravel() @ pull + slope @ mean_field + along @ along + 1e-300
 
-    centre = dirichlet.log_normalise(structure, dirichlet.expected_log(structure, concentration))
-    gradient = expect(table, structure.natural(centre), prior.total).gradient
-    counts = prior.concentrations(structure) + structure.ties_transposed @ gradient.ravel()
-    totals = dirichlet.simplex_totals(structure, counts)[structure.simplex_of]
-    uphill = counts - np.exp(centre) * totals
+    centre = dirichlet.log_normalise(structure, solution.log_weights)
+    uphill = log_posterior(table, structure, prior, centre)[1]
     shift = mean_field @ uphill + along @ (uphill @ spread)
     return Doubt(float(along[flat] @ along[flat] / variance), float(shift / np.sqrt(variance)))
 
@@ -117,15 +133,22 @@ def _doubt(
 def draw_weights(response: Response, draws: int, rng: np.random.Generator) -> Floats:
     """(draws, cells) log weights of the widened posterior, not yet normalised."""
     solution = response.solution
-    weights = dirichlet.draw_log(solution.structure, solution.concentration, draws, rng)
+    structure, concentration = solution.structure, solution.concentration
+    if solution.point:
+        noise = rng.standard_normal((draws, structure.cell_count)) / np.sqrt(concentration)
+        means = np.exp(solution.log_weights)
+        level = dirichlet.simplex_totals(structure, noise * means)[:, structure.simplex_of]
+        weights = solution.log_weights + noise - level
+    else:
+        weights = dirichlet.draw_log(structure, concentration, draws, rng)
     weights += rng.standard_normal((draws, response.spread.shape[1])) @ response.spread.T
     return weights
 
 
 def tangent_rates(
-    table: Table, response: Response, weights: Floats, rng: np.random.Generator
+    table: Table, response: Response, weights: Floats, draws: int, rng: np.random.Generator
 ) -> Rates:
-    """The rates behind the totals, to first order in their logs, for each row of `weights`.
+    """The rates behind the totals, linear in their logs; `weights` has one row, or one a draw.
 
     Evaluated exactly they would be biased, as a Gaussian strays from the curved ridges that the
     posterior keeps to.
@@ -133,11 +156,12 @@ def tangent_rates(
     solution, expected, curved = response.solution, response.expected, response.curvature
     change = (solution.structure.natural(weights) - solution.natural).reshape(len(weights), -1)
     variances, axes = np.linalg.eigh(curved.exposure_covariance)
-    noise = rng.standard_normal((len(weights), len(axes))) @ (axes * np.sqrt(np.abs(variances))).T
+    noise = rng.standard_normal((draws, len(axes))) @ (axes * np.sqrt(np.abs(variances))).T
     exposure = expected.seen.sum(axis=1) + change @ curved.exposure_slope.T + noise
     exposure = np.maximum(exposure, 1e-12)
+    unseen = expected.unseen_concepts * np.exp(change @ curved.unseen_slope.T)
     return Rates(
-        unseen=expected.unseen_concepts * np.exp(change @ curved.unseen_slope.T),
+        unseen=np.broadcast_to(unseen, exposure.shape),
         odds=missing_odds(table, expected) * np.exp(change @ curved.odds_slope.T),
         exposure=exposure * expected.seen.sum() / exposure.sum(axis=1, keepdims=True),
     )

@@ -33,8 +33,18 @@ class Curvature(NamedTuple):
     exposure_covariance: Floats
 
 
-def curvature(table: Table, natural: Floats, expected: Expectation, shape: float) -> Curvature:
-    """`expected` is log Z's at `natural`, and `shape` is the prior's α."""
+def curvature(
+    table: Table,
+    natural: Floats,
+    expected: Expectation,
+    shape: float,
+    *,
+    classes_held: bool = False,
+) -> Curvature:
+    """`expected` is log Z's at `natural`, and `shape` is the prior's α.
+
+    With `classes_held`, the seen concepts' classes are taken as known.
+    """
     classes, width = natural.shape
     odds = missing_odds(table, expected)
     missed = _pattern_slopes(table, expected, np.array([-1]))[0]
@@ -49,7 +59,7 @@ def curvature(table: Table, natural: Floats, expected: Expectation, shape: float
     hessian = block_diag(*blocks) + np.outer(pull, pull / (table.seen + shape))
 
     between = np.zeros((classes, width + 1, classes, width + 1))
-    if table.has_concepts and classes > 1:
+    if table.has_concepts and classes > 1 and not classes_held:
         between = _class_covariance(table, natural, expected, odds[:, None] * missed)
         hessian += between[:, :-1, :, :-1].reshape(hessian.shape)
     return Curvature(

@@ -72,6 +72,7 @@ class DeviceTable:
     counts: jax.Array | None = None
     rows: Chunks | None = None
     columns: Chunks | None = None
+    held: jax.Array | None = None
 
     @classmethod
     def of(cls, table: Table) -> "DeviceTable":
@@ -95,9 +96,16 @@ class DeviceTable:
 
     @property
     def has_concepts(self) -> bool:
-        return self.counts is not None
+        return self.counts is not None or self.held is not None
+
+    def with_classes_held(self, seen: np.ndarray) -> "DeviceTable":
+        """The table with its concepts shared out among the classes, as `Expectation.seen`."""
+        held = np.pad(seen, ((0, 0), (len(self.design) - seen.shape[1], 0)))
+        return DeviceTable(self.design, self.pattern_counts, self.seen, held=jax.device_put(held))
 
     def mix(self, scores: jax.Array) -> tuple[jax.Array, jax.Array]:
+        if self.held is not None:
+            return jnp.vdot(scores, self.held), self.held
         assert self.counts is not None
         assert self.rows is not None
         assert self.columns is not None

@@ -21,6 +21,13 @@ def expected_log(structure: Structure, concentration: Floats) -> Floats:
     return digamma(concentration) - digamma(totals)[structure.simplex_of]
 
 
+def log_weights(structure: Structure, concentration: Floats, point: bool) -> Floats:
+    """E log θ or, for a point estimate, the log of E θ."""
+    return (
+        np.log(mean(structure, concentration)) if point else expected_log(structure, concentration)
+    )
+
+
 def log_normaliser(structure: Structure, concentration: Floats) -> Floats:
     """The log of the multivariate Beta function, per simplex."""
     totals = simplex_totals(structure, concentration)
@@ -51,18 +58,22 @@ def draw_log(
     return log_normalise(structure, log_gamma - rng.standard_exponential(shape) / concentration)
 
 
-def log_covariance(structure: Structure, concentration: Floats) -> sparse.csr_array:
-    """The covariance of the log probabilities."""
+def log_covariance(structure: Structure, concentration: Floats, point: bool) -> sparse.csr_array:
+    """The covariance of the log probabilities; with `point`, its Laplace approximation."""
+    variance = np.reciprocal if point else trigamma
     cells = np.arange(structure.cell_count)
     member = sparse.csr_array((np.ones(len(cells)), (cells, structure.simplex_of)))
-    shared = sparse.diags_array(trigamma(simplex_totals(structure, concentration)))
-    return sparse.diags_array(trigamma(concentration)) - member @ shared @ member.T
+    shared = sparse.diags_array(variance(simplex_totals(structure, concentration)))
+    return sparse.diags_array(variance(concentration)) - member @ shared @ member.T
 
 
-def log_covariance_times(structure: Structure, concentration: Floats, vector: Floats) -> Floats:
+def log_covariance_times(
+    structure: Structure, concentration: Floats, vector: Floats, point: bool
+) -> Floats:
     """`log_covariance` times a vector, without building the matrix."""
     cells = len(concentration)
-    curvature = trigamma(np.concatenate([concentration, simplex_totals(structure, concentration)]))
+    variance = np.reciprocal if point else trigamma
+    curvature = variance(np.concatenate([concentration, simplex_totals(structure, concentration)]))
     shared = curvature[cells:] * simplex_totals(structure, vector)
     return curvature[:cells] * vector - shared[structure.simplex_of]
 

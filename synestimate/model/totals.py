@@ -47,15 +47,19 @@ def draw_rates(table: Table, natural: Floats, prior: Prior, rng: np.random.Gener
     unseen = (table.seen + prior.total[0]) * chance / (1 - chance.sum(axis=1, keepdims=True))
     if table.multisets is None or natural.shape[1] == 1:
         return Rates(unseen, odds, np.full(odds.shape, float(table.seen + table.seen_pairs)))
-    sizes = table.multisets.sum(axis=1)
-    single, exposure = table.counts == 1, []
-    for weights in natural:
-        membership = table.memberships(concept_scores(weights, term_mixture(table.design, weights)))
-        below = membership[single, :-1].cumsum(axis=1) < rng.random((single.sum(), 1))
-        alone = np.bincount(below.sum(axis=1), sizes[single], minlength=len(weights))
-        shared = sizes[~single] @ rng.multinomial(table.counts[~single], membership[~single])
-        exposure.append(alone + shared)
-    return Rates(unseen, odds, np.array(exposure))
+    return Rates(unseen, odds, np.array([draw_classes(table, w, rng).sum(axis=1) for w in natural]))
+
+
+def draw_classes(table: Table, natural: Floats, rng: np.random.Generator) -> Floats:
+    """(H, P + 1) as `Expectation.seen`, with a class drawn for every seen concept."""
+    assert table.multisets is not None
+    membership = table.memberships(concept_scores(natural, term_mixture(table.design, natural)))
+    # Most multisets have one concept, for which a multinomial draw would be slow.
+    single, drawn = table.counts == 1, np.zeros(membership.shape)
+    below = membership[single, :-1].cumsum(axis=1) < rng.random((single.sum(), 1))
+    drawn[single, below.sum(axis=1)] = 1
+    drawn[~single] = rng.multinomial(table.counts[~single], membership[~single])
+    return (table.multisets.T @ drawn).T
 
 
 def draw_totals(table: Table, rates: Rates, prior: Prior, rng: np.random.Generator) -> Totals:

@@ -25,11 +25,11 @@ priors = st.sampled_from([se.Prior(), se.Prior(0.2, 0.3, (0.5, 2), (3, 1), (0, 1
 
 
 @settings(max_examples=40)
-@given(structures, priors, st.integers(0, 10_000))
-def test_the_elbo_never_falls_and_ends_at_a_fixed_point(structure, prior, seed):
+@given(structures, priors, st.integers(0, 10_000), st.booleans())
+def test_the_elbo_never_falls_and_ends_at_a_fixed_point(structure, prior, seed, to_mode):
     table = small_table(structure, seed)
     start = np.random.default_rng(seed).uniform(1, 30, structure.cell_count)
-    solution = ascend(table, structure, prior, start, tolerance=1e-10)
+    solution = ascend(table, structure, prior, start, tolerance=1e-10, to_mode=to_mode)
     assert (np.diff(solution.history) >= 0).all()
     assert solution.converged
     counts = structure.ties_transposed @ solution.expectation(table, prior).gradient.ravel()

@@ -154,13 +154,13 @@ def test_the_relaxed_twin_is_close_to_maximum_likelihood():
     counts, patterns = np.array([60, 40, 6]), np.array([[1, 0], [0, 1], [1, 1]])
     fit = se.fit(patterns, counts=counts, term_classes=1)
     plain, twin = fit.pool[:2]
-    relaxed = pooling.relaxed_prior(fit.prior, twin.structure)
+    relaxed = pooling.relaxed_prior(fit.prior)
     petersen = 66 * 46 / 6 - counts.sum()
     errors = [
         abs(solution.expectation(fit.table, prior).unseen_terms.sum() - petersen)
         for solution, prior in ((plain, fit.prior), (twin, relaxed))
     ]
-    assert errors[1] < errors[0] / 2
+    assert errors[1] < 0.05 * petersen < errors[0]
 
 
 def test_progress_is_reported_on_request(simulation, capsys):

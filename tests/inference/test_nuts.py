@@ -6,7 +6,7 @@ from scipy.special import betaln, gammaln, softmax
 from tables import random_logs
 
 import synestimate as se
-from synestimate.inference import diagnostics
+from synestimate.inference import chains, diagnostics
 from synestimate.inference.cautions import nuts_cautions
 from synestimate.inference.relabel import relabel
 from synestimate.model import dirichlet
@@ -62,6 +62,31 @@ def test_nuts_matches_the_exact_posterior_of_independent_lists():
     error = 0.5 / np.sqrt(fit.diagnostics.loc["items", ["ess_bulk", "ess_tail"]].min())
     for limit in np.searchsorted(exact, [0.025, 0.25, 0.5, 0.75, 0.975]):
         assert abs((fit.totals["items"] <= total[limit]).mean() - exact[limit]) < 4 * error
+
+
+def test_transitions_with_classes_held_keep_the_same_posterior(fitted, sampled, monkeypatch):
+    monkeypatch.setattr(chains.Target, "held_per_collapsed", 9)
+    held = fitted.nuts(chains=2, draws=400, warmup=100, workers=1, progress=False)
+    assert held.sample_stats["collapsed"].mean() == 0.1
+    for read in (
+        lambda fit: fit.totals["pairs"],
+        lambda fit: fit.sample_stats["lp"],
+        lambda fit: fit.samples["concept_share"][..., 0],
+    ):
+        one, other = read(held), read(sampled)
+        error = np.sqrt(1 / diagnostics.ess(one) + 1 / diagnostics.ess(other))
+        assert abs(one.mean() - other.mean()) < 4 * error * other.std()
+        assert abs(np.log(one.std() / other.std())) < 4 * error
+
+
+def test_a_stuck_chain_is_warmed_up_again(fitted):
+    target = chains.Target(fitted.table, fitted.structure, fitted.prior)
+    chain = chains.begin(target, fitted.pool[0], 100, np.random.default_rng(0))
+    frame, state = chain.collapsed
+    stale = chains.Kernel(frame._replace(root=20 * frame.root), state)
+    _, draws, _ = chains.extend(target, replace(chain, collapsed=stale), 100)
+    assert draws["warm_ups"][[0, -1]].tolist() == [1, 2]
+    assert draws["acceptance_rate"][:50].mean() < 0.1 < 0.6 < draws["acceptance_rate"][50:].mean()
 
 
 def test_a_seed_gives_one_result_whatever_the_workers(fitted):

@@ -1,0 +1,31 @@
+"""Run the named benchmarks, or all of them, each in a process of its own."""
+
+import subprocess
+import sys
+
+from benchmarks.harness import data_parser
+
+NAMES = (
+    "fitting",
+    "sweeps",
+    "svi",
+    "sampling",
+    "whitening",
+    "lcmcr",
+    "reading",
+    "obo",
+    "cleaning",
+    "umls",
+)
+
+parser = data_parser(__doc__)
+parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(NAMES))
+arguments = parser.parse_args()
+if unknown := set(arguments.names) - set(NAMES):
+    parser.error(f"no benchmark is called {', '.join(unknown)}")
+failed = []
+for name in arguments.names or NAMES:
+    print(f"\n== {name}", flush=True)
+    command = [sys.executable, "-m", f"benchmarks.{name}", "--data", arguments.data]
+    failed += [name] if subprocess.run(command).returncode else []
+sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
