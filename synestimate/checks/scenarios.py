@@ -44,6 +44,10 @@ class Scenario:
         """A scenario for each combination of the listed values, named for those that vary."""
         if unknown := set(values) - set(vars(self)):
             raise InputError(f"A scenario has no {', '.join(sorted(unknown))}.")
+        values = {
+            k: v if isinstance(v, list | range | np.ndarray) or _several(k, v) else [v]
+            for k, v in values.items()
+        }
         scenarios = []
         for combination in product(*values.values()):
             changes = dict(zip(values, combination, strict=True))
@@ -51,6 +55,11 @@ class Scenario:
             name = ", ".join([self.name] * (self.name != "base" or not label) + label)
             scenarios.append(replace(replace(self, name=name), **changes))
         return scenarios
+
+
+def _several(name: str, value: Any) -> bool:
+    """A tuple lists values, unless it is one range of unseen shares."""
+    return isinstance(value, tuple) and (name != "unseen" or isinstance(value[0], tuple))
 
 
 def standard_scenarios(study: str) -> list[Scenario]:

@@ -59,7 +59,12 @@ def _one_table(scenario: Scenario, rng: np.random.Generator) -> Rows:
     gamma = simulation.parameters.gamma
     if gamma is None:
         classes, terms = 1, classes * terms
-    about = {"scenario": scenario.name, "true_concept_classes": classes, "true_term_classes": terms}
+    about = {
+        "scenario": scenario.name,
+        "true_concept_classes": classes,
+        "true_term_classes": terms,
+        "classes_chosen": scenario.choose_classes,
+    }
     try:
         data = simulation.data
     except InputError as error:
@@ -92,20 +97,24 @@ def summarise_study(results: pd.DataFrame) -> pd.DataFrame:
     """A row for each scenario, kind of interval and total.
 
     `bias` and `width` are medians, as shares of the truth. `coverage_error` is the Monte Carlo
-    standard error of `coverage`. `recovered` is the share of fits with the true H and L.
+    standard error of `coverage`. `recovered` is the share of fits that chose the true H and
+    L, where they had to choose.
     """
     refused = results[results.refused != ""].groupby("scenario").size()
     fitted = results[results.refused == ""]
-    if lost := set(results.scenario) - set(fitted.scenario):
-        reason = results.refused[results.scenario.isin(lost)].iloc[0]
-        raise InputError(f"No table of {', '.join(sorted(lost))} could be fitted. {reason}")
+    if fitted.empty:
+        raise InputError(f"No table could be fitted. {results.refused.iloc[0]}")
     truth = fitted.truth.clip(lower=1)
     fitted = fitted.assign(
         covered=fitted.covered.astype(bool),
         error=(fitted.estimate - fitted.truth) / truth,
         span=(fitted.upper - fitted.lower) / truth,
-        right=(fitted.concept_classes == fitted.true_concept_classes)
-        & (fitted.term_classes == fitted.true_term_classes),
+        right=(
+            (fitted.concept_classes == fitted.true_concept_classes)
+            & (fitted.term_classes == fitted.true_term_classes)
+        )
+        .astype(float)
+        .where(fitted.classes_chosen),
     )
     table = fitted.groupby(["scenario", "interval", "total"], sort=False, as_index=False).agg(
         replicates=("covered", "size"),
@@ -115,4 +124,6 @@ def summarise_study(results: pd.DataFrame) -> pd.DataFrame:
         coverage_error=("covered", "sem"),
         recovered=("right", "mean"),
     )
+    lost = refused.index.difference(table.scenario)
+    table = pd.concat([table, pd.DataFrame({"scenario": lost, "replicates": 0})], ignore_index=True)
     return table.assign(refused=refused.reindex(table.scenario, fill_value=0).to_numpy())

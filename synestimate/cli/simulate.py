@@ -58,7 +58,11 @@ def simulate(
     }
     grid = {name: _parse(name, text, kind) for name, (text, kind) in given.items() if text}
     bases = standard_scenarios(study)
+    if varied := [name for name in grid if len({getattr(base, name) for base in bases}) > 1]:
+        raise InputError(f"The {study} study itself varies {', '.join(varied)}.")
     if like:
+        if study != "coverage":
+            raise InputError("Give --like or --study, but not both.")
         if fixed := set(grid) & {"sources", "concept_classes", "term_classes", "unseen", "rates"}:
             raise InputError(f"--like already sets {', '.join(sorted(fixed))}.")
         fit = load(like)
@@ -91,5 +95,7 @@ def _parse(name: str, text: str, kind: Callable[[str], Any]) -> list[Any]:
     try:
         return [kind(part) for part in text.split(",")]
     except ValueError:
-        option = name.replace("_", "-")
-        raise InputError(f"--{option} takes numbers with commas between, not {text!r}.") from None
+        option, wanted = name.replace("_", "-"), "whole " * (kind is int)
+        raise InputError(
+            f"--{option} takes {wanted}numbers with commas between, not {text!r}."
+        ) from None

@@ -117,7 +117,11 @@ def missing(fit: "Fit", top: int | None) -> pd.DataFrame:
 def _points(fit: "Fit") -> list[tuple[float, Floats]]:
     """Weighted natural weights that stand for the posterior."""
     if not fit.samples:
-        return [(w, s.natural) for w, s in zip(fit.solutions.weight, fit.pool, strict=True)]
+        return [
+            (w, s.natural)
+            for w, s in zip(fit.solutions.weight, fit.pool, strict=True)
+            if not s.point
+        ]
     chains, draws = fit.totals["pairs"].shape
     logs = flat_logs(fit.structure, fit.parameter_draws(max(chains * draws // _POINTS, 1)))
     naturals = fit.structure.natural(logs.reshape(-1, logs.shape[-1]))

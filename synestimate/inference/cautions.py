@@ -9,7 +9,7 @@ from synestimate.inference.pooling import Member
 from synestimate.inference.problem import MAX_PARAMETERS, Problem
 from synestimate.inference.search import Search
 from synestimate.model.table import Table
-from synestimate.model.totals import main_total
+from synestimate.model.totals import Totals, main_total
 
 if TYPE_CHECKING:
     from synestimate.inference.result import Fit
@@ -19,6 +19,8 @@ _MOSTLY_UNSEEN = 0.8
 _NOTABLE_WEIGHT = 0.02
 _NOTABLE_RATIO = 1.25
 _UNMIXED_R_HAT = 1.05
+_DIVERGENT_SHARE = 0.005
+TARGET_ESS = 400
 
 
 def table_cautions(table: Table, estimate: float) -> list[str]:
@@ -44,9 +46,9 @@ def table_cautions(table: Table, estimate: float) -> list[str]:
 
 
 def variational_cautions(
-    problem: Problem, found: Search, pool: list[Member], solutions: pd.DataFrame
+    problem: Problem, found: Search, pool: list[Member], solutions: pd.DataFrame, totals: Totals
 ) -> list[str]:
-    cautions = table_cautions(problem.table, solutions.estimate @ solutions.weight)
+    cautions = table_cautions(problem.table, float(np.median(totals[main_total(problem.table)])))
     notable = solutions[solutions.weight > _NOTABLE_WEIGHT]
     if not all(pool[index].solution.converged for index in (0, *notable.index)):
         cautions.append("The fit did not converge within its limit on sweeps; raise `effort`.")
@@ -55,13 +57,13 @@ def variational_cautions(
             "The search stopped at its limit on work (see `effort`) or on parameters "
             f"({MAX_PARAMETERS:,}), so a larger model may fit better and give other totals."
         )
-    low, high = notable.estimate.min(), notable.estimate.max()
+    low, high = notable.estimate[~notable.relaxed].agg(["min", "max"])
     if high > _NOTABLE_RATIO * low:
         cautions.append(
             f"Solutions that fit about equally well put the {main_total(problem.table)} anywhere "
-            f"from {low:,.0f} to {high:,.0f}. The interval spans them; `solutions` lists them."
+            f"from {low:,.0f} to {high:,.0f}. The default interval weighs them all."
         )
-    if solutions.weight @ [not member.doubt.is_small for member in pool] > 0.25:
+    if np.average([not member.doubt.is_small for member in pool], weights=solutions.weight) > 0.25:
         cautions.append(
             "The posterior has flat or skewed directions, so its curvature is not to be trusted "
             "and the intervals are rough. Check them with NUTS."
@@ -69,7 +71,11 @@ def variational_cautions(
     return cautions
 
 
-def nuts_cautions(fit: "Fit", target_ess: int) -> list[str]:
+def have_mixed(modes: pd.DataFrame) -> bool:
+    return bool(modes.ess.min() >= TARGET_ESS and modes.r_hat.max() <= _UNMIXED_R_HAT)
+
+
+def nuts_cautions(fit: "Fit") -> list[str]:
     assert fit.modes is not None
     assert fit.diagnostics is not None
     noun = main_total(fit.table)
@@ -84,11 +90,11 @@ def nuts_cautions(fit: "Fit", target_ess: int) -> list[str]:
             "The summary pools the chains equally, whatever each mode's real weight, so report "
             "the modes."
         )
-    if fit.modes.ess.min() < target_ess or fit.modes.r_hat.max() > _UNMIXED_R_HAT:
+    if not have_mixed(fit.modes):
         cautions.append(
             f"The chains have not converged well enough: the {noun} have R-hat "
             f"{fit.modes.r_hat.max():.2f} and an effective sample size of "
-            f"{fit.modes.ess.min():,.0f}. Ask for more draws."
+            f"{fit.modes.ess.min():,.0f}. Set `draws` in `Fit.nuts` for a longer run."
         )
     elif len(fit.modes) == 1 and (worst := fit.diagnostics.r_hat.max()) > _UNMIXED_R_HAT:
         cautions.append(
@@ -96,7 +102,7 @@ def nuts_cautions(fit: "Fit", target_ess: int) -> list[str]:
             "so do not read much into the class profiles."
         )
     diverging = fit.sample_stats["diverging"]
-    if diverging.mean() > 0.005:
+    if diverging.mean() > _DIVERGENT_SHARE:
         cautions.append(
             f"{diverging.sum():,} of {diverging.size:,} transitions diverged, so the sampler may "
             "have missed part of the posterior."

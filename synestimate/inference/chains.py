@@ -194,7 +194,7 @@ def _move_held(
 
 def _at(kernel: Kernel, point: Floats) -> State:
     centre, root = kernel.frame
-    return kernel.state._replace(position=np.linalg.solve(root, point - centre))
+    return kernel.state._replace(position=np.linalg.solve(root, point - centre).astype(float))
 
 
 def _placed(target: Target, data: Data, frame: Whitening, state: State, point: Floats) -> State:

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from synestimate.inference.result import Fit
 
 MIXED_R_HAT = 1.02
-ONE_MODE_R_HAT = 1.05
 # Chains are apart when their means differ by this many Monte Carlo errors, and by this much
 # of their spread: a real difference, and one that matters.
 _APART_ERRORS = 4.0

@@ -21,8 +21,9 @@ def interval_label(fit: "Fit", interval: str) -> str:
     if fit.method == "nuts":
         chains, draws = fit.sample_stats["lp"].shape
         return f"NUTS, {chains} chains of {draws:,} draws"
-    count = int((fit.solutions.weight > 0.001).sum())
-    return f"the curvature of the posterior, pooled over {count} variational solutions"
+    count = int((fit.solutions.weight[~fit.solutions.relaxed] > 0.001).sum())
+    pool = f"{count} variational solution{'s' * (count > 1)}"
+    return f"the posterior's curvature at {pool}, stretched to allow for the prior"
 
 
 def _heading(fit: "Fit", interval: str) -> list[str]:
@@ -94,7 +95,8 @@ def as_dict(fit: "Fit", interval: str) -> dict[str, Any]:
         "warnings": list(fit.warnings),
     }
     if fit.size_prior is not None:
-        result["phi"] = fit.phi.to_dict()
+        draws = fit.totals if interval == "default" else fit.mean_field
+        result["phi"] = fit.quantiles({"phi": draws["phi"]}).loc["phi"].to_dict()
     if fit.diagnostics is not None and fit.modes is not None:
         result["nuts"] = {
             "diagnostics": fit.diagnostics.to_dict("index"),

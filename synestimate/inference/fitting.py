@@ -97,7 +97,8 @@ def _problem(
             raise InputError(
                 "This table has no concepts, so set term_classes, not concept_classes."
             )
-        size_prior, sizes = None, (1, sizes[1])
+        # One class already fits two lists exactly, so they can say nothing of a second.
+        size_prior, sizes = None, (1, sizes[1] or (1 if len(data.sources) == 2 else None))
     concept_classes, term_classes = (size or 1 for size in sizes)
     parameters = concept_classes * term_classes * (len(data.sources) + 1)
     if parameters > MAX_PARAMETERS:
@@ -132,7 +133,7 @@ def _fit_variational(
 
     pool, weights = [member for pair in pairs for member in pair], weigh(pairs, found.temperature)
     best, polished = pool[0].solution, [pair[0].solution for pair in pairs]
-    totals = pooled(pool, weights, draws, np.random.default_rng(pooling))
+    totals = pooled(problem.table, pairs, weights, draws, np.random.default_rng(pooling))
     solutions = pool_table(pool, weights, main_total(problem.table), level)
     rivals = [rival for rival in polished + found.rivals if rival.size == best.size]
     return Fit(
@@ -148,5 +149,5 @@ def _fit_variational(
         rivals=tuple(distinct(problem, rivals)[1:]),
         solutions=solutions,
         selection=selection_table(found, polished, best),
-        warnings=[*data.warnings, *variational_cautions(problem, found, pool, solutions)],
+        warnings=[*data.warnings, *variational_cautions(problem, found, pool, solutions, totals)],
     )

@@ -10,7 +10,7 @@ from joblib import cpu_count
 from synestimate.errors import InputError
 from synestimate.inference import diagnostics, options
 from synestimate.inference.ascent import Solution
-from synestimate.inference.cautions import nuts_cautions
+from synestimate.inference.cautions import have_mixed, nuts_cautions
 from synestimate.inference.chains import BLOCK, Target, begin, extend
 from synestimate.inference.log_ratios import log_cells
 from synestimate.inference.pooling import by_share, polish
@@ -27,7 +27,6 @@ from synestimate.model.totals import (
 )
 from synestimate.progress import Report, reporter
 
-TARGET_ESS = 400
 _MAX_VALUES = 2e8
 _RIVAL_WINDOW = 15.0
 _COST_WORTH_WORKERS = 1e5
@@ -89,7 +88,7 @@ def run_nuts(
                 stats["n_steps"]
                 * np.where(stats["collapsed"], target.collapsed_cost, target.held_cost)
             ).sum()
-            mixed = modes.ess.min() >= TARGET_ESS and modes.r_hat.max() <= diagnostics.MIXED_R_HAT
+            mixed = have_mixed(modes) and modes.r_hat.max() <= diagnostics.MIXED_R_HAT
             more = 0 if draws else _more_draws(have, min(most, _MOST_DRAWS), work, mixed)
 
         logs = log_cells(fit.structure, stats.pop("point").reshape(chains * have, -1))
@@ -98,9 +97,7 @@ def run_nuts(
         reported = {name: totals[name] for name in observed_totals(fit.table)}
         checked = diagnostics.diagnostics_table(reported, samples)
         k = diagnostics.pareto_k(fit, respond(fit.table, fit.prior, starts[0]), judging)
-    converged = bool(
-        len(modes) == 1 and checked.r_hat[list(reported)].max() <= diagnostics.ONE_MODE_R_HAT
-    )
+    converged = len(modes) == 1 and have_mixed(modes)
     sampled = replace(
         fit,
         method="nuts",
@@ -111,7 +108,7 @@ def run_nuts(
         modes=modes,
         verdict=diagnostics.verdict(fit, total, k, converged),
     )
-    return replace(sampled, warnings=[*fit.data.warnings, *nuts_cautions(sampled, TARGET_ESS)])
+    return replace(sampled, warnings=[*fit.data.warnings, *nuts_cautions(sampled)])
 
 
 def _starts(fit: Fit, most: int) -> list[Solution]:

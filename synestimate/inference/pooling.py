@@ -1,30 +1,30 @@
-"""The default interval: curvature-corrected draws, pooled over good solutions and their twins.
+"""The default interval: curvature-corrected draws, pooled over the good solutions.
 
 The ELBO charges a class for every parameter as if its unseen members had been observed, and a
 uniform prior favours terms that are easy to find. Both lower the totals just where the data say
-least. Each solution therefore shares its weight with a *relaxed twin*: the nearby mode with neither
-pull, close to maximum likelihood. Where the data are clear the two coincide.
+least. So each solution has a *relaxed twin*, the nearby mode with neither pull, which is close to
+maximum likelihood. Twins leave the median alone, and set the upper limit where theirs is higher.
 """
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import gammaln, softmax
+from scipy.special import gammaln, ndtri, softmax
 
 from synestimate.inference.ascent import Solution, ascend
 from synestimate.inference.lineage import Lineage
 from synestimate.inference.problem import Problem
 from synestimate.inference.response import Doubt, Response, draw_weights, respond, tangent_rates
-from synestimate.model import dirichlet
 from synestimate.model.priors import Prior
-from synestimate.model.structure import Structure
+from synestimate.model.structure import Floats
+from synestimate.model.table import Table
 from synestimate.model.totals import Totals, draw_totals, size_moments
 
 _TWIN_RESHUFFLES = 2
 _SLIVER = 0.1
-# Enough to stretch an interval, and little enough to leave the median with the stated prior.
-_TWIN_SHARE = 0.25
+# The twins set the upper tail from this quantile on.
+_FULL_STRETCH = 0.975
 _POLISH_WORK = 2e10
 
 
@@ -126,24 +126,44 @@ def _log_labellings(response: Response) -> float:
     return float(gammaln(classes + 1) + classes * gammaln(terms + 1))
 
 
-def weigh(pairs: list[tuple[Member, Member]], temperature: float) -> np.ndarray:
-    """A weight for each member of each pair, laid flat."""
-    evidence = np.array([max(member.evidence for member in pair) for pair in pairs])
-    return np.outer(softmax(evidence / temperature), [1 - _TWIN_SHARE, _TWIN_SHARE]).ravel()
+def weigh(pairs: list[tuple[Member, Member]], temperature: float) -> Floats:
+    """A weight for each solution, which its twin has too."""
+    return softmax(np.array([max(one.evidence for one in pair) for pair in pairs]) / temperature)
 
 
-def pooled(pool: list[Member], weights: np.ndarray, draws: int, rng: np.random.Generator) -> Totals:
+def pooled(
+    table: Table,
+    pairs: list[tuple[Member, Member]],
+    weights: Floats,
+    draws: int,
+    rng: np.random.Generator,
+) -> Totals:
+    """Draws from all the solutions, with the upper half stretched out to their twins'."""
     counts = np.diff(np.round(np.cumsum(weights) * draws), prepend=0).astype(int)
     order = rng.permutation(draws)
-    return {
-        name: np.concatenate(
-            [np.resize(m.totals[name], count) for m, count in zip(pool, counts, strict=True)]
-        )[order]
-        for name in pool[0].totals
-    }
+
+    def gathered(name: str, kind: int) -> Floats:
+        parts = zip(pairs, counts, strict=True)
+        return np.concatenate([np.resize(pair[kind].totals[name], n) for pair, n in parts])[order]
+
+    totals = {name: _stretched(gathered(name, 0), gathered(name, 1)) for name in pairs[0][0].totals}
+    totals = {name: x if name.startswith("size") else x.round() for name, x in totals.items()}
+    if table.has_concepts:
+        # Stretched one by one, the totals of a draw could otherwise contradict each other.
+        totals["phi"] = np.maximum(totals["phi"], totals["concepts"] - table.seen)
+        totals["pairs"] = np.maximum(totals["pairs"], totals["phi"] + table.seen_pairs)
+        totals["synonyms"] = totals["pairs"] - totals["concepts"]
+    return totals
 
 
-def pool_table(pool: list[Member], weights: np.ndarray, total: str, level: float) -> pd.DataFrame:
+def _stretched(draws: Floats, twins: Floats) -> Floats:
+    """Each draw above the median, moved towards the twins' of the same rank if that is higher."""
+    ranks = draws.argsort(kind="stable").argsort()
+    pull = np.clip(ndtri((ranks + 0.5) / len(draws)) / ndtri(_FULL_STRETCH), 0, 1)
+    return draws + pull * np.maximum(np.sort(twins)[ranks] - draws, 0)
+
+
+def pool_table(pool: list[Member], weights: Floats, total: str, level: float) -> pd.DataFrame:
     tails = [0.5, (1 - level) / 2, (1 + level) / 2]
     rows = [
         (
@@ -154,7 +174,7 @@ def pool_table(pool: list[Member], weights: np.ndarray, total: str, level: float
             *np.quantile(m.totals[total], tails),
             *m.doubt,
         )
-        for m, weight in zip(pool, weights, strict=True)
+        for m, weight in zip(pool, weights.repeat(2), strict=True)
     ]
     columns = ["concept_classes", "term_classes", "relaxed", "elbo", "weight"]
     return pd.DataFrame(rows, columns=[*columns, "estimate", "lower", "upper", *Doubt._fields])

@@ -36,7 +36,7 @@ class Fit:
         totals: (chains, draws) of each total, of φ, and of the moments of a concept's size.
         pooled: the variational draws of the totals, which NUTS leaves in place.
         mean_field: draws of the totals under the paper's own posterior, at the best solution.
-        pool: the variational solutions behind the default interval, the best first.
+        pool: the variational solutions behind the default interval, best first, each with its twin.
         rivals: other modes of the best solution's size, from which NUTS may start.
         solutions: a row for each of `pool`, with its weight and its estimate of pairs, or items.
         selection: a row for each size of model tried.

@@ -17,6 +17,7 @@ from synestimate.model.structure import Cells, Floats, Integers, Structure
 from synestimate.model.table import Table
 
 _SWEEPS = 70
+_TRIES = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,15 +46,14 @@ def resize_terms(
     rng: np.random.Generator,
     *,
     tolerance: float,
-    tries: int = 2,
 ) -> Floats:
     """A start with `term_classes` in each concept class; at the same size, a reshuffled one."""
     structure = solution.structure.resized(solution.structure.concept_classes, term_classes)
     starts = [
-        structure.join(_vary(solution.cells, prior, term_classes, rng))
-        for _ in range(tries if table.has_concepts else 1)
+        structure.join(_vary(solution.cells, prior, term_classes, rng)) for _ in range(_TRIES)
     ]
-    if not table.has_concepts:
+    # With few classes and concepts, a full ascent costs no more than these would.
+    if not table.has_concepts or (structure.concept_classes <= 2 and len(table.counts) < 2500):
         return starts[0]
 
     expected = solution.expectation(table, prior)

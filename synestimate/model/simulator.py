@@ -54,7 +54,7 @@ def simulate(
     sources: int = 5,
     concept_classes: int = 2,
     term_classes: int = 2,
-    unseen: tuple[float, float] = (0.25, 0.6),
+    unseen: float | tuple[float, float] = (0.25, 0.6),
     rates: str = "independent",
     copying: float = 0.0,
     size_shape: float = 1.0,
@@ -74,11 +74,13 @@ def simulate(
             1 is the model's geometric; less is more spread out, more is more even.
         heterogeneity: the standard deviation of a term's own shift in every logit of p.
     """
-    if total < 1 or not 0 <= copying <= 1 or not size_shape > 0 or not heterogeneity >= 0:
-        raise InputError(
-            "A simulation needs a positive total and size_shape, copying between 0 and 1, "
-            "and heterogeneity of at least 0."
-        )
+    if not (total >= 1 and total % 1 == 0 and 0 < size_shape < np.inf):
+        raise InputError("A simulation needs a whole, positive total, and a positive size_shape.")
+    if not (0 <= copying <= 1 and 0 <= heterogeneity < np.inf):
+        raise InputError("copying must lie between 0 and 1, and heterogeneity be at least 0.")
+    if isinstance(seed, int) and seed < 0:
+        raise InputError(f"seed must not be negative, as {seed} is.")
+    total, unseen = int(total), (unseen, unseen) if isinstance(unseen, int | float) else unseen
     rng = np.random.default_rng(seed)
     if parameters is None:
         parameters = draw_parameters(rates, (concept_classes, term_classes, sources), unseen, rng)

@@ -89,6 +89,8 @@ class Options:
     @classmethod
     def given(cls, keywords: Mapping[str, Any]) -> "Options":
         """The options that a caller passed, where None stands for the default."""
+        if unknown := set(keywords) - set(cls.__dataclass_fields__):
+            raise TypeError(f"There is no keyword {', '.join(sorted(unknown))}.")
         return cls(**{name: value for name, value in keywords.items() if value is not None})
 
     @property

@@ -24,8 +24,16 @@ def test_results_are_tidy_and_the_summary_follows_from_them(results):
         .loc["sources=4", "default", "pairs"]
     )
     own = results.query("scenario == 'sources=4' and interval == 'default' and total == 'pairs'")
+    assert np.isnan(row.recovered)
     assert row.bias == pytest.approx(np.median(own.estimate / own.truth - 1))
     assert row.coverage == own.truth.between(own.lower, own.upper).mean()
+
+
+def test_a_grid_takes_single_values_and_names_what_varies():
+    scenarios = QUICK.grid(rates="layered", unseen=(0.1, 0.2), sources=(3, 4))
+    assert [(s.name, s.rates, s.unseen) for s in scenarios] == [
+        (f"sources={count}", "layered", (0.1, 0.2)) for count in (3, 4)
+    ]
 
 
 def test_results_do_not_depend_on_the_workers(results):
@@ -65,7 +73,9 @@ def test_an_interrupted_study_resumes(results, tmp_path):
 
 def test_tables_that_cannot_be_fitted_are_counted():
     sparse = replace(QUICK, total=12, sources=2, unseen=(0.6, 0.6))
-    summary = se.summarise_study(se.simulation_study(sparse, 12, workers=1))
+    hopeless = replace(sparse, name="hopeless", total=1, unseen=(0.999, 0.999))
+    summary = se.summarise_study(se.simulation_study([sparse, hopeless], 12, workers=1))
+    assert summary.iloc[-1][["scenario", "replicates", "refused"]].tolist() == ["hopeless", 0, 12]
     assert 0 < summary.refused[0] == 12 - summary.replicates[0]
 
 

@@ -78,6 +78,12 @@ def test_bad_options_exit_with_one_message(capsys, table, arguments, cause):
     assert cause in err.splitlines()[-1]
 
 
+def test_a_study_refuses_to_mislabel_its_scenarios(capsys):
+    status, _, err = run(capsys, "simulate", "--study", "misspecified", "--copying", 0.5)
+    assert status == 2
+    assert "itself varies copying" in err
+
+
 def test_help_loads_no_heavy_library():
     script = "import sys, synestimate.cli; print(*sys.modules)"
     loaded = subprocess.run(

@@ -53,6 +53,7 @@ def test_mean_field_intervals_are_narrower(fitted):
         fitted.summary(interval=kind).loc["pairs"] for kind in ("default", "mean_field")
     )
     assert paper.upper - paper.lower < 0.75 * (default.upper - default.lower)
+    assert fitted.to_dict("mean_field")["phi"]["upper"] < fitted.phi.upper
     assert paper.estimate == pytest.approx(fitted.expectations().pairs, rel=0.002)
 
 
@@ -109,6 +110,12 @@ def test_a_large_table_of_two_lists_gives_the_petersen_estimate():
     assert row.upper - row.lower == pytest.approx(2 * 1.96 * np.sqrt(72 * 2**32), rel=0.1)
 
 
+def test_two_lists_are_not_given_classes_that_they_cannot_identify():
+    fit = se.fit(np.array([[1, 0], [0, 1], [1, 1]]), counts=[20_000, 20_000, 4000])
+    assert set(fit.selection.term_classes) == {1}
+    assert fit.summary().estimate["items"] == pytest.approx(24_000**2 / 4000, rel=0.003)
+
+
 def test_256_sources():
     truth = se.Parameters([1], [[1]], np.full((1, 1, 256), 0.006), 0.4)
     simulation = se.simulate(500, truth)
@@ -161,6 +168,9 @@ def test_the_relaxed_twin_is_close_to_maximum_likelihood():
         for solution, prior in ((plain, fit.prior), (twin, relaxed))
     ]
     assert errors[1] < 0.05 * petersen < errors[0]
+    row, (plain_row, twin_row) = fit.summary().loc["items"], fit.solutions.itertuples()
+    assert (row.lower, row.estimate) == pytest.approx((plain_row.lower, plain_row.estimate), abs=1)
+    assert row.upper == pytest.approx(twin_row.upper, rel=0.01)
 
 
 def test_progress_is_reported_on_request(simulation, capsys):

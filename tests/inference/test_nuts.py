@@ -94,6 +94,7 @@ def test_a_seed_gives_one_result_whatever_the_workers(fitted):
     assert one.totals["pairs"].shape == (2, 60)
     np.testing.assert_array_equal(one.totals["pairs"], other.totals["pairs"])
     assert any("not converged" in warning for warning in one.warnings)
+    assert not one.converged
 
 
 @pytest.mark.parametrize("structure", [Structure(4, 3, 6, "per_class"), Structure(1, 4, 6, None)])
@@ -144,4 +145,4 @@ def test_a_multimodal_posterior_is_reported_with_each_modes_total():
 def test_divergences_are_reported(sampled):
     diverging = np.ones_like(sampled.sample_stats["diverging"])
     broken = replace(sampled, sample_stats=sampled.sample_stats | {"diverging": diverging})
-    assert any("2,000 of 2,000 transitions diverged" in w for w in nuts_cautions(broken, 400))
+    assert any("2,000 of 2,000 transitions diverged" in w for w in nuts_cautions(broken))
