@@ -25,6 +25,7 @@ _TWIN_RESHUFFLES = 2
 _SLIVER = 0.1
 # The twins set the upper tail from this quantile on.
 _FULL_STRETCH = 0.975
+_VALUES_AT_ONCE = 2_000_000
 _POLISH_WORK = 2e10
 
 
@@ -109,9 +110,13 @@ def _member(
     response = respond(table, prior, solution)
     elbo = ascend(table, structure, problem.prior, solution.concentration, max_sweeps=1).elbo
     evidence = elbo + response.evidence_gap + _log_labellings(response)
-    weights = draw_weights(response, draws, rng)
-    totals = draw_totals(table, tangent_rates(table, response, weights, draws, rng), prior, rng)
-    totals |= size_moments(structure, weights)
+    batches = -(-draws * structure.cell_count // _VALUES_AT_ONCE)
+    parts = []
+    for count in map(len, np.array_split(range(draws), batches)):
+        weights = draw_weights(response, count, rng)
+        rates = tangent_rates(table, response, weights, count, rng)
+        parts.append(draw_totals(table, rates, prior, rng) | size_moments(structure, weights))
+    totals = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     fixed = solution.log_weights
     mean_field = draw_totals(
         table, tangent_rates(table, response, fixed[None], draws, rng), prior, rng

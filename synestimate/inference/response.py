@@ -67,13 +67,14 @@ def respond(
     cross = structure.ties @ dirichlet.log_covariance(
         structure, solution.concentration, solution.point
     )
-    covariance = (cross @ structure.ties_transposed).toarray()
+    covariance = (cross @ structure.ties_transposed).toarray(order="C")
     # Weights that are constant, such as π of a single class, would make this singular.
     covariance[np.diag_indices_from(covariance)] *= 1 + 1e-9
     covariance[np.diag_indices_from(covariance)] += 1e-40
-    root = linalg.cholesky(covariance, lower=True, overwrite_a=True)
-    imputed, axes = linalg.eigh(root.T @ curved.hessian @ root, overwrite_a=True, driver="evd")
-    spread = cross.T @ linalg.solve_triangular(root, axes, lower=True, trans="T", overwrite_b=True)
+    imputed, directions = _missing_information(covariance, curved.hessian)
+    del covariance
+    spread = cross.T @ directions
+    del directions
 
     level = dirichlet.simplex_totals(structure, spread.T) / structure.simplex_sizes
     lengths = np.einsum("cj,cj->j", spread, spread) - level**2 @ structure.simplex_sizes
@@ -92,6 +93,15 @@ def respond(
         evidence_gap=float(np.log1p(growth).sum() / 2),
         doubt=_doubt(table, prior, solution, curved, spread, flat=wanted > cap),
     )
+
+
+def _missing_information(covariance: Floats, hessian: Floats) -> tuple[Floats, Floats]:
+    """Each μ, and its direction. These are a fit's largest arrays, so they are overwritten."""
+    # Transposes of symmetric matrices are in the order that LAPACK can work in.
+    root = linalg.cholesky(covariance.T, lower=True, overwrite_a=True)
+    imputed, axes = linalg.eigh((root.T @ hessian @ root).T, overwrite_a=True, driver="evd")
+    directions = linalg.solve_triangular(root, axes, lower=True, trans="T", overwrite_b=True)
+    return imputed, np.ascontiguousarray(directions)
 
 
 def log_posterior(

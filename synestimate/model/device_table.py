@@ -137,15 +137,19 @@ def natural_weights(log_cells: Cells[jax.Array]) -> jax.Array:
     return jnp.concatenate([concept[:, None], terms.reshape(len(terms), -1)], axis=1)
 
 
+# Compiled as one, since NumPyro also runs models eagerly, where each step would compile alone.
+device_expect = jax.jit(expect, static_argnums=2)
+
+
 @partial(jax.custom_jvp, nondiff_argnums=(2,))
 def log_z(table: DeviceTable, natural: jax.Array, total_prior: tuple[float, float]) -> jax.Array:
     """Its derivative is the expected counts, which cost less than automatic differentiation."""
-    return expect(table, natural, total_prior).log_z
+    return device_expect(table, natural, total_prior).log_z
 
 
 @log_z.defjvp
 def _log_z_jvp(
     total_prior: tuple[float, float], primals: tuple, tangents: tuple
 ) -> tuple[jax.Array, jax.Array]:
-    expected = expect(primals[0], primals[1], total_prior)
+    expected = device_expect(primals[0], primals[1], total_prior)
     return expected.log_z, jnp.vdot(expected.gradient, tangents[1])

@@ -11,8 +11,7 @@ import numpy as np
 import numpyro
 import numpyro.distributions as dist
 
-from synestimate.model.device_table import DeviceTable, log_z, natural_weights
-from synestimate.model.likelihood import expect
+from synestimate.model.device_table import DeviceTable, device_expect, log_z, natural_weights
 from synestimate.model.priors import Prior
 from synestimate.model.structure import Cells, Floats, Structure
 from synestimate.model.table import Table
@@ -32,7 +31,7 @@ def model(table: Table, structure: Structure, prior: Prior, *, totals: bool = Fa
     natural = natural_weights(_sample(structure, structure.split(prior.concentrations(structure))))
     numpyro.factor("log_z", log_z(data, natural, prior.total))
 
-    expected = expect(data, natural, prior.total)
+    expected = device_expect(data, natural, prior.total)
     unseen, terms = expected.unseen_concepts.sum(), expected.unseen_terms.sum()
     extra = {"items": unseen, "concepts": unseen, "pairs": terms, "synonyms": terms - unseen}
     for name, observed in observed_totals(table).items():

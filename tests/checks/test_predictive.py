@@ -8,7 +8,7 @@ import synestimate as se
 @pytest.mark.parametrize("kind", ["fitted", "sampled"])
 def test_the_true_model_passes(kind, request, simulation):
     table = se.check_fit(request.getfixturevalue(kind))
-    observed = table.groupby("statistic").observed.apply(list)
+    observed = table.groupby("statistic")["observed"].apply(list)
     listed = simulation.listed
     assert observed.source_size == listed.sum(axis=0).tolist()
     assert observed.overlap[0] == (listed[:, 0] & listed[:, 1]).sum()
