@@ -11,7 +11,7 @@ from synestimate.model import dirichlet
 from synestimate.model.likelihood import concept_scores, term_mixture
 from synestimate.model.parameters import Parameters, flat_logs
 from synestimate.model.structure import Floats
-from synestimate.model.totals import extrapolate, main_total, observed_totals
+from synestimate.model.totals import expected_totals, extrapolate, main_total
 
 if TYPE_CHECKING:
     from synestimate.inference.result import Fit
@@ -37,10 +37,7 @@ def mean_parameters(fit: "Fit") -> Parameters:
 
 
 def expectations(fit: "Fit") -> pd.Series:
-    expected = fit.pool[0].expectation(fit.table, fit.prior)
-    unseen, terms = expected.unseen_concepts.sum(), expected.unseen_terms.sum()
-    extra = {"items": unseen, "concepts": unseen, "pairs": terms, "synonyms": terms - unseen}
-    means = {name: seen + extra[name] for name, seen in observed_totals(fit.table).items()}
+    means = expected_totals(fit.table, fit.pool[0].expectation(fit.table, fit.prior))
     if fit.size_prior == "shared":
         stopping = fit.pool[0].cells.stopping[0]
         means["gamma"] = stopping[0] / stopping.sum()

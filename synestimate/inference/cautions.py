@@ -111,7 +111,7 @@ def nuts_cautions(fit: "Fit") -> list[str]:
         (fit.solutions.concept_classes != fit.concept_classes)
         | (fit.solutions.term_classes != fit.term_classes)
     ]
-    if others.weight.sum() > 0.25:
+    if others.weight[~others.relaxed].sum() > 0.25:
         cautions.append(
             "NUTS holds the numbers of classes fixed, though other sizes fit about as well. The "
             "variational interval allows for them, and this one does not."

@@ -37,7 +37,6 @@ class Member:
     """
 
     solution: Solution
-    relaxed: bool
     elbo: float
     evidence: float
     doubt: Doubt
@@ -121,8 +120,7 @@ def _member(
     mean_field = draw_totals(
         table, tangent_rates(table, response, fixed[None], draws, rng), prior, rng
     )
-    relaxed = prior is not problem.prior
-    return Member(solution, relaxed, elbo, evidence, response.doubt, totals, mean_field)
+    return Member(solution, elbo, evidence, response.doubt, totals, mean_field)
 
 
 def _log_labellings(response: Response) -> float:
@@ -173,7 +171,7 @@ def pool_table(pool: list[Member], weights: Floats, total: str, level: float) ->
     rows = [
         (
             *m.solution.size,
-            m.relaxed,
+            m.solution.point,
             m.elbo,
             weight,
             *np.quantile(m.totals[total], tails),

@@ -15,7 +15,7 @@ from synestimate.model.device_table import DeviceTable, device_expect, log_z, na
 from synestimate.model.priors import Prior
 from synestimate.model.structure import Cells, Floats, Structure
 from synestimate.model.table import Table
-from synestimate.model.totals import draw_rates, draw_totals, observed_totals
+from synestimate.model.totals import draw_rates, draw_totals, expected_totals, observed_totals
 
 
 def model(table: Table, structure: Structure, prior: Prior, *, totals: bool = False) -> None:
@@ -32,10 +32,8 @@ def model(table: Table, structure: Structure, prior: Prior, *, totals: bool = Fa
     numpyro.factor("log_z", log_z(data, natural, prior.total))
 
     expected = device_expect(data, natural, prior.total)
-    unseen, terms = expected.unseen_concepts.sum(), expected.unseen_terms.sum()
-    extra = {"items": unseen, "concepts": unseen, "pairs": terms, "synonyms": terms - unseen}
-    for name, observed in observed_totals(table).items():
-        numpyro.deterministic(f"expected_{name}", observed + extra[name])
+    for name, mean in expected_totals(table, expected).items():
+        numpyro.deterministic(f"expected_{name}", mean)
     if structure.has_concepts:
         per_concept = -1 / jnp.expm1(expected.terms.log_pattern[:, -1])
         numpyro.deterministic("expected_phi", expected.unseen_concepts @ per_concept)

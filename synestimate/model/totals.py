@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from synestimate.model.likelihood import concept_scores, term_mixture
+from synestimate.model.likelihood import Array, Expectation, concept_scores, term_mixture
 from synestimate.model.priors import Prior
 from synestimate.model.structure import Floats, Structure
 from synestimate.model.table import Table
@@ -35,6 +35,12 @@ def observed_totals(table: Table) -> dict[str, int]:
         return {"items": table.seen}
     concepts, pairs = table.seen, table.seen_pairs
     return {"concepts": concepts, "pairs": pairs, "synonyms": pairs - concepts}
+
+
+def expected_totals(table: Table, expected: Expectation) -> dict[str, Array]:
+    unseen, terms = expected.unseen_concepts.sum(), expected.unseen_terms.sum()
+    extra = {"items": unseen, "concepts": unseen, "pairs": terms, "synonyms": terms - unseen}
+    return {name: seen + extra[name] for name, seen in observed_totals(table).items()}
 
 
 def draw_rates(table: Table, natural: Floats, prior: Prior, rng: np.random.Generator) -> Rates:
