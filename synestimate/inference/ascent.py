@@ -7,13 +7,14 @@ would lower the ELBO is shortened, and at last replaced by the plain sweep, whic
 
 from collections import deque
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from synestimate.model import dirichlet
-from synestimate.model.likelihood import Data, Expectation, expect
+from synestimate.model.kernels import expect
+from synestimate.model.likelihood import Data
 from synestimate.model.priors import Prior
 from synestimate.model.structure import Cells, Floats, Structure
 
@@ -64,8 +65,9 @@ class Solution:
     def natural(self) -> Floats:
         return self.structure.natural(self.log_weights)
 
-    def expectation(self, table: Data, prior: Prior) -> Expectation:
-        return expect(table, self.natural, prior.total)
+    def expectation(self, table: Data, prior: Prior) -> Any:
+        """An `Expectation` or, in the two-stage model, a `CoverageExpectation`."""
+        return expect(table, self.structure, self.natural, prior.total)
 
 
 class _Point(NamedTuple):
@@ -107,7 +109,7 @@ def ascend(
         nonlocal sweeps
         sweeps += 1
         weights = dirichlet.log_weights(structure, concentration, to_mode)
-        expected = expect(table, structure.natural(weights), prior.total)
+        expected = expect(table, structure, structure.natural(weights), prior.total)
         # Differences of counts can round to just under zero.
         swept = base + np.maximum(structure.ties_transposed @ expected.gradient.ravel(), 0)
         if free is not None:

@@ -8,9 +8,9 @@ import pandas as pd
 from synestimate.errors import InputError
 from synestimate.inference import options
 from synestimate.model import dirichlet
-from synestimate.model.likelihood import concept_scores, term_mixture
+from synestimate.model.kernels import Classes
 from synestimate.model.parameters import Parameters, flat_logs
-from synestimate.model.structure import Floats
+from synestimate.model.structure import Floats, Structure
 from synestimate.model.totals import expected_totals, extrapolate, main_total
 
 if TYPE_CHECKING:
@@ -37,6 +37,8 @@ def mean_parameters(fit: "Fit") -> Parameters:
 
 
 def expectations(fit: "Fit") -> pd.Series:
+    if not fit.pool:
+        raise InputError('Mean-field expectations need a fit with method="variational".')
     means = expected_totals(fit.table, fit.pool[0].expectation(fit.table, fit.prior))
     if fit.size_prior == "shared":
         stopping = fit.pool[0].cells.stopping[0]
@@ -65,7 +67,7 @@ def profiles(fit: "Fit") -> pd.DataFrame:
     columns = {
         "concept_share": parameters.concept_share.repeat(terms),
         "term_share": parameters.term_share.ravel(),
-        "unseen": (1 - parameters.listing).prod(axis=-1).ravel(),
+        "unseen": (1 - parameters.detection).prod(axis=-1).ravel(),
     }
     if parameters.gamma is not None:
         columns["terms_per_concept"] = np.broadcast_to(1 / parameters.gamma, classes).repeat(terms)
@@ -73,7 +75,11 @@ def profiles(fit: "Fit") -> pd.DataFrame:
         [range(classes), range(terms)], names=["concept_class", "term_class"]
     )
     listing = pd.DataFrame(parameters.listing.reshape(len(index), -1), index, fit.data.sources)
-    return pd.concat([pd.DataFrame(columns, index), listing.add_prefix("p: ")], axis=1)
+    parts = [pd.DataFrame(columns, index), listing.add_prefix("p: ")]
+    if parameters.coverage is not None:
+        coverage = pd.DataFrame(parameters.coverage.repeat(terms, axis=0), index, fit.data.sources)
+        parts.append(coverage.add_prefix("covers: "))
+    return pd.concat(parts, axis=1)
 
 
 def extrapolation(fit: "Fit", concepts: Any) -> pd.DataFrame:
@@ -93,8 +99,11 @@ def missing(fit: "Fit", top: int | None) -> pd.DataFrame:
     concepts = fit.data.concepts
     assert concepts is not None
     seen = concepts.multisets.sum(axis=1)
-    points = _points(fit)
-    expected = (seen + 1) * sum(weight * np.dot(*_classify(fit, point)) for weight, point in points)
+    points = [
+        (weight, Classes(fit.table, structure, structure.natural(logs)))
+        for weight, structure, logs in posterior_points(fit)
+    ]
+    expected = (seen + 1) * sum(weight * classes.mean(classes.odds) for weight, classes in points)
     order = np.argsort(-expected[concepts.multiset_of], kind="stable")
     order = order[: None if top is None else options.whole("top", top)]
     rows, row_of = np.unique(concepts.multiset_of[order], return_inverse=True)
@@ -111,42 +120,34 @@ def missing(fit: "Fit", top: int | None) -> pd.DataFrame:
     )
 
 
-def _points(fit: "Fit") -> list[tuple[float, Floats]]:
-    """Weighted natural weights that stand for the posterior."""
+def posterior_points(fit: "Fit") -> list[tuple[float, Structure, Floats]]:
+    """Weighted log weights that stand for the posterior."""
     if not fit.samples:
         return [
-            (w, s.natural)
+            (w, s.structure, s.log_weights)
             for w, s in zip(fit.solutions.weight, fit.pool, strict=True)
             if not s.point
         ]
-    chains, draws = fit.totals["pairs"].shape
+    chains, draws = fit.totals[main_total(fit.table)].shape
     logs = flat_logs(fit.structure, fit.parameter_draws(max(chains * draws // _POINTS, 1)))
-    naturals = fit.structure.natural(logs.reshape(-1, logs.shape[-1]))
-    return [(1 / len(naturals), natural) for natural in naturals]
-
-
-def _classify(fit: "Fit", natural: Floats) -> tuple[Floats, Floats]:
-    """Each multiset's class probabilities, and each class's odds of missing a term."""
-    terms = term_mixture(fit.table.design, natural)
-    odds = 1 / np.expm1(-terms.log_pattern[:, -1])
-    return fit.table.memberships(concept_scores(natural, terms)), odds
+    rows = logs.reshape(-1, logs.shape[-1])
+    return [(1 / len(rows), fit.structure, row) for row in rows]
 
 
 def _missing_limits(
-    fit: "Fit", points: list[tuple[float, Floats]], rows: np.ndarray, seen: np.ndarray
+    fit: "Fit", points: list[tuple[float, Classes]], rows: np.ndarray, seen: np.ndarray
 ) -> Floats:
     rng = np.random.default_rng(fit.seed)
     weights = np.cumsum([weight for weight, _ in points])
     counts = np.diff(np.round(weights * _DRAWS_PER_CONCEPT), prepend=0).astype(int)
     limits = []
     for start in range(0, len(rows), _ROWS_AT_ONCE):
-        chunk, draws = slice(start, start + _ROWS_AT_ONCE), []
-        for count, (_, natural) in zip(counts, points, strict=True):
-            membership, odds = _classify(fit, natural)
-            by_class = rng.multinomial(count, membership[rows[chunk]])
-            repeated = np.tile(odds, len(by_class)).repeat(by_class.ravel())
-            drawn_odds = repeated.reshape(len(by_class), count)
-            draws.append(rng.poisson(rng.gamma(seen[chunk, None] + 1, drawn_odds)))
+        chunk = slice(start, start + _ROWS_AT_ONCE)
+        odds = [
+            classes.odds[classes.draw(rows[chunk, None].repeat(count, axis=1), rng)]
+            for count, (_, classes) in zip(counts, points, strict=True)
+        ]
+        draws = rng.poisson(rng.gamma(seen[chunk, None] + 1, np.hstack(odds)))
         tails = [(1 - fit.level) / 2, (1 + fit.level) / 2]
-        limits.append(np.quantile(np.hstack(draws), tails, axis=1, method="inverted_cdf"))
+        limits.append(np.quantile(draws, tails, axis=1, method="inverted_cdf"))
     return np.hstack(limits)

@@ -20,10 +20,11 @@ from synestimate.inference.sampler import Draws, State, Whitening
 from synestimate.inference.term_moves import Assigned
 from synestimate.model.device_table import DeviceTable
 from synestimate.model.likelihood import Data
+from synestimate.model.numpyro_model import on_device
 from synestimate.model.priors import Prior
 from synestimate.model.structure import Floats, Structure
 from synestimate.model.table import Table
-from synestimate.model.totals import Totals, draw_classes, draw_rates, draw_totals, size_moments
+from synestimate.model.totals import Totals, draw_classes, draw_given, size_moments
 
 _STRETCH = 25
 BLOCK = 50
@@ -54,13 +55,16 @@ class Target:
     def collapsed_cost(self) -> float:
         if self.table.multisets is None:
             return self.held_cost
+        if self.structure.two_stage:
+            rows, classes = self.table.coverage.rows, self.structure.concept_classes
+            return self.held_cost + (rows.nnz + 2 * sum(rows.shape)) * (8 + classes)
         entries = self.table.multisets.nnz + 2 * len(self.table.counts)
         return self.held_cost + entries * (8 + self.structure.concept_classes)
 
     @property
     def held_per_collapsed(self) -> int:
         """As many cheap transitions as take about the time of one dear one, if that is worth it."""
-        ratio = self.collapsed_cost / self.held_cost
+        ratio = 0 if self.structure.two_stage else self.collapsed_cost / self.held_cost
         return min(round(2 * ratio), _MOST_HELD) if self.collapsed_cost > 3e5 and ratio > 2 else 0
 
     def evaluate(self, data: Data, point: Floats) -> tuple[float, Floats]:
@@ -93,7 +97,7 @@ def begin(target: Target, mode: Solution, warmup: int, rng: np.random.Generator)
     away = _DISPERSION * rng.standard_normal(target.structure.free_parameters)
     chain = Chain(collapsed.frame.centre + collapsed.frame.root @ away, collapsed, held, rng)
     with jax.enable_x64(True):
-        return _warmed(target, DeviceTable.of(target.table), chain, warmup)
+        return _warmed(target, on_device(target.table, target.structure), chain, warmup)
 
 
 def _warmed(target: Target, table: DeviceTable, chain: Chain, warmup: int) -> Chain:
@@ -132,19 +136,19 @@ def extend(target: Target, chain: Chain, count: int) -> tuple[Chain, dict[str, n
     table, structure, prior = target.table, target.structure, target.prior
     blocks: list[dict[str, np.ndarray]] = []
     with jax.enable_x64(True):
-        on_device = DeviceTable.of(table)
+        data = on_device(table, structure)
         for _ in range(-(-count // BLOCK)):
-            chain, block = _block(target, on_device, chain)
+            chain, block = _block(target, data, chain)
             stuck = block["acceptance_rate"].mean() < 0.6 or block["diverging"].mean() > 0.15
             blocks.append(block | {"warm_ups": np.full(BLOCK, chain.warm_ups)})
             # A class that fills or empties changes the curvature. The limit keeps the chain valid.
             if stuck and chain.warm_ups < _MOST_WARM_UPS:
-                chain = _warmed(target, on_device, _adapted(target, chain, None), _REWARMING_DRAWS)
+                chain = _warmed(target, data, _adapted(target, chain, None), _REWARMING_DRAWS)
                 chain = replace(chain, warm_ups=chain.warm_ups + 1)
     draws = {name: np.concatenate([block[name] for block in blocks])[:count] for name in blocks[0]}
     logs = log_cells(structure, draws["point"])
-    rates = draw_rates(table, structure.natural(logs), prior, chain.rng)
-    return chain, draws, draw_totals(table, rates, prior, chain.rng) | size_moments(structure, logs)
+    totals = draw_given(table, structure, structure.natural(logs), prior, chain.rng)
+    return chain, draws, totals | size_moments(structure, logs)
 
 
 def _block(target: Target, table: DeviceTable, chain: Chain) -> tuple[Chain, dict[str, np.ndarray]]:

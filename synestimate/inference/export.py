@@ -10,11 +10,10 @@ import xarray as xr
 from synestimate.inference.display import interval_label
 from synestimate.inference.workers import one_thread
 from synestimate.model import dirichlet
-from synestimate.model.likelihood import concept_scores, term_mixture
-from synestimate.model.parameters import flat_logs
+from synestimate.model.kernels import log_likelihood_seen
+from synestimate.model.parameters import Parameters, flat_logs
 from synestimate.model.replicates import SIZE_BINS, observed_statistics, replicate_statistics
 from synestimate.model.structure import Floats
-from synestimate.model.table import Table
 
 if TYPE_CHECKING:
     from synestimate.inference.result import Fit
@@ -30,6 +29,8 @@ _DIMENSIONS = {
     "term_share": ["concept_class", "term_class"],
     "listing": ["concept_class", "term_class", "source"],
     "gamma": ["concept_class"],
+    "coverage": ["concept_class", "source"],
+    "list_effect": ["source"],
     "sources_per_pair": ["sources_listing"],
     "source_size": ["source"],
     "overlap": ["source", "other_source"],
@@ -69,10 +70,14 @@ def posterior_groups(fit: "Fit", parameters: dict[str, Floats]) -> dict[str, xr.
 def posterior_predictive(fit: "Fit") -> xr.Dataset:
     structure, table, rng = fit.structure, fit.table, np.random.default_rng(fit.seed)
     classes = structure.concept_classes * structure.term_classes
+    classes <<= structure.sources * structure.two_stage
     groups = min(table.seen_pairs, classes << min(structure.sources, 60))
     work = 30 * (groups * structure.sources + table.seen * table.has_concepts)
     step, logs = _thinned(fit, np.clip(_REPLICATE_WORK / work, 20, _REPLICATES))
-    drawn = [[replicate_statistics(structure, one, table.seen, rng) for one in row] for row in logs]
+    drawn = [
+        [replicate_statistics(Parameters.of(structure, one), table.seen, rng) for one in row]
+        for row in np.exp(logs)
+    ]
     stacked = {
         name: np.array([[one[name] for one in row] for row in drawn]) for name in drawn[0][0]
     }
@@ -88,24 +93,12 @@ def _log_likelihood(fit: "Fit") -> xr.Dataset:
         name, rows, labels = "concept", concepts.multiset_of, concepts.ids
     values = np.empty((*logs.shape[:2], table.seen))
     for index in np.ndindex(logs.shape[:2]):
-        values[index] = log_likelihood_seen(table, fit.structure.natural(logs[index]))[rows]
+        natural = fit.structure.natural(logs[index])
+        values[index] = log_likelihood_seen(table, fit.structure, natural)[rows]
     coords = _draw_coordinates(values, step) | {
         name: np.arange(table.seen) if labels is None else labels
     }
     return xr.Dataset({"listings": (["chain", "draw", name], values)}, coords)
-
-
-def log_likelihood_seen(table: Table, natural: Floats) -> Floats:
-    """The log probability of each multiset, or pattern, given that it is seen."""
-    terms = term_mixture(table.design, natural)
-    log_missed = terms.log_pattern[:, -1]
-    if not table.has_concepts:
-        return terms.log_pattern[0, :-1] - np.log(-np.expm1(log_missed[0]))
-    scores = concept_scores(natural, terms)
-    unseen = np.exp(natural[:, 0]) @ (1 / np.expm1(-log_missed))
-    return np.concatenate([block.class_odds(scores)[2] for block in table.blocks]) - np.log1p(
-        -unseen
-    )
 
 
 def _thinned(fit: "Fit", wanted: float) -> tuple[int, Floats]:
@@ -140,9 +133,10 @@ def _dataset(fit: "Fit", arrays: dict[str, Any], step: int | None = None) -> xr.
     leading = [] if step is None else ["chain", "draw"]
     if step is not None:
         coords |= _draw_coordinates(next(iter(arrays.values())), step)
+    shared = {"listing": ["term_class", "source"]} if fit.structure.two_stage else {}
     dataset = xr.Dataset(
         {
-            name: ((leading + _DIMENSIONS.get(name, []))[: array.ndim], array)
+            name: ((leading + (_DIMENSIONS | shared).get(name, []))[: array.ndim], array)
             for name, array in arrays.items()
         }
     )

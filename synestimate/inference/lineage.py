@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from synestimate.inference import two_stage_moves
 from synestimate.inference.ascent import Solution, ascend
 from synestimate.inference.concept_moves import regroup
 from synestimate.inference.problem import MAX_PARAMETERS, Problem, Size
@@ -65,17 +66,19 @@ class Lineage:
         return solution
 
     def with_terms(self, current: Solution, term_classes: int, target: float) -> Solution:
-        table, prior, tolerance = (
-            self.problem.table,
-            self.problem.prior,
-            self.problem.rough_tolerance,
-        )
-        start = resize_terms(table, prior, current, term_classes, self.rng, tolerance=tolerance)
+        table, prior, rough = self.problem.table, self.problem.prior, self.problem.rough_tolerance
+        if self.problem.two_stage:
+            start = two_stage_moves.resize_terms(prior, current, term_classes, self.rng)
+        else:
+            start = resize_terms(table, prior, current, term_classes, self.rng, tolerance=rough)
         return self.climb((current.size[0], term_classes), start, target)
 
     def regrouped(self, current: Solution, splits: int, merges: int, target: float) -> Solution:
         table, prior = self.problem.table, self.problem.prior
-        start = regroup(table, prior, current, self.rng, splits=splits, merges=merges)
+        if self.problem.two_stage:
+            start = two_stage_moves.regroup(prior, current, self.rng, splits=splits, merges=merges)
+        else:
+            start = regroup(table, prior, current, self.rng, splits=splits, merges=merges)
         return self.climb((current.size[0] + splits - merges, current.size[1]), start, target)
 
 
@@ -96,6 +99,8 @@ def grow(problem: Problem, seed: np.random.SeedSequence) -> Lineage:
 
 def _single_class(problem: Problem) -> Floats:
     table, structure = problem.table, problem.structure(1, 1)
+    if problem.two_stage:
+        return two_stage_moves.single_class(table, structure, problem.prior)
     listed = table.pattern_counts @ table.design[:-1, 1:]
     listing = np.stack([listed, table.seen_pairs - listed], axis=-1)
     stopping = [table.seen, table.seen_pairs - table.seen]
@@ -179,13 +184,15 @@ class _Step(NamedTuple):
 def _steps(lineage: Lineage, size: Size) -> dict[_Step, float]:
     """The moves open to a model of this size, and how often each is to be tried."""
     # A change of L touches every concept class at once, and so seldom helps where there are many.
+    # In the two-stage model they share their term classes.
+    apart = 1 if lineage.problem.two_stage else size[0]
     weights = {
         _Step(): 1.0 * (size[1] > 1),
         _Step(splits=1, merges=1): 1.0 * (size[0] > 1),
         _Step(splits=1): 1.0,
         _Step(merges=1): 1.5,
-        _Step(terms=1): 1 / size[0],
-        _Step(terms=-1): 1 / size[0],
+        _Step(terms=1): 1 / apart,
+        _Step(terms=-1): 1 / apart,
     }
     problem, steps = lineage.problem, {}
     for step, weight in weights.items():

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import prod
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -11,8 +12,8 @@ from scipy import sparse
 from synestimate.inference.response import Response, log_posterior
 from synestimate.inference.sampler import Whitening
 from synestimate.model import dirichlet
-from synestimate.model.device_table import DeviceTable, log_z, natural_weights
 from synestimate.model.likelihood import Data
+from synestimate.model.numpyro_model import log_likelihood
 from synestimate.model.priors import Prior
 from synestimate.model.structure import Cells, Floats, Integers, Structure
 
@@ -60,7 +61,7 @@ class Potential:
     structure: Structure
     prior: Prior
 
-    def __call__(self, table: DeviceTable, position: jax.Array) -> jax.Array:
+    def __call__(self, table: Any, position: jax.Array) -> jax.Array:
         concentrations = self.structure.split(self.prior.concentrations(self.structure))
         parts, start = [], 0
         for *batch, length in self.structure.shapes:
@@ -69,4 +70,4 @@ class Potential:
             parts.append(jax.nn.log_softmax(jnp.append(free, jnp.zeros((*batch, 1)), axis=-1)))
             start = end
         log_prior = sum((c * part).sum() for c, part in zip(concentrations, parts, strict=True))
-        return -log_z(table, natural_weights(Cells(*parts)), self.prior.total) - log_prior
+        return -log_likelihood(table, self.structure, Cells(*parts), self.prior) - log_prior

@@ -62,7 +62,10 @@ def by_share(solution: Solution) -> Solution:
     """The same solution, with the classes of each kind in order of size."""
     cells = solution.cells
     concepts = np.argsort(-cells.concept_share, kind="stable")
-    terms = np.argsort(-cells.term_share[concepts], axis=1, kind="stable")
+    shares = cells.term_share[concepts]
+    if solution.structure.two_stage:
+        shares = np.broadcast_to(shares.sum(axis=0), shares.shape)
+    terms = np.argsort(-shares, axis=1, kind="stable")
     order = solution.structure.reordering(concepts, terms)
     return replace(solution, concentration=solution.concentration[order])
 
@@ -70,11 +73,13 @@ def by_share(solution: Solution) -> Solution:
 def relaxed_prior(prior: Prior) -> Prior:
     """The prior less what a uniform one puts on easy terms and on a large N.
 
-    A sliver of a count stays on each p, to keep the mode off the boundary.
+    A sliver of a count stays on each p and c, to keep the mode off the boundary.
     """
-    (listed, unlisted), (shape, rate) = prior.listing, prior.total
-    listed = max(listed - 1, 0) + _SLIVER * min(listed, 1)
-    return replace(prior, listing=(listed, unlisted), total=(max(shape - 1, 0), rate))
+    listing, coverage = (
+        (max(yes - 1, 0) + _SLIVER * min(yes, 1), no) for yes, no in (prior.listing, prior.coverage)
+    )
+    shape, rate = prior.total
+    return replace(prior, listing=listing, coverage=coverage, total=(max(shape - 1, 0), rate))
 
 
 def members(
@@ -113,20 +118,19 @@ def _member(
     parts = []
     for count in map(len, np.array_split(range(draws), batches)):
         weights = draw_weights(response, count, rng)
-        rates = tangent_rates(table, response, weights, count, rng)
+        rates = tangent_rates(response, weights, count, rng)
         parts.append(draw_totals(table, rates, prior, rng) | size_moments(structure, weights))
     totals = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    fixed = solution.log_weights
-    mean_field = draw_totals(
-        table, tangent_rates(table, response, fixed[None], draws, rng), prior, rng
-    )
+    fixed = tangent_rates(response, solution.log_weights[None], draws, rng)
+    mean_field = draw_totals(table, fixed, prior, rng)
     return Member(solution, elbo, evidence, response.doubt, totals, mean_field)
 
 
 def _log_labellings(response: Response) -> float:
     """Each way of numbering the classes is a mode of its own, of which q covers one."""
     classes, terms = response.solution.size
-    return float(gammaln(classes + 1) + classes * gammaln(terms + 1))
+    term_sets = len(response.solution.cells.listing)
+    return float(gammaln(classes + 1) + term_sets * gammaln(terms + 1))
 
 
 def weigh(pairs: list[tuple[Member, Member]], temperature: float) -> Floats:

@@ -26,10 +26,11 @@ class Problem:
     term_classes: int | None = None
     effort: float = 1.0
     to_mode: bool = False
+    two_stage: bool = False
 
     def structure(self, concept_classes: int, term_classes: int) -> Structure:
-        sources = self.table.design.shape[1] - 1
-        return cached_structure(concept_classes, term_classes, sources, self.size_prior)
+        kind = (self.table.design.shape[1] - 1, self.size_prior, self.two_stage)
+        return cached_structure(concept_classes, term_classes, *kind)
 
     def admits(self, size: Size) -> bool:
         asked = (self.concept_classes, self.term_classes)
@@ -43,11 +44,17 @@ class Problem:
     def sweep_cost(self, size: Size) -> float:
         """The work of one sweep, in units of about a nanosecond of one core."""
         table, (concept_classes, term_classes) = self.table, size
+        if self.two_stage:
+            rows, cases = table.coverage.rows, table.coverage.design
+            entries = rows.nnz * (3 + concept_classes) + 8 * rows.shape[0] * concept_classes
+            return 3e5 + entries + len(cases) * 20 * (concept_classes + term_classes)
         concepts = 0 if table.multisets is None else table.multisets.nnz + 2 * len(table.counts)
         patterns = len(table.design) * (10 + table.design.shape[1] / 4) * term_classes
         return 3e5 + concepts * (8 + concept_classes) + patterns * concept_classes
 
     def curvature_cost(self, size: Size) -> float:
         """The work of one curvature correction, in the same units."""
+        if self.two_stage:
+            return self.structure(*size).cell_count * self.sweep_cost(size)
         parameters = self.structure(*size).free_parameters
         return parameters**2 * (len(self.table.counts) / 50 + parameters / 4)

@@ -31,9 +31,13 @@ def _features(structure: Structure, probabilities: Floats) -> tuple[Floats, Floa
     """Square roots, so that a small rate's noise counts as much as a large one's."""
     cells = structure.split(probabilities)
     listing, share = cells.listing[..., 0], cells.term_share[..., None]
-    terms = np.concatenate([share, listing], axis=-1)
     concepts = [cells.concept_share[..., None], (share * listing).sum(axis=-2)]
-    concepts.append((share * listing**2).sum(axis=-2))
+    if structure.two_stage:
+        terms = np.broadcast_to(listing, (*share.shape[:-1], structure.sources))
+        concepts.append(cells.coverage[..., 0])
+    else:
+        terms = np.concatenate([share, listing], axis=-1)
+        concepts.append((share * listing**2).sum(axis=-2))
     if structure.size_prior == "per_class":
         concepts.append(cells.stopping[..., :1])
     return np.sqrt(np.concatenate(concepts, axis=-1)), np.sqrt(terms)

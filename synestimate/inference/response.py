@@ -13,12 +13,14 @@ from scipy import linalg
 
 from synestimate.inference.ascent import Solution
 from synestimate.model import dirichlet
-from synestimate.model.curvature import Curvature, curvature, missing_odds
-from synestimate.model.likelihood import Data, Expectation, expect
+from synestimate.model.curvature import Curvature, curvature
+from synestimate.model.kernels import expect
+from synestimate.model.likelihood import Data
 from synestimate.model.priors import Prior
 from synestimate.model.structure import Floats, Structure
 from synestimate.model.table import Table
 from synestimate.model.totals import Rates
+from synestimate.model.two_stage_curvature import two_stage_curvature
 
 # No direction is let vary by more than this multiple of its variance under the prior.
 _WIDEST = 1.5
@@ -51,7 +53,6 @@ class Response:
     """
 
     solution: Solution
-    expected: Expectation
     curvature: Curvature
     spread: Floats
     evidence_gap: float
@@ -62,8 +63,11 @@ def respond(
     table: Table, prior: Prior, solution: Solution, *, classes_held: bool = False
 ) -> Response:
     structure = solution.structure
-    expected = solution.expectation(table, prior)
-    curved = curvature(table, solution.natural, expected, prior.total[0], classes_held=classes_held)
+    if structure.two_stage:
+        curved = two_stage_curvature(table, structure, solution.natural, prior.total)
+    else:
+        expected, shape = solution.expectation(table, prior), prior.total[0]
+        curved = curvature(table, solution.natural, expected, shape, classes_held=classes_held)
     cross = structure.ties @ dirichlet.log_covariance(
         structure, solution.concentration, solution.point
     )
@@ -87,7 +91,6 @@ def respond(
     spread *= np.sqrt(growth)
     return Response(
         solution=solution,
-        expected=expected,
         curvature=curved,
         spread=spread,
         evidence_gap=float(np.log1p(growth).sum() / 2),
@@ -108,10 +111,8 @@ def log_posterior(
     table: Data, structure: Structure, prior: Prior, logs: Floats
 ) -> tuple[float, Floats]:
     """The collapsed log density of log ratios, and its gradient in unnormalised log weights."""
-    expected, base = (
-        expect(table, structure.natural(logs), prior.total),
-        prior.concentrations(structure),
-    )
+    expected = expect(table, structure, structure.natural(logs), prior.total)
+    base = prior.concentrations(structure)
     counts = base + structure.ties_transposed @ expected.gradient.ravel()
     totals = dirichlet.simplex_totals(structure, counts)[structure.simplex_of]
     return float(expected.log_z + base @ logs), counts - np.exp(logs) * totals
@@ -126,13 +127,12 @@ def _doubt(
     flat: np.ndarray,
 ) -> Doubt:
     structure, concentration = solution.structure, solution.concentration
-    pairs = np.zeros(structure.natural_shape)
-    pairs[:, 1 :: table.design.shape[1]] = 1
-    pull = curved.hessian @ pairs.ravel()
+    pairs = structure.term_weights
+    pull = curved.hessian @ pairs
     slope = structure.ties_transposed @ pull
     along = slope @ spread
     mean_field = dirichlet.log_covariance_times(structure, concentration, slope, solution.point)
-    variance = pairs.ravel() @ pull + slope @ mean_field + along @ along + 1e-300
+    variance = pairs @ pull + slope @ mean_field + along @ along + 1e-300
 
     centre = dirichlet.log_normalise(structure, solution.log_weights)
     uphill = log_posterior(table, structure, prior, centre)[1]
@@ -156,22 +156,22 @@ def draw_weights(response: Response, draws: int, rng: np.random.Generator) -> Fl
 
 
 def tangent_rates(
-    table: Table, response: Response, weights: Floats, draws: int, rng: np.random.Generator
+    response: Response, weights: Floats, draws: int, rng: np.random.Generator
 ) -> Rates:
     """The rates behind the totals, linear in their logs; `weights` has one row, or one a draw.
 
     Evaluated exactly they would be biased, as a Gaussian strays from the curved ridges that the
     posterior keeps to.
     """
-    solution, expected, curved = response.solution, response.expected, response.curvature
+    solution, curved, rates = response.solution, response.curvature, response.curvature.rates
     change = (solution.structure.natural(weights) - solution.natural).reshape(len(weights), -1)
     variances, axes = np.linalg.eigh(curved.exposure_covariance)
     noise = rng.standard_normal((draws, len(axes))) @ (axes * np.sqrt(np.abs(variances))).T
-    exposure = expected.seen.sum(axis=1) + change @ curved.exposure_slope.T + noise
+    exposure = rates.exposure + change @ curved.exposure_slope.T + noise
     exposure = np.maximum(exposure, 1e-12)
-    unseen = expected.unseen_concepts * np.exp(change @ curved.unseen_slope.T)
+    unseen = rates.unseen * np.exp(change @ curved.unseen_slope.T)
     return Rates(
         unseen=np.broadcast_to(unseen, exposure.shape),
-        odds=missing_odds(table, expected) * np.exp(change @ curved.odds_slope.T),
-        exposure=exposure * expected.seen.sum() / exposure.sum(axis=1, keepdims=True),
+        odds=rates.odds * np.exp(change @ curved.odds_slope.T),
+        exposure=exposure * rates.exposure.sum() / exposure.sum(axis=1, keepdims=True),
     )

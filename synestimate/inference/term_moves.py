@@ -49,12 +49,12 @@ def resize_terms(
 ) -> Floats:
     """A start with `term_classes` in each concept class; at the same size, a reshuffled one."""
     structure = solution.structure.resized(solution.structure.concept_classes, term_classes)
-    starts = [
+    starts = (
         structure.join(_vary(solution.cells, prior, term_classes, rng)) for _ in range(_TRIES)
-    ]
+    )
     # With few classes and concepts, a full ascent costs no more than these would.
     if not table.has_concepts or (structure.concept_classes <= 2 and len(table.counts) < 2500):
-        return starts[0]
+        return next(starts)
 
     expected = solution.expectation(table, prior)
     assigned = Assigned.of(table, expected.seen)
@@ -102,26 +102,26 @@ def _vary(
         while len(counts) > kept:
             lightness = 1 / np.sqrt([1 + c[0].sum() for c in counts])
             merged = counts.pop(rng.choice(len(counts), p=lightness / lightness.sum()))
-            distances = [np.abs(_logits(c) - _logits(merged)).sum() for c in counts]
+            distances = [np.abs(logits(c) - logits(merged)).sum() for c in counts]
             counts[np.argmin(distances * rng.lognormal(0, 0.3, len(counts)))] += merged
         while len(counts) < term_classes:
             weight = np.sqrt([1 + c[:, 0].sum() for c in counts])
-            counts += _halves(counts.pop(rng.choice(len(counts), p=weight / weight.sum())), rng)
+            counts += halves(counts.pop(rng.choice(len(counts), p=weight / weight.sum())), rng)
         listings.append(np.array(counts) + prior.listing)
         shares.append(np.array(counts)[:, 0].sum(axis=-1) + prior.term_share)
     return cells._replace(term_share=np.array(shares), listing=np.array(listings))
 
 
-def _logits(counts: Floats) -> Floats:
+def logits(counts: Floats) -> Floats:
     return np.log((counts[:, 0] + 0.5) / (counts[:, 1] + 0.5))
 
 
-def _halves(counts: Floats, rng: np.random.Generator) -> list[Floats]:
-    """Two term classes either side of one, apart in how easy they are and in who lists them."""
+def halves(counts: Floats, rng: np.random.Generator) -> list[Floats]:
+    """Two classes either side of one, apart in how easy they are and in who lists them."""
     apart = rng.normal(rng.uniform(0, 1.2), rng.uniform(0.3, 1.2), len(counts))
     share = rng.uniform(0.15, 0.85)
-    halves = []
+    both, size = [], counts.sum(axis=-1, keepdims=True)
     for weight, shift in ((share, 1 - share), (1 - share, -share)):
-        logits = _logits(counts) + 2 * shift * apart
-        halves.append(weight * counts[0].sum() * expit(np.stack([logits, -logits], axis=-1)))
-    return halves
+        moved = logits(counts) + 2 * shift * apart
+        both.append(weight * size * expit(np.stack([moved, -moved], axis=-1)))
+    return both

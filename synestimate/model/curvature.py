@@ -8,6 +8,7 @@ from scipy.linalg import block_diag
 from synestimate.model.likelihood import Expectation, concept_scores
 from synestimate.model.structure import Floats, Integers
 from synestimate.model.table import Table
+from synestimate.model.totals import Rates
 
 _CHUNK = 1024
 
@@ -20,6 +21,7 @@ class Curvature(NamedTuple):
 
     Attributes:
         hessian: (K, K).
+        rates: (H,) each, at this point.
         unseen_slope: (H, K) gradient of the log of each class's expected unseen concepts.
         odds_slope: (H, K) gradient of logit x_h.
         exposure_slope: (H, K) gradient of each class's expected exposure.
@@ -27,6 +29,7 @@ class Curvature(NamedTuple):
     """
 
     hessian: Floats
+    rates: Rates
     unseen_slope: Floats
     odds_slope: Floats
     exposure_slope: Floats
@@ -64,6 +67,7 @@ def curvature(
         hessian += between[:, :-1, :, :-1].reshape(hessian.shape)
     return Curvature(
         hessian=hessian,
+        rates=Rates(expected.unseen_concepts, odds, expected.seen.sum(axis=1)),
         unseen_slope=block_diag(*unseen) + pull / (table.seen + shape),
         odds_slope=block_diag(*((1 + odds)[:, None] * missed)),
         exposure_slope=between[:, -1, :, :-1].reshape(classes, -1).copy(),

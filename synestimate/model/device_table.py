@@ -13,8 +13,8 @@ from synestimate.model.likelihood import expect
 from synestimate.model.structure import Cells
 from synestimate.model.table import Table
 
-_ROW_WIDTH = 4
-_COLUMN_WIDTH = 16
+ROW_WIDTH = 4
+COLUMN_WIDTH = 16
 
 
 class Chunks(NamedTuple):
@@ -76,8 +76,7 @@ class DeviceTable:
 
     @classmethod
     def of(cls, table: Table) -> "DeviceTable":
-        if not jax.config.read("jax_enable_x64"):
-            raise RuntimeError("The model needs float64: work inside `with jax.enable_x64(True):`.")
+        need_float64()
         extra = _rounded(len(table.design)) - len(table.design)
         design = np.pad(table.design, ((extra, 0), (0, 0)), mode="edge")
         pattern_counts = np.pad(table.pattern_counts.astype(float), (extra, 0))
@@ -91,7 +90,7 @@ class DeviceTable:
         # The last column, all ones, is cheaper as a broadcast.
         empty = sparse.csr_array((len(table.counts), extra))
         terms = sparse.hstack([empty, table.multisets[:, :-1]], format="csr")
-        rows, columns = Chunks.of(terms, _ROW_WIDTH), Chunks.of(terms.T.tocsr(), _COLUMN_WIDTH)
+        rows, columns = Chunks.of(terms, ROW_WIDTH), Chunks.of(terms.T.tocsr(), COLUMN_WIDTH)
         return cls(*patterns, jax.device_put(counts), rows, columns)
 
     @property
@@ -117,6 +116,11 @@ class DeviceTable:
         pooled = self.columns.times(members, scores.shape[1] - 1)
         gradient = jnp.concatenate([pooled, members.sum(axis=0, keepdims=True)])
         return self.counts @ (top[:, 0] + jnp.log(total)), gradient.T
+
+
+def need_float64() -> None:
+    if not jax.config.read("jax_enable_x64"):
+        raise RuntimeError("The model needs float64: work inside `with jax.enable_x64(True):`.")
 
 
 def _rounded(size: int) -> int:

@@ -16,12 +16,15 @@ class Parameters:
         term_share: (H, L) λ.
         listing: (H, L, T) p.
         gamma: γ, one or (H,); None for items without concepts.
+        coverage: (H, T) c, the chance that a source covers a concept at all, in the two-stage
+            model; None in the mixture. `listing` then holds for covered concepts.
     """
 
     concept_share: Floats
     term_share: Floats
     listing: Floats
     gamma: Floats | None
+    coverage: Floats | None = None
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -30,6 +33,8 @@ class Parameters:
                 if not ((array >= 0) & (array <= 1)).all():
                     raise InputError(f"The parameters' {name} must lie between 0 and 1.")
                 object.__setattr__(self, name, array)
+        if self.coverage is not None and self.listing.ndim == 2:
+            object.__setattr__(self, "listing", np.stack([self.listing] * len(self.concept_share)))
         shape = self.listing.shape
         if (self.concept_share.shape, self.term_share.shape, len(shape)) != (
             shape[:1],
@@ -46,17 +51,41 @@ class Parameters:
             self.gamma.shape not in ((1,), shape[:1]) or 0 in self.gamma
         ):
             raise InputError("The parameters' gamma is one positive number, or one per class.")
+        if self.coverage is not None and self.coverage.shape != (shape[0], shape[2]):
+            raise InputError("The parameters' coverage must have the shape (H, sources).")
 
     @classmethod
     def of(cls, structure: Structure, probabilities: Floats) -> "Parameters":
         cells = structure.split(probabilities)
         gamma = cells.stopping[:, 0] if structure.has_concepts else None
-        return cls(cells.concept_share, cells.term_share, cells.listing[..., 0], gamma)
+        shares, listing = (cells.concept_share, cells.term_share), cells.listing[..., 0]
+        if structure.two_stage:
+            return cls(*shares, listing[0], gamma, cells.coverage[..., 0])
+        return cls(*shares, listing, gamma)
+
+    @property
+    def detection(self) -> Floats:
+        """(H, L, T) the chance that a source lists a term, whether it covers its concept or not."""
+        return self.listing if self.coverage is None else self.listing * self.coverage[:, None]
+
+    def as_mixture(self) -> "Parameters":
+        """The same tables' mixture: a class for each coverage set and concept class."""
+        if self.coverage is None or self.gamma is None:
+            return self
+        classes, terms, sources = self.listing.shape
+        sets = np.arange(1 << sources)[:, None, None] >> np.arange(sources) & 1
+        shares = self.concept_share * np.where(sets, self.coverage, 1 - self.coverage).prod(axis=-1)
+        return Parameters(
+            shares.ravel(),
+            np.tile(self.term_share, (len(sets), 1)),
+            (sets[:, :, None] * self.listing).reshape(-1, terms, sources),
+            np.tile(np.broadcast_to(self.gamma, classes), len(sets)),
+        )
 
     @property
     def unseen_share(self) -> float:
         """The share of all pairs, or items, that no source is expected to list."""
-        missed = (self.term_share * (1 - self.listing).prod(axis=-1)).sum(axis=-1)
+        missed = (self.term_share * (1 - self.detection).prod(axis=-1)).sum(axis=-1)
         pairs = self.concept_share / (1 if self.gamma is None else self.gamma)
         return float(np.average(missed, weights=pairs))
 
@@ -65,6 +94,9 @@ def by_name(structure: Structure, probabilities: Floats) -> dict[str, Floats]:
     """A batch of flat probabilities under the parameters' names, less those fixed at one."""
     cells = structure.split(probabilities)
     named = {"listing": cells.listing[..., 0].copy()}
+    if structure.two_stage:
+        named["coverage"] = cells.coverage[..., 0].copy()
+        named["listing"] = named["listing"][..., 0, :, :]
     if structure.concept_classes > 1:
         named["concept_share"] = cells.concept_share.copy()
     if structure.term_classes > 1:
@@ -77,8 +109,9 @@ def by_name(structure: Structure, probabilities: Floats) -> dict[str, Floats]:
 
 def flat_logs(structure: Structure, named: dict[str, Floats]) -> Floats:
     """The log cells of what `by_name` gave."""
-    batch = named["listing"].shape[:-3]
+    rates = named["listing"][..., None, :, :] if structure.two_stage else named["listing"]
+    batch, covered = rates.shape[:-3], named.get("coverage", np.zeros(1))
     gamma = named.get("gamma", np.empty(0)).reshape(*batch, structure.shapes.stopping[0])
-    listing, stopping = (np.stack([x, 1 - x], axis=-1) for x in (named["listing"], gamma))
+    betas = (np.stack([x, 1 - x], axis=-1) for x in (rates, gamma, covered))
     shares = named.get("concept_share", np.ones((*batch, 1))), named.get("term_share", 1.0)
-    return np.log(np.maximum(structure.join(Cells(*shares, listing, stopping)), 1e-300))
+    return np.log(np.maximum(structure.join(Cells(*shares, *betas)), 1e-300))

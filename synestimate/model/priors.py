@@ -10,7 +10,7 @@ from synestimate.model.structure import Cells, Floats, Structure
 
 @dataclass(frozen=True)
 class Prior:
-    """Priors of the mixture. The defaults are the paper's, all uniform.
+    """Priors of the mixture and the two-stage model. The defaults are the paper's, all uniform.
 
     Attributes:
         concept_share: concentration of the symmetric Dirichlet on π.
@@ -19,6 +19,7 @@ class Prior:
         gamma: the Beta on γ; a concept has 1/γ terms on average.
         total: (α, ρ) of the negative binomial on N, whose mean is αρ/(1 − ρ).
             (1, 1) is uniform, (0, 1) is 1/N, and α > 0 with ρ < 1 is proper.
+        coverage: two-stage only; the Beta on each c, the chance that a source covers a concept.
     """
 
     concept_share: float = 1.0
@@ -26,9 +27,10 @@ class Prior:
     listing: tuple[float, float] = (1.0, 1.0)
     gamma: tuple[float, float] = (1.0, 1.0)
     total: tuple[float, float] = (1.0, 1.0)
+    coverage: tuple[float, float] = (1.0, 1.0)
 
     def __post_init__(self) -> None:
-        for name in ("concept_share", "term_share", "listing", "gamma", "total"):
+        for name in ("concept_share", "term_share", "listing", "gamma", "total", "coverage"):
             given = getattr(self, name)
             single = name.endswith("share")
             value = np.asarray(given)
@@ -49,4 +51,5 @@ class Prior:
         return self.total[0] > 0 and self.total[1] < 1
 
     def concentrations(self, structure: Structure) -> Floats:
-        return structure.join(Cells(self.concept_share, self.term_share, self.listing, self.gamma))
+        shares = self.concept_share, self.term_share
+        return structure.join(Cells(*shares, self.listing, self.gamma, self.coverage))

@@ -14,7 +14,11 @@ Shape = tuple[int, int, int]
 
 
 def draw_parameters(
-    rates: str, shape: Shape, unseen: tuple[float, float], rng: np.random.Generator
+    rates: str,
+    shape: Shape,
+    unseen: tuple[float, float],
+    rng: np.random.Generator,
+    model: str = "mixture",
 ) -> Parameters:
     """Parameters for (H, L, T), with an unseen share drawn evenly from the range `unseen`.
 
@@ -26,7 +30,11 @@ def draw_parameters(
       meeting (0.7). Some classes are then faint in every source, which is the hard case.
     - "separated": each class favours its own third of the sources by 3 logits, and shares are
       Dirichlet(20).
+
+    In the two-stage model the recipe gives the logits of c as well, which start one higher.
     """
+    if model not in ("mixture", "two_stage"):
+        raise InputError(f"model must be 'mixture' or 'two_stage', not {model!r}.")
     if rates not in _RECIPES:
         raise InputError(f"rates must be one of {', '.join(_RECIPES)}, not {rates!r}.")
     if shape[2] < 2 or min(shape) < 1 or not 0 < unseen[0] <= unseen[1] < 1:
@@ -42,9 +50,17 @@ def draw_parameters(
         gamma=rng.uniform(0.15, 0.5, 1),
     )
     share = rng.uniform(*unseen)
+    if model == "two_stage":
+        coverage = expit(1 + recipe((shape[0], 1, shape[2]), rng)[:, 0])
+        parameters = replace(parameters, listing=parameters.listing[0], coverage=coverage)
 
     def moved(level: float) -> Parameters:
-        return replace(parameters, listing=expit(logit(parameters.listing) + level))
+        listing, coverage = (
+            None if chance is None else expit(logit(chance) + level)
+            for chance in (parameters.listing, parameters.coverage)
+        )
+        assert listing is not None
+        return replace(parameters, listing=listing, coverage=coverage)
 
     return moved(brentq(lambda level: moved(level).unseen_share - share, -40, 40))
 

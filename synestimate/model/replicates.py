@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from synestimate.model.structure import Floats, Integers, Structure
+from synestimate.model.parameters import Parameters
+from synestimate.model.structure import Floats, Integers
 from synestimate.model.table import Table
 
 Statistics = dict[str, Integers]
@@ -22,24 +23,21 @@ def observed_statistics(table: Table) -> Statistics:
     return statistics
 
 
-def replicate_statistics(
-    structure: Structure, log_cells: Floats, seen: int, rng: np.random.Generator
-) -> Statistics:
+def replicate_statistics(parameters: Parameters, seen: int, rng: np.random.Generator) -> Statistics:
     """The statistics of one new table with as many seen concepts, or items, as the real one."""
-    cells = structure.split(np.exp(log_cells))
-    listing = cells.listing[..., 0]
-    found = cells.term_share * -np.expm1(structure.split(log_cells).listing[..., 1].sum(axis=-1))
+    mixture = parameters.as_mixture()
+    listing, gamma = np.minimum(mixture.listing, 1 - 1e-16), mixture.gamma
+    found = mixture.term_share * -np.expm1(np.log1p(-listing).sum(axis=-1)) + 1e-300
     chance = found.sum(axis=1)
     statistics, pairs = {}, np.array([seen])
-    if structure.has_concepts:
+    if gamma is not None:
         # A geometric number of terms, thinned and known to be positive, is geometric again.
-        gamma, delta = cells.stopping.T
-        stopping = gamma / (gamma + delta * chance)
-        weight = cells.concept_share * chance / (gamma + delta * chance)
-        concepts = rng.multinomial(seen, weight / weight.sum())
-        sizes = [rng.geometric(p, n) for p, n in zip(stopping, concepts, strict=True)]
-        pairs = np.array([size.sum() for size in sizes])
-        bins = np.searchsorted(SIZE_BINS, np.concatenate(sizes), side="right") - 1
+        stopping = gamma / (gamma + (1 - gamma) * chance)
+        weight = mixture.concept_share * chance * stopping / gamma
+        classes = np.arange(len(weight)).repeat(rng.multinomial(seen, weight / weight.sum()))
+        sizes = rng.geometric(stopping[classes])
+        pairs = np.bincount(classes, sizes, len(weight)).astype(np.int64)
+        bins = np.searchsorted(SIZE_BINS, sizes, side="right") - 1
         statistics["terms_per_concept"] = np.bincount(bins, minlength=len(SIZE_BINS))
     by_class = rng.multinomial(pairs, found / chance[:, None]).ravel()
     patterns, counts = _draw_patterns(listing.reshape(len(by_class), -1), by_class, rng)
@@ -50,9 +48,7 @@ def _draw_patterns(
     listing: Floats, counts: Integers, rng: np.random.Generator
 ) -> tuple[NDArray[np.bool_], Integers]:
     """Split each class's seen pairs source by source, keeping only the groups that occur."""
-    still_possible = -np.expm1(
-        np.log1p(-np.minimum(listing, 1 - 1e-16))[:, ::-1].cumsum(axis=1)[:, ::-1]
-    )
+    still_possible = -np.expm1(np.log1p(-listing)[:, ::-1].cumsum(axis=1)[:, ::-1])
     first = np.minimum(listing / np.maximum(still_possible, 1e-300), 1)
     first[:, -1] = 1
     classes, seen = np.arange(len(counts)), np.zeros(len(counts), bool)

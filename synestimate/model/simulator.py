@@ -56,6 +56,7 @@ def simulate(
     term_classes: int = 2,
     unseen: float | tuple[float, float] = (0.25, 0.6),
     rates: str = "independent",
+    model: str = "mixture",
     copying: float = 0.0,
     size_shape: float = 1.0,
     heterogeneity: float = 0.0,
@@ -69,6 +70,7 @@ def simulate(
 
     Args:
         rates: the recipe for p: "independent", "layered" or "separated"; see `draw_parameters`.
+        model: whose parameters to draw, "mixture" or "two_stage".
         copying: the chance, for each pair, that the last source does what the first did.
         size_shape: the shape of the negative binomial number of synonyms, whose mean is kept.
             1 is the model's geometric; less is more spread out, more is more even.
@@ -83,7 +85,8 @@ def simulate(
     total, unseen = int(total), (unseen, unseen) if isinstance(unseen, int | float) else unseen
     rng = np.random.default_rng(seed)
     if parameters is None:
-        parameters = draw_parameters(rates, (concept_classes, term_classes, sources), unseen, rng)
+        shape = concept_classes, term_classes, sources
+        parameters = draw_parameters(rates, shape, unseen, rng, model)
     shares, gamma, listing = parameters.concept_share, parameters.gamma, parameters.listing
     cells = total * listing.shape[-1] * (1 if gamma is None else (shares / gamma).sum())
     if cells > MAX_LISTINGS:
@@ -103,6 +106,8 @@ def simulate(
     if heterogeneity:
         chance = expit(logit(chance) + rng.normal(0, heterogeneity, (len(concept), 1)))
     listed = rng.random(chance.shape) < chance
+    if parameters.coverage is not None:
+        listed &= (rng.random((total, chance.shape[1])) < parameters.coverage[classes])[concept]
     listed[:, -1] = np.where(rng.random(len(concept)) < copying, listed[:, 0], listed[:, -1])
 
     seen = listed.any(axis=1)

@@ -25,14 +25,16 @@ class Cells(NamedTuple, Generic[ArrayT]):
     Attributes:
         concept_share: (H,) π.
         term_share: (H, L) λ.
-        listing: (H, L, T, 2) p and 1 − p.
+        listing: (H, L, T, 2) p and 1 − p; (1, L, T, 2) in the two-stage model.
         stopping: (G, 2) γ and δ, where G is 1 or H, or 0 for a table without concepts.
+        coverage: (H, T, 2) c and 1 − c in the two-stage model; (0, T, 2) in the mixture.
     """
 
     concept_share: ArrayT
     term_share: ArrayT
     listing: ArrayT
     stopping: ArrayT
+    coverage: Any = 0
 
 
 @dataclass(frozen=True)
@@ -46,19 +48,28 @@ class Structure:
     term_classes: int
     sources: int
     size_prior: SizePrior | None = "shared"
+    two_stage: bool = False
 
     @property
     def has_concepts(self) -> bool:
         return self.size_prior is not None
 
     def resized(self, concept_classes: int, term_classes: int) -> "Structure":
-        return cached_structure(concept_classes, term_classes, self.sources, self.size_prior)
+        kind = (self.sources, self.size_prior, self.two_stage)
+        return cached_structure(concept_classes, term_classes, *kind)
 
     @cached_property
     def shapes(self) -> Cells[tuple[int, ...]]:
         classes = (self.concept_classes, self.term_classes)
         gammas = {None: 0, "shared": 1, "per_class": self.concept_classes}[self.size_prior]
-        return Cells(classes[:1], classes, (*classes, self.sources, 2), (gammas, 2))
+        listing, covering = (1, classes[0]) if self.two_stage else (classes[0], 0)
+        return Cells(
+            classes[:1],
+            classes,
+            (listing, self.term_classes, self.sources, 2),
+            (gammas, 2),
+            (covering, self.sources, 2),
+        )
 
     @cached_property
     def simplex_sizes(self) -> Integers:
@@ -84,7 +95,18 @@ class Structure:
 
     @property
     def natural_shape(self) -> tuple[int, int]:
+        if self.two_stage:
+            return 1, self.cell_count
         return self.concept_classes, 1 + self.term_classes * (1 + self.sources)
+
+    @property
+    def term_weights(self) -> Floats:
+        """Ones at the natural weights whose expected counts add up to all the terms."""
+        if self.two_stage:
+            return self.join(Cells(0, 1, 0, 0))
+        ones = np.zeros(self.natural_shape)
+        ones[:, 1 :: 1 + self.sources] = 1
+        return ones.ravel()
 
     def split(self, flat: Any) -> Cells[Any]:
         """Views of a flat vector, or of a batch of them."""
@@ -110,14 +132,17 @@ class Structure:
     def reordering(self, concepts: Integers, terms: Integers) -> Integers:
         """The cells to take so that class h is the old `concepts[h]`, with terms `terms[h]`.
 
-        Both may have the same leading axes.
+        Both may have the same leading axes. In the two-stage model every `terms[h]` is alike.
         """
         cell = self.split(np.arange(self.cell_count))
         stopping = cell.stopping[concepts] if self.size_prior == "per_class" else cell.stopping
         both = (concepts[..., None], terms)
-        moved = Cells(
-            cell.concept_share[concepts], cell.term_share[both], cell.listing[both], stopping
-        )
+        shares = cell.concept_share[concepts], cell.term_share[both]
+        if self.two_stage:
+            listing = cell.listing[0, terms[..., :1, :]]
+            moved = Cells(*shares, listing, stopping, cell.coverage[concepts])
+        else:
+            moved = Cells(*shares, cell.listing[both], stopping)
         return self.join(moved).astype(np.int64)
 
     @cached_property
@@ -126,7 +151,10 @@ class Structure:
 
         A class's row of natural weights is log(π γ / δ), then for each term class
         log(λ δ Π_k (1 − p_k)) and the T logits of p. The transpose maps counts back to cells.
+        The two-stage model takes its log cells as they are.
         """
+        if self.two_stage:
+            return sparse.eye_array(self.cell_count, format="csr")
         cell = self.split(np.arange(self.cell_count))
         natural = np.arange(prod(self.natural_shape)).reshape(self.natural_shape)
         concept = natural[:, 0]

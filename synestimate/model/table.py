@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from synestimate.annotations.compressed import Annotations
+from synestimate.model.coverage_table import CoverageTable
 from synestimate.model.structure import Floats, Integers
 
 # Rows are taken in blocks whose class scores stay in the processor's cache.
@@ -55,6 +56,11 @@ class Table:
     @cached_property
     def seen_pairs(self) -> int:
         return int(self.pattern_counts.sum())
+
+    @cached_property
+    def coverage(self) -> CoverageTable:
+        """For the two-stage model."""
+        return CoverageTable.of(self)
 
     @cached_property
     def blocks(self) -> list["Block"]:

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from synestimate.model.likelihood import Array, Expectation, concept_scores, term_mixture
+from synestimate.model import two_stage
+from synestimate.model.kernels import AnyExpectation, Classes
+from synestimate.model.likelihood import Array, concept_scores, term_mixture
 from synestimate.model.priors import Prior
 from synestimate.model.structure import Floats, Structure
 from synestimate.model.table import Table
@@ -37,7 +39,7 @@ def observed_totals(table: Table) -> dict[str, int]:
     return {"concepts": concepts, "pairs": pairs, "synonyms": pairs - concepts}
 
 
-def expected_totals(table: Table, expected: Expectation) -> dict[str, Array]:
+def expected_totals(table: Table, expected: AnyExpectation) -> dict[str, Array]:
     unseen, terms = expected.unseen_concepts.sum(), expected.unseen_terms.sum()
     extra = {"items": unseen, "concepts": unseen, "pairs": terms, "synonyms": terms - unseen}
     return {name: seen + extra[name] for name, seen in observed_totals(table).items()}
@@ -54,6 +56,29 @@ def draw_rates(table: Table, natural: Floats, prior: Prior, rng: np.random.Gener
     if table.multisets is None or natural.shape[1] == 1:
         return Rates(unseen, odds, np.full(odds.shape, float(table.seen + table.seen_pairs)))
     return Rates(unseen, odds, np.array([draw_classes(table, w, rng).sum(axis=1) for w in natural]))
+
+
+def draw_given(
+    table: Table, structure: Structure, natural: Floats, prior: Prior, rng: np.random.Generator
+) -> Totals:
+    """An exact draw of the totals for each of a batch of natural weights, under either model."""
+    if not structure.two_stage:
+        return draw_totals(table, draw_rates(table, natural, prior, rng), prior, rng)
+    rates = (_two_stage_rates(table, structure, weights, prior, rng) for weights in natural)
+    drawn = [draw_totals(table, one, prior, rng) for one in rates]
+    return {name: np.concatenate([one[name] for one in drawn]) for name in drawn[0]}
+
+
+def _two_stage_rates(
+    table: Table, structure: Structure, natural: Floats, prior: Prior, rng: np.random.Generator
+) -> Rates:
+    chance = prior.total[1] * two_stage.weigh(table.coverage, structure, natural).unseen_chance
+    unseen = (table.seen + prior.total[0]) * chance.ravel() / (1 - chance.sum())
+    classes = Classes(table, structure, natural)
+    multisets = np.arange(len(table.counts)).repeat(table.counts)
+    sizes = table.coverage.exposure[multisets]
+    exposure = np.bincount(classes.draw(multisets, rng), sizes, len(unseen))
+    return Rates(unseen[None], classes.odds[None], exposure[None].astype(float))
 
 
 def draw_classes(table: Table, natural: Floats, rng: np.random.Generator) -> Floats:

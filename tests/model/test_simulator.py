@@ -3,9 +3,7 @@ import pytest
 from tables import WELL_IDENTIFIED
 
 import synestimate as se
-from synestimate.model.parameters import flat_logs
 from synestimate.model.replicates import observed_statistics, replicate_statistics
-from synestimate.model.structure import Structure
 from synestimate.model.table import Table
 
 
@@ -53,14 +51,12 @@ def test_compressed_replicates_match_whole_simulated_tables(has_concepts):
     classes = slice(None if has_concepts else 1)
     shares = whole.concept_share if has_concepts else [1]
     parameters = se.Parameters(shares, whole.term_share[classes], whole.listing[classes], gamma)
-    structure = Structure(len(shares), 2, 6, "per_class" if has_concepts else None)
-    logs = flat_logs(structure, {k: v for k, v in vars(parameters).items() if v is not None})
     rng, gaps = np.random.default_rng(0), []
     for seed in range(150):
         table = Table.of(se.simulate(800, parameters, seed=seed).data)
         real, replicate = (
             observed_statistics(table),
-            replicate_statistics(structure, logs, table.seen, rng),
+            replicate_statistics(parameters, table.seen, rng),
         )
         gaps.append(np.concatenate([(real[name] - replicate[name]).ravel() for name in real]))
     assert (np.abs(np.mean(gaps, axis=0)) <= 4 * np.std(gaps, axis=0) / np.sqrt(150)).all()

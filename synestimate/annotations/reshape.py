@@ -1,0 +1,65 @@
+"""New tables from a compressed one: with sources merged or left out, or some pairs only."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from synestimate.annotations.compress import compress
+from synestimate.annotations.compressed import Annotations
+from synestimate.annotations.listings import Listings
+from synestimate.terminology.log import Log
+
+
+def listings_of(data: Annotations) -> tuple[Listings, NDArray[np.integer]]:
+    """A weighted row for each pattern, or each pattern of each concept; and the rows' patterns."""
+    rows = sparse.csr_array(data.patterns.astype(np.int64))
+    if (concepts := data.concepts) is None:
+        return Listings(data.sources, rows, data.pattern_counts), np.arange(rows.shape[0])
+    tally = concepts.multisets[concepts.multiset_of].tocoo()
+    return (
+        Listings(
+            data.sources, rows[tally.col], tally.data, tally.row, concepts.ids, concepts.labels
+        ),
+        tally.col,
+    )
+
+
+def regrouped(
+    data: Annotations, groups: dict[str, list[int]], kept: NDArray[np.bool_] | None = None
+) -> Annotations:
+    """Each group of sources as one source, without the rest; and only the `kept` patterns."""
+    listings, pattern_of = listings_of(data)
+    patterns = np.column_stack([data.patterns[:, group].any(axis=1) for group in groups.values()])
+    if kept is not None:
+        patterns &= kept[:, None]
+    rows = sparse.csr_array(patterns.astype(np.int64))[pattern_of]
+    return compress(replace(listings, sources=tuple(groups), rows=rows), Log())
+
+
+def without_source(data: Annotations, source: int, *, within: bool = False) -> Annotations:
+    """The other sources' listings; with `within`, only of the pairs that this source lists."""
+    others = {name: [k] for k, name in enumerate(data.sources) if k != source}
+    return regrouped(data, others, data.patterns[:, source] if within else None)
+
+
+def with_smallest_merged(data: Annotations, sources: int) -> tuple[Annotations, list[str]]:
+    """The table with so many sources, the last made of the smallest; and the names of those."""
+    order = np.argsort(-data.source_sizes, kind="stable")
+    large, small = sorted(order[: sources - 1]), sorted(order[sources - 1 :])
+    name = f"{len(small)} smallest"
+    while name in data.sources:
+        name += "*"
+    merged = regrouped(data, {data.sources[k]: [k] for k in large} | {name: small})
+    kept = {"reading": data.reading, "notes": data.notes, "warnings": data.warnings}
+    return replace(merged, **kept), [data.sources[k] for k in small]  # type: ignore[arg-type]
+
+
+def without_typos(data: Annotations, share: float, rng: np.random.Generator) -> Annotations:
+    """The table less a random `share` of the pairs that only one source lists."""
+    listings, pattern_of = listings_of(data)
+    assert listings.weights is not None
+    alone = data.patterns.sum(axis=1)[pattern_of] == 1
+    weights = listings.weights - rng.binomial(listings.weights, share * alone)
+    return compress(replace(listings, weights=weights), Log())

@@ -1,0 +1,89 @@
+"""Starts for the two-stage model: one class, and splits and merges of either kind of class."""
+
+import numpy as np
+
+from synestimate.inference.ascent import Solution
+from synestimate.inference.term_moves import halves, logits
+from synestimate.model.priors import Prior
+from synestimate.model.structure import Cells, Floats, Structure
+from synestimate.model.table import Table
+
+
+def single_class(table: Table, structure: Structure, prior: Prior) -> Floats:
+    """As if a source covered just the concepts of which it lists something."""
+    assert table.multisets is not None
+    listed = table.multisets @ table.design[:, 1:]
+    covered = table.counts @ (listed > 0)
+    hits = table.counts @ listed
+    chances = (table.counts * (table.multisets.sum(axis=1) - 1)) @ (listed > 0)
+    counts = Cells(
+        table.seen,
+        table.seen_pairs,
+        np.stack([hits, chances - hits], axis=-1),
+        [table.seen, table.seen_pairs - table.seen],
+        np.stack([covered, table.seen - covered], axis=-1),
+    )
+    return prior.concentrations(structure) + structure.join(counts)
+
+
+def regroup(
+    prior: Prior, solution: Solution, rng: np.random.Generator, *, splits: int, merges: int
+) -> Floats:
+    """A start with `merges` concept classes fewer and then `splits` more."""
+    old, counts = solution.structure, _counts(prior, solution)
+    own_gamma = old.size_prior == "per_class"
+    stopping = np.broadcast_to(counts.stopping, (old.concept_classes, 2))
+    classes = list(zip(counts.coverage, counts.term_share, stopping, strict=True))
+    for _ in range(merges):
+        gone = classes.pop(_pick([c[0].sum() for c in classes], -0.5, rng))
+        heir = _nearest([c[0] for c in classes], gone[0], rng)
+        classes[heir] = tuple(a + b for a, b in zip(classes[heir], gone, strict=True))
+    for _ in range(splits):
+        coverage, terms, sizes = classes.pop(_pick([c[0].sum() for c in classes], 0.5, rng))
+        for half in halves(coverage, rng):
+            share = (half.sum() + 1e-9) / (coverage.sum() + 1e-9)
+            tilted = (x * share * rng.lognormal(0, 0.4, x.shape) for x in (terms, sizes))
+            classes.append((half, *tilted))
+    coverage, terms, sizes = map(np.array, zip(*classes, strict=True))
+    structure = old.resized(len(classes), old.term_classes)
+    concepts, stopping = coverage[:, 0].sum(axis=-1), sizes if own_gamma else counts.stopping
+    new = Cells(concepts, terms, counts.listing, stopping, coverage)
+    return prior.concentrations(structure) + structure.join(new)
+
+
+def resize_terms(
+    prior: Prior, solution: Solution, term_classes: int, rng: np.random.Generator
+) -> Floats:
+    """A start with `term_classes`; at the same size, with one class merged and another split."""
+    counts = _counts(prior, solution)
+    listings, shares = list(counts.listing[0]), list(counts.term_share.T)
+    kept = min(len(shares), term_classes) - (len(shares) == term_classes)
+    while len(shares) > max(kept, 1):
+        gone = _pick([share.sum() for share in shares], -0.5, rng)
+        listing, share = listings.pop(gone), shares.pop(gone)
+        heir = _nearest(listings, listing, rng)
+        listings[heir], shares[heir] = listings[heir] + listing, shares[heir] + share
+    while len(shares) < term_classes:
+        parent = _pick([share.sum() for share in shares], 0.5, rng)
+        listing, share = listings.pop(parent), shares.pop(parent)
+        for half in halves(listing, rng):
+            listings.append(half)
+            shares.append(share * (half.sum() + 1e-9) / (listing.sum() + 1e-9))
+    structure = solution.structure.resized(solution.structure.concept_classes, term_classes)
+    new = counts._replace(term_share=np.transpose(shares), listing=np.array(listings))
+    return prior.concentrations(structure) + structure.join(new)
+
+
+def _counts(prior: Prior, solution: Solution) -> Cells[Floats]:
+    structure = solution.structure
+    return structure.split(np.maximum(solution.concentration - prior.concentrations(structure), 0))
+
+
+def _pick(sizes: list[float], power: float, rng: np.random.Generator) -> int:
+    weights = (1 + np.array(sizes)) ** power
+    return int(rng.choice(len(sizes), p=weights / weights.sum()))
+
+
+def _nearest(others: list[Floats], counts: Floats, rng: np.random.Generator) -> int:
+    distances = [np.abs(logits(other) - logits(counts)).sum() for other in others]
+    return int(np.argmin(distances * rng.lognormal(0, 0.3, len(others))))

@@ -1,0 +1,115 @@
+"""The data as the two-stage model reads them: each multiset under every coverage set it allows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import sparse
+
+from synestimate.model.structure import Floats, Integers
+
+if TYPE_CHECKING:
+    from synestimate.model.table import Table
+
+MAX_SOURCES = 12
+MAX_ENTRIES = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class CoverageTable:
+    """A *case* is a seen pattern within a coverage set; a *row* is a multiset within one.
+
+    Attributes:
+        sets: (S, 2T) for each source, whether it is in the set and whether it is not.
+        design: (E + S, 2T) for each source, whether it lists the term and whether it covers the
+            concept but does not; the cases, and then the unseen pattern within each set.
+        rows: (R, E + 2S) a row's terms by case, then a one under its set, then its terms plus one
+            under its set again. A multiset's rows are adjacent.
+        set_of: (R,) each row's set.
+        lengths: (M,) the rows of each multiset.
+        counts: (M,) the concepts with each multiset.
+        exposure: (M,) a multiset's terms plus one.
+    """
+
+    sets: Floats
+    design: Floats
+    rows: sparse.csr_array
+    set_of: Integers
+    lengths: Integers
+    counts: Integers
+    exposure: Floats
+    seen: int
+
+    @classmethod
+    def of(cls, table: "Table") -> "CoverageTable":
+        assert table.multisets is not None
+        sources = table.design.shape[1] - 1
+        every = np.arange(1 << sources)
+        members = (every[:, None] >> np.arange(sources) & 1).astype(float)
+        bits = table.design[:-1, 1:].astype(np.int64) @ (1 << np.arange(sources))
+        terms = table.multisets[:, :-1]
+        pattern_of, case_set = _supersets(bits, every)
+        multiset_of, set_of = _supersets(
+            np.bitwise_or.reduceat(bits[terms.indices], terms.indptr[:-1]), every
+        )
+        repeated = terms[multiset_of].tocoo()
+        case = np.searchsorted(
+            pattern_of << sources | case_set,
+            repeated.col.astype(np.int64) << sources | set_of[repeated.row],
+        )
+        row, exposure = np.arange(len(set_of)), table.multisets.sum(axis=1)
+        values = np.concatenate([repeated.data, np.ones(len(row)), exposure[multiset_of]])
+        own = len(case_set) + set_of
+        where = np.concatenate([[repeated.row, case], [row, own], [row, own + len(every)]], axis=1)
+        listed = np.vstack([table.design[pattern_of, 1:], 0 * members])
+        return cls(
+            sets=_paired(members, 1 - members),
+            design=_paired(listed, members[np.append(case_set, every)] - listed),
+            rows=sparse.csr_array((values, tuple(where)), (len(row), len(listed) + len(every))),
+            set_of=set_of,
+            lengths=np.bincount(multiset_of),
+            counts=table.counts,
+            exposure=exposure,
+            seen=table.seen,
+        )
+
+    @cached_property
+    def starts(self) -> Integers:
+        return np.cumsum(self.lengths) - self.lengths
+
+    def memberships(self, scores: Floats, scale: Floats | int = 1) -> tuple[Floats, Floats]:
+        """(R, H) the chance of each set and class given the multiset, times `scale`; and log c_i."""
+        logits, classes = self.rows @ scores, scores.shape[1]
+        flat, starts, lengths = logits.ravel(), self.starts * classes, self.lengths * classes
+        top = np.maximum.reduceat(flat, starts)
+        flat -= top.repeat(lengths)
+        # Vanishing chances would slow the products with subnormal numbers.
+        np.exp(np.maximum(flat, -200, out=flat), out=flat)
+        total = np.add.reduceat(flat, starts)
+        flat *= (scale / total).repeat(lengths)
+        return flat.reshape(logits.shape), top + np.log(total)
+
+    def mix(self, scores: Floats) -> tuple[float, Floats]:
+        """Σ_i log c_i and its gradient; both arrays are (E + 2S, H)."""
+        members, log_total = self.memberships(scores, self.counts.astype(float))
+        return float(self.counts @ log_total), self.rows.T @ members
+
+
+def entry_count(table: "Table") -> float:
+    """The stored numbers of the table's `CoverageTable`, found without building it."""
+    assert table.multisets is not None
+    covering = (table.multisets @ table.design[:, 1:] > 0).sum(axis=1)
+    free = table.design.shape[1] - 1 - covering
+    return float((np.diff(table.multisets.indptr) + 1) @ 2.0**free)
+
+
+def _supersets(bits: Integers, every: Integers) -> tuple[Integers, Integers]:
+    """Each place in `bits` with each set that holds it, in order."""
+    distinct, which = np.unique(bits, return_inverse=True)
+    holds = sparse.csr_array(distinct[:, None] & ~every == 0)[which].tocoo()
+    return holds.row.astype(np.int64), holds.col.astype(np.int64)
+
+
+def _paired(yes: Floats, no: Floats) -> Floats:
+    return np.stack([yes, no], axis=-1).reshape(len(yes), -1)
