@@ -1,0 +1,86 @@
+"""Signs that a fit of the redundancy model should not be taken at its word."""
+
+import numpy as np
+from scipy.stats import chi2
+
+from synestimate.redundancy.experiments import Experiments
+from synestimate.redundancy.likelihoods import Likelihood
+from synestimate.redundancy.quadrature import maximise
+from synestimate.redundancy.spares import DISPERSIONS, Spares, log_missed, recall
+
+_RARE = 0.001
+# A gap in recall must be this many standard errors, and this large, to be worth a warning.
+_GAP_ERRORS = 4.0
+_GAP = 0.02
+_FEWEST_MISSED = 0.25
+
+
+def cautions(
+    data: Experiments, likelihood: Likelihood, family: str, best: Spares, top: float
+) -> list[str]:
+    """`best` is the maximum-likelihood estimate, and `top` the log-likelihood there."""
+    found = (
+        _wrong_curve(data, best),
+        _wrong_family(likelihood, family, top),
+        _moving_together(data),
+        _beyond_the_levels(data, best),
+    )
+    return [sentence for sentence in found if sentence]
+
+
+def _wrong_curve(data: Experiments, best: Spares) -> str | None:
+    levels = data.by_level()
+    kept = levels.index.to_numpy()
+    seen = (levels.recalled / levels.repeats / data.mentions).to_numpy()
+    fitted = recall(best, kept)
+    # One experiment's error is an upper bound on that of the mean of its repeats.
+    error = np.sqrt((fitted * (1 - fitted) + 1 / data.mentions) / data.mentions)
+    excess = np.abs(seen - fitted) / np.maximum(_GAP_ERRORS * error, _GAP)
+    worst = int(excess.argmax())
+    if excess[worst] <= 1:
+        return None
+    return (
+        f"The model does not fit the curve: with {kept[worst]:.1%} of synonyms kept, recall is "
+        f"{seen[worst]:.1%}, and the model gives {fitted[worst]:.1%}."
+    )
+
+
+def _wrong_family(likelihood: Likelihood, family: str, top: float) -> str | None:
+    if DISPERSIONS[family] is None:
+        return None
+    gain = maximise(likelihood, None)[1] - top
+    if chi2.sf(2 * gain, 1) > _RARE:
+        return None
+    return (
+        f"The negative binomial fits better than the {family} family, by {gain:,.1f} in "
+        "log-likelihood. The intervals do not allow for that; compare the families."
+    )
+
+
+def _moving_together(data: Experiments) -> str | None:
+    """Cochran's Q: do the counts of repeats vary more than independent mentions would make them?"""
+    if data.outcomes is None:
+        return None
+    statistic, freedom = 0.0, 0
+    for share in data.by_level().index:
+        repeats = data.outcomes[data.kept == share]
+        if independent := repeats.var(axis=0).sum():
+            statistic += (len(repeats) - 1) * repeats.sum(axis=1).var() / independent
+            freedom += len(repeats) - 1
+    if not freedom or chi2.sf(statistic, freedom) > _RARE:
+        return None
+    return (
+        f"Mentions are lost together: repeats vary {statistic / freedom:.1f} times as much as they "
+        "would with independent mentions, so the intervals are too narrow. Count each distinct "
+        "mention once."
+    )
+
+
+def _beyond_the_levels(data: Experiments, best: Spares) -> str | None:
+    smallest = data.by_level().index[0]
+    if np.exp(log_missed(best, smallest)) > _FEWEST_MISSED:
+        return None
+    return (
+        f"Most mentions survive even with {smallest:.1%} of synonyms kept, so the number of spare "
+        "synonyms is extrapolated. Add experiments that keep fewer."
+    )
