@@ -26,7 +26,7 @@ def array_listings(
     choice: SourceChoice,
     log: Log,
 ) -> Listings:
-    if _is_nested(data):
+    if is_nested(data):
         if concepts is not None:
             raise InputError("A list of arrays has one concept per array; leave out `concepts`.")
         data, concepts = _stack(data)
@@ -87,7 +87,7 @@ def _fault_in(keyword: str) -> Fault:
     return lambda position, problem: InputError(f"{keyword}[{position}]: {problem}")
 
 
-def _is_nested(data: Any) -> bool:
+def is_nested(data: Any) -> bool:
     if isinstance(data, list | tuple) or (getattr(data, "dtype", None) == "O" and data.ndim == 1):
         for item in data:
             if getattr(item, "ndim", 1) == 2:

@@ -1,7 +1,5 @@
 """Reducing listings to their distinct patterns and multisets."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -74,14 +72,7 @@ def _without_unlisted_pairs(listings: Listings, log: Log) -> Listings:
         listed &= listings.weights > 0
     if not listed.any():
         raise InputError(" ".join(["No source lists anything.", *log.notes, *log.warnings]))
-    if listed.all():
-        return listings
-    return replace(
-        listings,
-        rows=listings.rows[listed],
-        weights=None if listings.weights is None else listings.weights[listed],
-        concept_of=None if listings.concept_of is None else listings.concept_of[listed],
-    )
+    return listings if listed.all() else listings.take(listed)
 
 
 def _concepts(

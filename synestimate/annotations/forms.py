@@ -10,6 +10,7 @@ from synestimate.annotations.arrays import array_listings, one_per_row
 from synestimate.annotations.compress import compress
 from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.listings import Listings
+from synestimate.annotations.strata_column import StrataColumn
 from synestimate.annotations.terms import term_listings
 from synestimate.annotations.wide import wide_listings
 from synestimate.errors import InputError
@@ -77,12 +78,28 @@ def tabulate(
     **keywords: Any,
 ) -> Annotations:
     """As `annotate`, but accepting one source, or sources that never overlap."""
-    options, log = Options.given(keywords), Log()
-    per_row = {"concepts": concepts, "counts": counts}
+    per_row, log = {"concepts": concepts, "counts": counts}, Log()
     if isinstance(data, Annotations):
         given = [name for name, value in per_row.items() if value is not None]
-        _refuse([*given, *options.changed()], "annotations that are already compressed")
+        changed = Options.given(keywords).changed()
+        _refuse([*given, *changed], "annotations that are already compressed")
         return data
+    return compress(read_listings(data, log, source_names=source_names, **per_row, **keywords), log)
+
+
+def read_listings(
+    data: Any,
+    log: Log,
+    strata_column: str | None = None,
+    /,
+    *,
+    concepts: Any = None,
+    counts: Any = None,
+    source_names: Sequence[str] | None = None,
+    **keywords: Any,
+) -> Listings:
+    """The input before compression. The rows of an array keep their order."""
+    options, per_row = Options.given(keywords), {"concepts": concepts, "counts": counts}
     if not is_tabular(data):
         _refuse([name for name in options.changed() if name not in _WITHOUT_TERMS], "an array")
         listings = array_listings(data, concepts, counts, source_names, options.choice, log)
@@ -90,10 +107,10 @@ def tabulate(
         _refuse([] if source_names is None else ["source_names"], "a table")
         if concepts is not None or counts is not None:
             data = _with_columns(data, per_row, options, log)
-        listings = _table_listings(open_inputs(data, options, log), options, log)
+        listings = _table_listings(open_inputs(data, options, log), strata_column, options, log)
     if options.clean == "biomedical" and listings.labels is None:
         log.warnings.append("The input has no terms, so the cleaning rules were not applied.")
-    return compress(listings, log)
+    return listings
 
 
 def why_no_estimate(annotations: Annotations) -> str | None:
@@ -146,7 +163,10 @@ def _with_columns(data: Any, per_row: dict[str, Any], options: Options, log: Log
     return cells
 
 
-def _table_listings(inputs: list[Input], options: Options, log: Log) -> Listings:
+def _table_listings(
+    inputs: list[Input], column: str | None, options: Options, log: Log
+) -> Listings:
+    strata = None if column is None else StrataColumn.take(inputs, column, log)
     bare = [
         each for each in inputs if isinstance(each, Table) and is_wide(each) and not has_terms(each)
     ]
@@ -158,10 +178,14 @@ def _table_listings(inputs: list[Input], options: Options, log: Log) -> Listings
             )
         unusable = [name for name in options.changed() if name not in _WITHOUT_TERMS]
         _refuse(unusable, "a table without terms")
-        return wide_listings(bare, options.choice, log)
+        listings = wide_listings(bare, options.choice, log)
+        return strata.label_rows(listings) if strata else listings
     files = [as_terminology(each, options, log) for each in inputs]
     inputs.clear()
+    if strata:
+        strata.mark_terms(files)
     terms = collect_terms(files, options, log, split_lone_file=True)
     note_languages(terms, options, log)
-    terms = terms[[name for name in ("concept", "term", "source", "preferred") if name in terms]]
-    return term_listings(terms, log, folded=options.clean != "none")
+    terms = terms.filter(["concept", "term", "source", "preferred", "stratum"])
+    listings = term_listings(terms, log, folded=options.clean != "none")
+    return strata.label_pairs(listings, terms, log) if strata else listings

@@ -1,6 +1,6 @@
 """The uncompressed form that every kind of input is first brought to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ class Listings:
         concept_of: (pairs,) each pair's place in `ids`; None for an ordinary capture table.
         ids: (concepts,) the concepts' identifiers, in sorted order.
         labels: (concepts,) a term to show for each concept; None if there are no terms.
+        strata: (pairs,) each pair's stratum, empty where it has none; None unless asked for.
     """
 
     sources: tuple[str, ...]
@@ -26,3 +27,11 @@ class Listings:
     concept_of: NDArray[np.integer] | None = None
     ids: NDArray[np.object_] | None = None
     labels: NDArray[np.object_] | None = None
+    strata: NDArray[np.object_] | None = None
+
+    def take(self, chosen: NDArray) -> "Listings":
+        """Only some of the pairs."""
+        per_pair = {
+            name: getattr(self, name) for name in ("rows", "weights", "concept_of", "strata")
+        }
+        return replace(self, **{k: v[chosen] for k, v in per_pair.items() if v is not None})

@@ -24,6 +24,7 @@ class Terminology:
         alternatives: the live concept that each old identifier stands for.
         xrefs: (concept, identifier elsewhere) for each cross-reference.
         by_headword: whether its concepts are words, as in a thesaurus.
+        parents: (concept, parent) for each is-a link.
     """
 
     origin: str
@@ -32,6 +33,7 @@ class Terminology:
     alternatives: dict[str, str] = field(default_factory=dict)
     xrefs: list[tuple[str, str]] = field(default_factory=list)
     by_headword: bool = False
+    parents: list[tuple[str, str]] = field(default_factory=list)
 
 
 class Term(NamedTuple):
@@ -51,6 +53,7 @@ class Entry:
     old_ids: list[str] = field(default_factory=list)
     replaced_by: list[str] = field(default_factory=list)
     xrefs: list[str] = field(default_factory=list)
+    parents: list[str] = field(default_factory=list)
 
 
 def from_entries(entries: Iterable[Entry], origin: str, source: str, log: Log) -> Terminology:
@@ -78,6 +81,7 @@ def from_entries(entries: Iterable[Entry], origin: str, source: str, log: Log) -
         prefix=source,
         alternatives=_alternatives(entries, named, origin, log),
         xrefs=[(entry.id, xref) for entry in live if entry.id in named for xref in entry.xrefs],
+        parents=[(entry.id, parent) for entry in live for parent in entry.parents],
     )
 
 

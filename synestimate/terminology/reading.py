@@ -36,7 +36,10 @@ from synestimate.terminology.sources import choose_sources
 from synestimate.terminology.tables import Table, as_table, read_table
 
 Input = Terminology | Table
-_COLUMNS = ("concept", "term", "source", "preferred", "scope", "language", "term_type", "original")
+_COLUMNS = (
+    *("concept", "term", "source", "preferred"),
+    *("scope", "language", "term_type", "original", "stratum"),
+)
 
 
 def read_terminology(path: Location | Sequence[Location], **options: Any) -> pd.DataFrame:

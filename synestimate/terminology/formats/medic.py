@@ -14,10 +14,11 @@ def read_medic(table: Table, log: Log) -> Terminology:
         table.text("altdiseaseids"),
         table.required("diseasename"),
         table.text("synonyms"),
+        table.text("parentids"),
     )
     entries = (
-        _entry([concept, *others.split("|")], [name, *synonyms.split("|")])
-        for concept, others, name, synonyms in zip(*(c.tolist() for c in columns), strict=True)
+        _entry([concept, *others.split("|")], [name, *synonyms.split("|")], parents)
+        for concept, others, name, synonyms, parents in zip(*map(list, columns), strict=True)
     )
     return from_entries(entries, table.origin, table.default_source or "MEDIC", log)
 
@@ -36,8 +37,9 @@ def read_flat_medic(file: File, log: Log) -> Terminology:
     return from_entries(entries, str(file), file.stem, log)
 
 
-def _entry(ids: Iterable[str], names: Iterable[str]) -> Entry:
+def _entry(ids: Iterable[str], names: Iterable[str], parents: str = "") -> Entry:
     # CTD writes the Disease Ontology's identifiers as DO:DOID:123.
     concept, *others = (each.strip().removeprefix("DO:") for each in ids if each.strip())
     filled = filter(None, map(str.strip, names))
-    return Entry(concept, [Term(name, k == 0) for k, name in enumerate(filled)], old_ids=others)
+    terms = [Term(name, k == 0) for k, name in enumerate(filled)]
+    return Entry(concept, terms, old_ids=others, parents=parents.replace("|", " ").split())

@@ -19,7 +19,7 @@ _SYNONYM_TAGS = {
     "broad_synonym": "broad",
     "narrow_synonym": "narrow",
 }
-_ID_TAGS = ("id", "alt_id", "replaced_by", "xref", "xref_analog", "is_obsolete")
+_ID_TAGS = ("id", "alt_id", "replaced_by", "xref", "xref_analog", "is_obsolete", "is_a")
 _TAGS = frozenset({"name", *_SYNONYM_TAGS, *_ID_TAGS})
 
 _ESCAPE = re.compile(r"\\(.)")
@@ -120,7 +120,7 @@ def _add_clause(entry: Entry, tag: str, value: str) -> bool:
     elif tag == "id":
         entry.id = _identifier(value)
     elif identifier := _identifier(value):
-        lists = {"alt_id": entry.old_ids, "replaced_by": entry.replaced_by}
+        lists = {"alt_id": entry.old_ids, "replaced_by": entry.replaced_by, "is_a": entry.parents}
         lists.get(tag, entry.xrefs).append(identifier)
     return True
 

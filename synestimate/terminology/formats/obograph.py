@@ -9,6 +9,7 @@ from synestimate.terminology.files import File
 from synestimate.terminology.formats.vocabulary import (
     LABEL,
     OBO_IN_OWL,
+    PARENTS,
     SYNONYMS,
     add_property,
     type_name,
@@ -40,6 +41,7 @@ def read_obograph(file: File, log: Log) -> Terminology:
         log.warnings.append(
             f"{file}: skipped node {some(faulty, 20)}: its id, label or synonyms are malformed."
         )
+    _add_parents(entries, [edge for graph in graphs for edge in _objects(graph, "edges")])
     terminology = from_entries(entries, str(file), file.stem, log)
     note_imports(terminology, log)
     return terminology
@@ -60,6 +62,14 @@ def _entry(node: dict[str, Any]) -> Entry:
     for value in _objects(meta, "basicPropertyValues"):
         add_property(entry, str(value.get("pred")), str(value.get("val", "")))
     return entry
+
+
+def _add_parents(entries: list[Entry], edges: list[dict[str, Any]]) -> None:
+    by_id = {entry.id: entry for entry in entries}
+    for edge in edges:
+        child = by_id.get(contract(str(edge.get("sub"))))
+        if child and edge.get("pred") == "is_a" and edge.get("obj"):
+            add_property(child, PARENTS[0], str(edge["obj"]))
 
 
 def _synonym(synonym: dict[str, Any]) -> Term:

@@ -15,6 +15,7 @@ from synestimate.terminology.files import File
 from synestimate.terminology.formats.vocabulary import (
     OBO_IN_OWL,
     OWL,
+    PARENTS,
     PREFERRED_LABEL,
     PROPERTIES,
     RDF,
@@ -55,6 +56,9 @@ def read_rdf(file: File, log: Log) -> Terminology:
     resources: dict[str, _Resource] = {}
     for triple in _triples(file):
         predicate = triple.predicate.value
+        # A parent without a name is a restriction, such as "part of some limb".
+        if predicate in PARENTS and not isinstance(triple.object, NamedNode):
+            continue
         if predicate in _USED and hasattr(target := triple.object, "value"):
             subject = triple.subject
             if subject.value not in resources:

@@ -14,6 +14,7 @@ NCIT = "http://ncicb.nci.nih.gov/xml/owl/EVS/Thesaurus.owl#"
 LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
 PREFERRED_LABEL = f"{SKOS}prefLabel"
 XREF = f"{OBO_IN_OWL}hasDbXref"
+PARENTS = ("http://www.w3.org/2000/01/rdf-schema#subClassOf", f"{SKOS}broader")
 # The scope and term type that each kind of synonym has.
 SYNONYMS: dict[str, tuple[str | None, str | None]] = {
     f"{OBO_IN_OWL}hasExactSynonym": ("exact", None),
@@ -34,6 +35,7 @@ _REPLACED_BY = (f"{OBO}IAO_0100001", "http://purl.org/dc/terms/isReplacedBy")
 _XREFS = (XREF, f"{SKOS}exactMatch")
 PROPERTIES = frozenset(
     {LABEL, PREFERRED_LABEL, *SYNONYMS, _DEPRECATED, _NCIT_STATUS, _OLD_ID, *_REPLACED_BY, *_XREFS}
+    | set(PARENTS)
 )
 
 
@@ -54,6 +56,8 @@ def add_property(entry: Entry, predicate: str, value: str, language: str | None 
         entry.replaced_by.append(contract(value))
     elif predicate in _XREFS:
         entry.xrefs.append(contract(value))
+    elif predicate in PARENTS and value != f"{OWL}Thing":
+        entry.parents.append(contract(value))
 
 
 def type_name(iri: str) -> str:

@@ -1,0 +1,110 @@
+"""Carrying a table's column of strata past reading, alignment and cleaning."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from synestimate.annotations.listings import Listings
+from synestimate.errors import InputError
+from synestimate.terminology.entries import Terminology
+from synestimate.terminology.formats.plain import roles
+from synestimate.terminology.formats.wide import COUNT_COLUMNS, has_terms, is_wide
+from synestimate.terminology.header import column_key
+from synestimate.terminology.log import Log
+from synestimate.terminology.reading import Input
+from synestimate.terminology.strings import fold_term, map_distinct, to_arrow, to_series
+from synestimate.terminology.tables import Table
+from synestimate.terminology.values import Fault
+
+
+def stratum_names(values: pd.Series, log: Log) -> pd.Series:
+    """Text with one spelling for each stratum; empty where there is none."""
+    text = to_series(to_arrow(values)).str.strip()
+    spellings = {"": ""}
+    for name in sorted(text.unique().tolist()):
+        first = spellings.setdefault(_key(name), name)
+        if first and first != name:
+            log.notes.append(f"Took the strata {first!r} and {name!r} to be the same.")
+    return map_distinct(text, lambda name: spellings[_key(name)])
+
+
+def _key(name: str) -> str:
+    return fold_term(name).rstrip(".")
+
+
+def one_per_concept(concepts: pd.Series, names: pd.Series, fault: Fault) -> pd.Series:
+    """Each concept's stratum, where any of its rows gives one."""
+    rows = pd.DataFrame({"concept": concepts.array, "stratum": names.array})
+    rows = rows[rows.stratum != ""].drop_duplicates()
+    if (again := rows.concept.duplicated()).any():
+        position = int(again.idxmax())
+        concept = rows.concept[position]
+        first, second, *_ = rows.stratum[rows.concept == concept]
+        raise fault(
+            position,
+            f"the concept {concept!r} is in both {first!r} and {second!r}. "
+            "Each concept needs one stratum, or it would be counted twice.",
+        )
+    return rows.set_index("concept").stratum
+
+
+@dataclass(frozen=True)
+class StrataColumn:
+    """For each input, the strata of its rows and of its concepts; None where it gives none."""
+
+    name: str
+    of_rows: list[pd.Series | None]
+    of_concepts: list[pd.Series | None]
+
+    @classmethod
+    def take(cls, inputs: list[Input], name: str, log: Log) -> "StrataColumn":
+        """Remove the column from `inputs`, so that it is not read as a source."""
+        taken = cls(name, [None] * len(inputs), [None] * len(inputs))
+        tables = {place: each for place, each in enumerate(inputs) if isinstance(each, Table)}
+        for place, table in tables.items():
+            if not (own := table.find(column_key(name))):
+                continue
+            if column_key(own) in ("concept", "term", "source", *COUNT_COLUMNS):
+                raise InputError(f"The column {own!r} is part of the data, and cannot give strata.")
+            names = taken.of_rows[place] = stratum_names(table.cells[own], log)
+            rest = inputs[place] = replace(table, cells=table.cells.drop(columns=own))
+            if concept := _concept_column(rest):
+                ids = rest.required(column_key(concept))
+                taken.of_concepts[place] = one_per_concept(ids, names, partial(table.fault, own))
+        if not tables:
+            raise InputError(
+                f"There is no file {name}, and the input is no plain table that could have such a "
+                "column. Give the strata as a mapping from concepts, or as an ontology's branches."
+            )
+        if all(names is None for names in taken.of_rows):
+            raise next(iter(tables.values())).missing(name)
+        return taken
+
+    def label_rows(self, listings: Listings) -> Listings:
+        """For tables without terms, whose rows are stacked in order."""
+        if any(names is None for names in self.of_rows):
+            raise InputError(f"Tables without terms must all have the column {self.name!r}.")
+        return replace(listings, strata=pd.concat(self.of_rows).to_numpy(object))
+
+    def mark_terms(self, files: list[Terminology]) -> None:
+        """Do so before alignment, which may rename the concepts."""
+        for file, known in zip(files, self.of_concepts, strict=True):
+            if known is not None:
+                file.terms = file.terms.assign(stratum=file.terms["concept"].map(known))
+
+    def label_pairs(self, listings: Listings, terms: pd.DataFrame, log: Log) -> Listings:
+        known = one_per_concept(
+            terms["concept"],
+            stratum_names(terms["stratum"], log),
+            lambda _, problem: InputError(f"Once aligned, in the column {self.name!r}, {problem}"),
+        )
+        names = np.asarray(known.reindex(listings.ids, fill_value=""), object)
+        return replace(listings, strata=names[listings.concept_of])
+
+
+def _concept_column(table: Table) -> str | None:
+    if is_wide(table) and not has_terms(table):
+        return table.find("concept", "concept_id")
+    return roles(table).get("concept")

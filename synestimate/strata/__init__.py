@@ -1,0 +1,8 @@
+"""A fit for each stratum of a table, and their pooled total."""
+
+from synestimate.strata.fitting import fit_strata
+from synestimate.strata.hierarchy import branches
+from synestimate.strata.result import StratifiedFit
+from synestimate.strata.storage import holds_strata, load_strata
+
+__all__ = ["StratifiedFit", "branches", "fit_strata", "holds_strata", "load_strata"]

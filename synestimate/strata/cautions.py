@@ -1,0 +1,48 @@
+"""The warnings that a stratified fit carries."""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from synestimate.terminology.log import some
+
+if TYPE_CHECKING:
+    from synestimate.strata.result import StratifiedFit
+
+_NOTABLE_EXCESS = 1.1
+
+
+def strata_cautions(result: "StratifiedFit") -> list[str]:
+    # A sentence that holds in several strata is said once.
+    places = defaultdict(list)
+    for name, fit in result.fits.items():
+        if absent := [source for source in result.sources if source not in fit.data.sources]:
+            places[
+                f"Nothing is listed by {some(absent)}, so the estimate rests on the other sources."
+            ].append(name)
+        for warning in fit.warnings:
+            places[warning].append(name)
+    local = [f"In {some(names)}: {warning}" for warning, names in places.items()]
+    return [*_pooling_cautions(result), *local]
+
+
+def _pooling_cautions(result: "StratifiedFit") -> list[str]:
+    noun, table, cautions = result.main_total, result.by_stratum(), []
+    if len(table) == 1:
+        cautions.append(f"There is only one stratum, {table.index[0]}.")
+    if len(skipped := table[table.skipped != ""]):
+        reasons = [f"{name} ({reason})" for name, reason in skipped.skipped.items()]
+        cautions.append(
+            f"No estimate is possible for {some(reasons)}. The pooled totals count only what is "
+            f"seen there, {skipped.observed.sum():,} of {table.observed.sum():,} {noun}, so they "
+            "and their upper limits are too low. Join such strata to others, as with --merge-below."
+        )
+    medians, pooled = table.estimate.fillna(table.observed).sum(), np.median(result.totals[noun])
+    if pooled > _NOTABLE_EXCESS * medians:
+        cautions.append(
+            f"The strata's estimates add up to {medians:,.0f} {noun}, but the pooled estimate is "
+            f"{pooled:,.0f}, as strata with little overlap have long upper tails. Fewer, larger "
+            "strata would depend less on the prior."
+        )
+    return cautions

@@ -1,0 +1,55 @@
+import json
+
+import pytest
+
+from synestimate.cli import main
+from synestimate.strata import load_strata
+
+QUICK = ("--method", "variational", "--concept-classes", "1", "--term-classes", "1")
+
+
+def run(capsys, *arguments):
+    with pytest.raises(SystemExit) as stop:
+        main(["strata", *map(str, arguments)])
+    return stop.value.code, *capsys.readouterr()
+
+
+@pytest.fixture
+def table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [
+        f"X:{n},t{n},{source},part {n % 2}" for n in range(2, 40) for source in "AB"[: 1 + n % 3]
+    ]
+    (tmp_path / "t.csv").write_text("\n".join(["concept,term,source,part", *rows]))
+    groups = (f"X:{n},part {n % 2}" for n in range(2, 40))
+    (tmp_path / "g.csv").write_text("\n".join(["concept,group", *groups]))
+    tops = [f"[Term]\nid: X:{n}\nname: part {n}\n" for n in range(2)]
+    below = [f"[Term]\nid: X:{n}\nname: t\nis_a: X:{n % 2}\n" for n in range(2, 40)]
+    (tmp_path / "o.obo").write_text("\n".join(tops + below))
+    return "t.csv"
+
+
+def test_a_column_a_file_and_an_ontology_give_the_same_totals(table, capsys):
+    found = [
+        json.loads(run(capsys, table, *choice, *QUICK, "--json", "--save", "s.nc")[1])
+        for choice in (("--by", "part"), ("--groups", "g.csv"), ("--branches", "o.obo"))
+    ]
+    assert found[0]["totals"] == found[1]["totals"] == found[2]["totals"]
+    assert found[0]["strata"]["part 1"]["totals"]["pairs"]["observed"] == 19
+    assert load_strata("s.nc").to_dict() == found[2]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((), "Give one of --by"),
+        (("--by", "part", "--root", "X:1"), "go with --branches"),
+        (("--by", "region"), "no column named region"),
+        (("--groups", "none.csv"), "does not exist"),
+        (("--by", "part", "--save", "missing/s.nc"), "Cannot write"),
+    ],
+)
+def test_bad_input_is_one_message(table, capsys, arguments, message):
+    status, output, errors = run(capsys, table, *arguments)
+    assert (status, output, errors.count("\n")) == (2, "", 1)
+    assert message in errors
