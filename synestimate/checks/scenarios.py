@@ -17,7 +17,9 @@ class Scenario:
 
     Attributes:
         choose_classes: let the fit choose H and L; otherwise it is told the true ones.
-        nuts: run NUTS as well.
+        nuts: run NUTS as well, where the fit is variational.
+        method: the fit's. A table without concepts, which `parameters` without γ give, is fitted
+            by default under the logit prior; choosing its classes then means taking six.
         effort: the fit's.
     """
 
@@ -35,9 +37,10 @@ class Scenario:
     choose_classes: bool = False
     nuts: bool = False
     effort: float = 1.0
+    method: str = "auto"
 
     def simulate(self, rng: np.random.Generator) -> Simulation:
-        fitting = ("name", "choose_classes", "nuts", "effort")
+        fitting = ("name", "choose_classes", "nuts", "effort", "method")
         return simulate(**{k: v for k, v in vars(self).items() if k not in fitting}, seed=rng)
 
     def grid(self, **values: Any) -> list["Scenario"]:

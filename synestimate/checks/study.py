@@ -40,6 +40,7 @@ def simulation_study(
         raise InputError("A study needs at least one scenario, and a different name for each.")
     for scenario in designs:
         options.between("effort", scenario.effort, 0, 1000)
+        options.one_of("method", scenario.method, "auto", "variational", "nuts")
         scenario.simulate(np.random.default_rng(0))
     return replicate(
         _one_table,
@@ -74,13 +75,18 @@ def _one_table(scenario: Scenario, rng: np.random.Generator) -> Rows:
         concept_classes="auto" if scenario.choose_classes else classes,
         term_classes="auto" if scenario.choose_classes else terms,
         size_prior="per_class" if gamma is not None and len(gamma) > 1 else "shared",
+        method=scenario.method,
         effort=scenario.effort,
         seed=int(rng.integers(2**32)),
         workers=1,
         progress=False,
     )
-    summaries = {name: result.summary(interval=name) for name in ("default", "mean_field")}
-    if scenario.nuts:
+    summaries = {"default": result.summary()}
+    if result.pool:
+        summaries["mean_field"] = result.summary(interval="mean_field")
+    else:
+        about["classes_chosen"] = False
+    if scenario.nuts and result.method != "nuts":
         summaries["nuts"] = result.nuts(draws=500, workers=1, progress=False).summary()
     about |= {"concept_classes": result.concept_classes, "term_classes": result.term_classes}
     return [

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 PriorSettings = Annotated[
     list[str] | None,
-    Option(help="Such as listing=1,4 or total=0,1; may be repeated.", metavar="NAME=VALUE"),
+    Option(
+        help="Such as listing=1,4, class_spread=1 or total=0,1; may be repeated.",
+        metavar="NAME=VALUE",
+    ),
 ]
 
 
@@ -32,8 +35,8 @@ def fit(
     level: Annotated[float, Option(help="The probability that an interval holds.")] = 0.95,
     interval: Annotated[str, Option(help="default, or the paper's mean_field.")] = "default",
     seed: int = 0,
-    effort: Annotated[float, Option(help="Scales the length of the search.")] = 1.0,
-    draws: Annotated[int, Option(help="Draws behind the variational intervals.")] = 4000,
+    effort: Annotated[float, Option(help="Scales the search, and the limits on work.")] = 1.0,
+    draws: Annotated[int | None, Option(help="Draws behind the intervals.")] = None,
     workers: Annotated[int | None, Option(help="Cores to use; by default all.")] = None,
     save: Annotated[Path | None, Option(help="Write the fit to this NetCDF file.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
@@ -41,10 +44,15 @@ def fit(
 ) -> None:
     """Estimate the concepts, pairs and synonyms that no source lists."""
     from synestimate.inference import display, fitting, options
+    from synestimate.model.logit import LogitPrior
 
     interval = options.one_of("interval", interval.replace("-", "_"), "default", "mean_field")
     if nuts and method == "variational":
         raise InputError("--nuts contradicts --method variational.")
+    method, settings = "nuts" if nuts else method, prior_fields(prior)
+    chosen = options.model_prior(settings, data.concepts is not None, method)
+    if interval == "mean_field" and isinstance(chosen, LogitPrior):
+        raise InputError("--interval mean_field needs --method variational for this table.")
     if save:
         check_writable(save)
     result = fitting.fit(
@@ -53,8 +61,8 @@ def fit(
         term_classes=int(term_classes) if term_classes.isdecimal() else term_classes,
         size_prior=size_prior.replace("-", "_"),
         model=model.replace("-", "_"),
-        prior=prior_fields(prior),
-        method="nuts" if nuts else method,
+        prior=chosen,
+        method=method,
         level=level,
         seed=seed,
         progress=progress,

@@ -23,8 +23,8 @@ _DIVERGENT_SHARE = 0.005
 TARGET_ESS = 400
 
 
-def table_cautions(table: Table, estimate: float) -> list[str]:
-    """What holds however the model was fitted."""
+def table_cautions(table: Table, classes: int, estimate: float) -> list[str]:
+    """What holds however the model, of so many term classes, was fitted."""
     noun, cautions = main_total(table), []
     overlaps = int(table.pattern_counts @ (table.design[:-1, 1:].sum(axis=1) > 1))
     if overlaps < _FEW_OVERLAPS:
@@ -37,6 +37,14 @@ def table_cautions(table: Table, estimate: float) -> list[str]:
             "With two sources there is no way to check that they are independent. If both favour "
             "the same entries, the totals are too low."
         )
+    # The condition is proved for one level of classes, and grouping by concept adds information.
+    if not table.has_concepts and 2 * classes > (lists := table.design.shape[1] - 1):
+        most = lists // 2
+        cautions.append(
+            f"{lists} lists can identify at most {most} class{'es' * (most > 1)}, and the model "
+            f"has {classes}, so the total depends on the prior however many items are seen. "
+            f"Compare it with term_classes={most}."
+        )
     if (unseen := 1 - table.seen_pairs / estimate) > _MOSTLY_UNSEEN:
         cautions.append(
             f"An estimated {unseen:.0%} of the {noun} are unseen. So long an extrapolation depends "
@@ -48,7 +56,8 @@ def table_cautions(table: Table, estimate: float) -> list[str]:
 def variational_cautions(
     problem: Problem, found: Search, pool: list[Member], solutions: pd.DataFrame, totals: Totals
 ) -> list[str]:
-    cautions = table_cautions(problem.table, float(np.median(totals[main_total(problem.table)])))
+    estimate = float(np.median(totals[main_total(problem.table)]))
+    cautions = table_cautions(problem.table, pool[0].solution.structure.term_classes, estimate)
     notable = solutions[solutions.weight > _NOTABLE_WEIGHT]
     if not all(pool[index].solution.converged for index in (0, *notable.index)):
         cautions.append("The fit did not converge within its limit on sweeps; raise `effort`.")
@@ -79,7 +88,7 @@ def nuts_cautions(fit: "Fit") -> list[str]:
     assert fit.modes is not None
     assert fit.diagnostics is not None
     noun = main_total(fit.table)
-    cautions = table_cautions(fit.table, float(np.median(fit.totals[noun])))
+    cautions = table_cautions(fit.table, fit.term_classes, float(np.median(fit.totals[noun])))
     if len(fit.modes) > 1:
         listed = "; ".join(
             f"{mode.estimate:,.0f} ({mode.lower:,.0f} to {mode.upper:,.0f})"
@@ -107,13 +116,17 @@ def nuts_cautions(fit: "Fit") -> list[str]:
             f"{diverging.sum():,} of {diverging.size:,} transitions diverged, so the sampler may "
             "have missed part of the posterior."
         )
-    others = fit.solutions[
-        (fit.solutions.concept_classes != fit.concept_classes)
-        | (fit.solutions.term_classes != fit.term_classes)
-    ]
-    if others.weight[~others.relaxed].sum() > 0.25:
+    if fit.pool and _weight_of_other_sizes(fit) > 0.25:
         cautions.append(
             "NUTS holds the numbers of classes fixed, though other sizes fit about as well. The "
             "variational interval allows for them, and this one does not."
         )
     return cautions
+
+
+def _weight_of_other_sizes(fit: "Fit") -> float:
+    others = fit.solutions[
+        (fit.solutions.concept_classes != fit.concept_classes)
+        | (fit.solutions.term_classes != fit.term_classes)
+    ]
+    return others.weight[~others.relaxed].sum()

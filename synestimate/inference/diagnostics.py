@@ -96,7 +96,7 @@ def pareto_k(fit: "Fit", response: Response, rng: np.random.Generator) -> float:
     noise = rng.standard_normal((_IMPORTANCE_DRAWS, len(centre)))
     logs = log_cells(structure, centre + noise @ root.T)
     with np.errstate(all="ignore"):
-        densities = [log_posterior(fit.table, structure, fit.prior, one)[0] for one in logs]
+        densities = [log_posterior(fit.table, structure, fit.beta_prior, one)[0] for one in logs]
     log_ratios = densities + (noise**2).sum(axis=1) / 2
     log_ratios = log_ratios[np.isfinite(log_ratios)]
     # This function takes the log ratios negated. Beyond the clip they would underflow.

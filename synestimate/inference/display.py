@@ -1,12 +1,15 @@
 """A fit as text, as HTML for a notebook, and as plain data for JSON."""
 
 import textwrap
+from dataclasses import asdict
 from html import escape
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from synestimate.model.logit import LogitPrior
+from synestimate.model.priors import Prior
 from synestimate.model.totals import main_total
 
 if TYPE_CHECKING:
@@ -33,8 +36,9 @@ def _heading(fit: "Fit", interval: str) -> list[str]:
     else:
         gamma = "one γ" if fit.size_prior == "shared" else "a γ per class"
         size = f"{fit.concept_classes} × {terms} concept and term classes, {gamma}"
+    basis = "hierarchical logit prior" if fit.elbo is None else f"ELBO {fit.elbo:,.1f}"
     return [
-        f"{sources} sources; {size}; ELBO {fit.elbo:,.1f}",
+        f"{sources} sources; {size}; {basis}",
         f"{100 * fit.level:g}% intervals from {interval_label(fit, interval)}",
     ]
 
@@ -53,9 +57,10 @@ def _sections(fit: "Fit", interval: str) -> list[tuple[str, pd.DataFrame | None]
     sections: list[tuple[str, pd.DataFrame | None]] = [("", fit.summary(interval=interval))]
     if fit.modes is not None and len(fit.modes) > 1:
         sections.append((f"The chains disagree; {main_total(fit.table)} in each mode:", fit.modes))
-    if fit.diagnostics is not None and fit.verdict is not None:
+    if fit.diagnostics is not None:
         divergences = int(fit.sample_stats["diverging"].sum())
         sections.append((f"Diagnostics ({divergences:,} divergences):", fit.diagnostics))
+    if fit.verdict is not None:
         sections.append((fit.verdict["text"], None))
     return sections + [(f"Warning: {warning}", None) for warning in fit.warnings]
 
@@ -85,6 +90,7 @@ def as_dict(fit: "Fit", interval: str) -> dict[str, Any]:
             "term_classes": fit.term_classes,
             "size_prior": fit.size_prior,
         },
+        "prior": prior_record(fit.prior),
         "method": fit.method,
         "level": fit.level,
         "interval": interval_label(fit, interval),
@@ -105,6 +111,11 @@ def as_dict(fit: "Fit", interval: str) -> dict[str, Any]:
             "verdict": fit.verdict,
         }
     return _without_nan(result)
+
+
+def prior_record(prior: Prior | LogitPrior) -> dict[str, Any]:
+    """The keys that `fit` takes as `prior`; a Beta prior is the one with `listing`."""
+    return {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(prior).items()}
 
 
 def _without_nan(value: Any) -> Any:

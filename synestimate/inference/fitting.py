@@ -15,7 +15,9 @@ from synestimate.inference.problem import MAX_PARAMETERS, Problem
 from synestimate.inference.result import Fit
 from synestimate.inference.search import distinct, search, selection_table
 from synestimate.inference.workers import run_all
+from synestimate.model.logit import DEFAULT_CLASSES, LogitPrior
 from synestimate.model.priors import Prior
+from synestimate.model.structure import Structure
 from synestimate.model.table import Table
 from synestimate.model.totals import main_total
 from synestimate.progress import Report, reporter
@@ -23,7 +25,9 @@ from synestimate.progress import Report, reporter
 MAX_DRAWS = 100_000
 # Below this many distinct multisets or patterns, starting processes takes longer than it saves.
 _ROWS_WORTH_WORKERS = 2000
+_VARIATIONAL_DRAWS = 4000
 _DRAWS_AT_LEAST = 1000
+_CHAINS = 4
 
 
 def fit(
@@ -33,13 +37,13 @@ def fit(
     term_classes: int | str = "auto",
     size_prior: str = "shared",
     model: str = "mixture",
-    prior: Prior | Mapping[str, Any] | None = None,
+    prior: Prior | LogitPrior | Mapping[str, Any] | None = None,
     method: str = "auto",
     level: float = 0.95,
     seed: int = 0,
     progress: bool | Report | None = None,
     effort: float = 1.0,
-    draws: int = 4000,
+    draws: int | None = None,
     workers: int | None = None,
     **reading: Any,
 ) -> Fit:
@@ -48,16 +52,21 @@ def fit(
     Args:
         data: a table, one or more files, or 0/1 arrays; see `annotate`.
         concept_classes: H, or "auto" to choose it by the ELBO.
-        term_classes: L, likewise. A table without concepts has only these.
+        term_classes: L, likewise. A table without concepts has only these, and under the logit
+            prior "auto" is six.
         size_prior: "shared" for one γ, as in the paper, or "per_class".
         model: "mixture".
-        prior: a `Prior`, or a dict of its fields. The default is uniform.
-        method: "variational", or "nuts" to go on to `Fit.nuts`. "auto" is variational.
+        prior: a `Prior` or a `LogitPrior`, or a dict of its fields. A table without concepts has
+            the logit prior, unless this is a `Prior`, or sets `listing`, or the method is
+            variational.
+        method: "variational", or "nuts", which under a `Prior` goes on from the variational fit
+            to `Fit.nuts`. "auto" is variational for a table with concepts, and otherwise NUTS.
         level: the probability that an interval holds.
         seed: the same seed gives the same result, whatever the number of workers.
         progress: True, False, a function that takes each line, or None to show long work only.
         effort: scales the length of the search and its limits on work.
-        draws: how many draws of the totals the intervals rest on.
+        draws: how many draws of the totals the intervals rest on; by default 4,000, or under the
+            logit prior as many as the chains need to mix.
         workers: processes to use; by default all cores, for a table large enough to gain.
         **reading: `concepts`, `counts`, `clean`, `encoding` and the rest of `annotate`'s keywords.
     """
@@ -72,17 +81,44 @@ def fit(
         options.between("level", level, 0, 1),
         options.between("effort", effort, 0, 1000),
     )
-    seed, draws = options.whole("seed", seed, 0), options.whole("draws", draws, 100, MAX_DRAWS)
+    seed = options.whole("seed", seed, 0)
+    draws = None if draws is None else options.whole("draws", draws, 100, MAX_DRAWS)
     workers = None if workers is None else options.whole("workers", workers)
-    prior, report = options.as_prior(prior), reporter(progress)
+    report = reporter(progress)
 
     annotations = annotate(data, **reading)
+    has_concepts = annotations.concepts is not None
+    prior = options.model_prior(prior, has_concepts, method)
+    if not has_concepts and sizes[0] not in (None, 1):
+        raise InputError("This table has no concepts, so set term_classes, not concept_classes.")
+    if not has_concepts and size_prior != "shared":
+        raise InputError("This table has no concepts, so size_prior does not apply to it.")
+    if isinstance(prior, LogitPrior):
+        structure = Structure(1, sizes[1] or DEFAULT_CLASSES, len(annotations.sources), None)
+        _check_size(1, structure.term_classes, structure.sources)
+        blank = Fit(annotations, structure, prior, "nuts", level, seed, totals={}, warnings=[])
+        return _fit_logit(blank, effort, draws, workers, report)
     problem = _problem(annotations, prior, size_prior, sizes, effort)
     processes = workers or (
         min(cpu_count(), 8) if len(problem.table.counts) > _ROWS_WORTH_WORKERS else 1
     )
+    draws = draws or _VARIATIONAL_DRAWS
     result = _fit_variational(annotations, problem, level, seed, draws, processes, report)
-    return result.nuts(progress=report, workers=workers) if method == "nuts" else result
+    sampled = method == "nuts" or (method == "auto" and not has_concepts)
+    return result.nuts(progress=report, workers=workers) if sampled else result
+
+
+def _fit_logit(
+    blank: Fit, effort: float, draws: int | None, workers: int | None, report: Report
+) -> Fit:
+    # JAX takes seconds to load, and a variational fit does without it.
+    from synestimate.inference.chains import BLOCK
+    from synestimate.inference.logit_fit import sample_logit
+    from synestimate.inference.nuts import Settings
+
+    each = None if draws is None else max(-(-draws // _CHAINS), BLOCK)
+    settings = Settings.checked(blank, _CHAINS, each, progress=report, workers=workers)
+    return sample_logit(blank, settings, effort)
 
 
 def _problem(
@@ -93,20 +129,19 @@ def _problem(
     effort: float,
 ) -> Problem:
     if data.concepts is None:
-        if sizes[0] not in (None, 1):
-            raise InputError(
-                "This table has no concepts, so set term_classes, not concept_classes."
-            )
         # One class already fits two lists exactly, so they can say nothing of a second.
         size_prior, sizes = None, (1, sizes[1] or (1 if len(data.sources) == 2 else None))
-    concept_classes, term_classes = (size or 1 for size in sizes)
-    parameters = concept_classes * term_classes * (len(data.sources) + 1)
+    _check_size(sizes[0] or 1, sizes[1] or 1, len(data.sources))
+    return Problem(Table.of(data), prior, size_prior, *sizes, effort)
+
+
+def _check_size(concept_classes: int, term_classes: int, sources: int) -> None:
+    parameters = concept_classes * term_classes * (sources + 1)
     if parameters > MAX_PARAMETERS:
         raise InputError(
-            f"{concept_classes:,} × {term_classes:,} classes over {len(data.sources):,} sources is "
+            f"{concept_classes:,} × {term_classes:,} classes over {sources:,} sources is "
             f"about {parameters:,} parameters; the limit is {MAX_PARAMETERS:,}."
         )
-    return Problem(Table.of(data), prior, size_prior, *sizes, effort)
 
 
 def _fit_variational(
@@ -138,6 +173,7 @@ def _fit_variational(
     rivals = [rival for rival in polished + found.rivals if rival.size == best.size]
     return Fit(
         data=data,
+        structure=best.structure,
         prior=problem.prior,
         method="variational",
         level=level,

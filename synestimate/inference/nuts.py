@@ -1,10 +1,14 @@
-"""Checking a variational fit with NUTS on the same collapsed model."""
+"""Running chains until they have mixed, and checking a variational fit with them."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import cycle
+from typing import Any
 
 import jax
 import numpy as np
+import pandas as pd
 from joblib import cpu_count
 
 from synestimate.errors import InputError
@@ -21,10 +25,7 @@ from synestimate.inference.result import Fit
 from synestimate.inference.workers import one_thread, run_all
 from synestimate.model import dirichlet
 from synestimate.model.parameters import by_name
-from synestimate.model.totals import (
-    main_total,
-    observed_totals,
-)
+from synestimate.model.totals import Totals, main_total, observed_totals
 from synestimate.progress import Report, reporter
 
 _MAX_VALUES = 2e8
@@ -36,67 +37,122 @@ _MOST_DRAWS = 8000
 _LEAST_WORK = 8e9
 _MOST_WORK = 2.5e11
 
+Statistics = dict[str, np.ndarray]
 
-def run_nuts(
-    fit: Fit,
-    chains: int,
-    draws: int | None,
-    warmup: int | None,
-    seed: int | None,
-    progress: bool | Report | None,
-    workers: int | None,
-) -> Fit:
-    chains = options.whole("chains", chains, 1, 64)
-    draws = None if draws is None else options.whole("draws", draws, BLOCK)
-    parameters = fit.structure.free_parameters
-    warmup = options.whole("warmup", min(250 + parameters, 600) if warmup is None else warmup, 100)
-    seed = fit.seed if seed is None else options.whole("seed", seed, 0)
-    workers = cpu_count() if workers is None else options.whole("workers", workers)
-    most = int(_MAX_VALUES / chains / fit.structure.cell_count)
-    if (draws or _FIRST_DRAWS) > most:
-        raise InputError(f"With {chains} chains of this model the limit is {most:,} draws.")
-    report = reporter(progress)
-    *rngs, judging = np.random.default_rng(seed).spawn(chains + 1)
-    target = Target(fit.table, fit.structure, fit.prior)
+
+@dataclass(frozen=True)
+class Settings:
+    """What `Fit.nuts` was asked for; None leaves the choice to the sampler."""
+
+    chains: int
+    draws: int | None
+    warmup: int | None
+    seed: int
+    report: Report
+    workers: int
+
+    @classmethod
+    def checked(
+        cls,
+        fit: Fit,
+        chains: int = 4,
+        draws: int | None = None,
+        warmup: int | None = None,
+        seed: int | None = None,
+        progress: bool | Report | None = None,
+        workers: int | None = None,
+    ) -> "Settings":
+        settings = cls(
+            options.whole("chains", chains, 1, 64),
+            None if draws is None else options.whole("draws", draws, BLOCK),
+            None if warmup is None else options.whole("warmup", warmup, 100),
+            fit.seed if seed is None else options.whole("seed", seed, 0),
+            reporter(progress),
+            cpu_count() if workers is None else options.whole("workers", workers),
+        )
+        if (draws or _FIRST_DRAWS) > (most := settings.most_draws(fit)):
+            raise InputError(f"With {chains} chains of this model the limit is {most:,} draws.")
+        return settings
+
+    def most_draws(self, fit: Fit) -> int:
+        return int(_MAX_VALUES / self.chains / fit.structure.cell_count)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How one model's chains are run.
+
+    Attributes:
+        begin: a warm chain, from the arguments that `starts` has for it.
+        extend: from a chain and a count, the chain after so many draws, their statistics and
+            their totals.
+        work: what the draws with these statistics cost.
+        step_cost: the work of the dearest leapfrog step.
+    """
+
+    begin: Callable[..., Any]
+    starts: list[tuple]
+    extend: Callable[[Any, int], tuple[Any, Statistics, Totals]]
+    work: Callable[[Statistics], float]
+    step_cost: float
+    least_work: float = _LEAST_WORK
+    most_work: float = _MOST_WORK
+
+
+def sample(fit: Fit, plan: Plan, settings: Settings) -> tuple[Statistics, Totals, pd.DataFrame]:
+    """(chains, draws, ...) statistics and totals, and the modes that the chains fall into."""
     # XLA runs one program at a time in a process, and a second process must compile its own.
-    parallel = jax.default_backend() == "cpu" and target.collapsed_cost > _COST_WORTH_WORKERS
-    workers = min(workers, chains) if parallel else 1
+    parallel = jax.default_backend() == "cpu" and plan.step_cost > _COST_WORTH_WORKERS
+    workers, report = min(settings.workers, settings.chains) if parallel else 1, settings.report
+    running = []
+    for chain in run_all(plan.begin, plan.starts, workers):
+        running.append(chain)
+        report(f"NUTS: chain {len(running)} is warm")
+    have, more = 0, settings.draws or _FIRST_DRAWS
+    most = min(settings.most_draws(fit), _MOST_DRAWS)
+    stats: Statistics = {}
+    totals: Totals = {}
+    while more:
+        results = list(run_all(plan.extend, [(chain, more) for chain in running], workers))
+        running, have = [result[0] for result in results], have + more
+        stats = _lengthened(stats, [result[1] for result in results])
+        totals = _lengthened(totals, [result[2] for result in results])
+        total = totals[main_total(fit.table)]
+        groups = diagnostics.group_chains(np.log1p(total - fit.table.seen_pairs), stats["lp"])
+        modes = diagnostics.modes_table(fit, total, stats["lp"], groups)
+        report(f"NUTS: {have:,} draws a chain; modes: {len(modes)}; ESS {modes.ess.min():,.0f}")
+        mixed = have_mixed(modes) and modes.r_hat.max() <= diagnostics.MIXED_R_HAT
+        more = 0 if settings.draws else _more_draws(plan, have, most, plan.work(stats), mixed)
+    return stats, totals, modes
+
+
+def run_nuts(fit: Fit, settings: Settings) -> Fit:
+    """Sample the model of a variational fit, and judge that fit's answer."""
+    chains, warmup = settings.chains, min(250 + fit.structure.free_parameters, 600)
+    *rngs, judging = np.random.default_rng(settings.seed).spawn(chains + 1)
+    target = Target(fit.table, fit.structure, fit.beta_prior)
+
+    def work(stats: Statistics) -> float:
+        costs = np.where(stats["collapsed"], target.collapsed_cost, target.held_cost)
+        return (stats["n_steps"] * costs).sum()
 
     with one_thread():
         starts = _starts(fit, chains)
-        report(f"NUTS: warming up {chains} chains; variational modes to start from: {len(starts)}")
-        tasks = [
-            (target, mode, warmup, rng) for mode, rng in zip(cycle(starts), rngs, strict=False)
-        ]
-        running = []
-        for chain in run_all(begin, tasks, workers):
-            running.append(chain)
-            report(f"NUTS: chain {len(running)} is warm")
-        have, more = 0, draws or _FIRST_DRAWS
-        stats: dict[str, np.ndarray] = {}
-        totals: dict[str, np.ndarray] = {}
-        while more:
-            results = list(run_all(extend, [(target, chain, more) for chain in running], workers))
-            running, have = [result[0] for result in results], have + more
-            stats = _lengthened(stats, [result[1] for result in results])
-            totals = _lengthened(totals, [result[2] for result in results])
-            total = totals[main_total(fit.table)]
-            groups = diagnostics.group_chains(np.log1p(total - fit.table.seen_pairs), stats["lp"])
-            modes = diagnostics.modes_table(fit, total, stats["lp"], groups)
-            report(f"NUTS: {have:,} draws a chain; modes: {len(modes)}; ESS {modes.ess.min():,.0f}")
-            work = (
-                stats["n_steps"]
-                * np.where(stats["collapsed"], target.collapsed_cost, target.held_cost)
-            ).sum()
-            mixed = have_mixed(modes) and modes.r_hat.max() <= diagnostics.MIXED_R_HAT
-            more = 0 if draws else _more_draws(have, min(most, _MOST_DRAWS), work, mixed)
-
-        logs = log_cells(fit.structure, stats.pop("point").reshape(chains * have, -1))
+        settings.report(
+            f"NUTS: warming up {chains} chains; variational modes to start from: {len(starts)}"
+        )
+        tasks = [(mode, settings.warmup or warmup, rng) for mode, rng in zip(cycle(starts), rngs)]
+        plan = Plan(
+            partial(begin, target), tasks, partial(extend, target), work, target.collapsed_cost
+        )
+        stats, totals, modes = sample(fit, plan, settings)
+        total = totals[main_total(fit.table)]
+        logs = log_cells(fit.structure, stats.pop("point").reshape(total.size, -1))
         logs = relabel(fit.structure, logs, dirichlet.mean(fit.structure, starts[0].concentration))
-        samples = by_name(fit.structure, np.exp(logs).reshape(chains, have, -1))
+        samples = by_name(fit.structure, np.exp(logs).reshape(*total.shape, -1))
         reported = {name: totals[name] for name in observed_totals(fit.table)}
         checked = diagnostics.diagnostics_table(reported, samples)
-        k = diagnostics.pareto_k(fit, respond(fit.table, fit.prior, starts[0]), judging)
+        k = diagnostics.pareto_k(fit, respond(fit.table, target.prior, starts[0]), judging)
     converged = len(modes) == 1 and have_mixed(modes)
     sampled = replace(
         fit,
@@ -114,7 +170,7 @@ def run_nuts(
 def _starts(fit: Fit, most: int) -> list[Solution]:
     """The best solution, then the other modes of its size that are nearly as good."""
     best = fit.pool[0]
-    problem = Problem(fit.table, fit.prior, fit.structure.size_prior)
+    problem = Problem(fit.table, fit.beta_prior, fit.structure.size_prior)
     floor = best.elbo - _RIVAL_WINDOW - 0.05 * fit.structure.free_parameters
     rivals = [rival for rival in fit.rivals if rival.elbo > floor][: most - 1]
     return [best, *(by_share(polish(problem, rival)) for rival in rivals)]
@@ -128,8 +184,8 @@ def _lengthened(
     return {name: np.concatenate([drawn[name], new[name]], axis=1) for name in drawn} or new
 
 
-def _more_draws(have: int, most: int, work: float, mixed: bool) -> int:
+def _more_draws(plan: Plan, have: int, most: int, work: float, mixed: bool) -> int:
     """Cheap chains run on past the target, as compiling them took longer than sampling does."""
-    wanted = min(_LEAST_WORK / work, most / 2 / have) - 1 if mixed else 0.4
-    more = have * min(wanted, 3, _MOST_WORK / work - 1, most / have - 1)
+    wanted = min(plan.least_work / work, most / 2 / have) - 1 if mixed else 0.4
+    more = have * min(wanted, 3, plan.most_work / work - 1, most / have - 1)
     return 0 if more < 0.1 * have else int(more) // BLOCK * BLOCK

@@ -10,11 +10,14 @@ import numpy as np
 import pandas as pd
 
 from synestimate.annotations import Annotations
+from synestimate.errors import InputError
 from synestimate.inference import breakdowns, display, options
 from synestimate.inference.ascent import Solution
+from synestimate.inference.cautions import have_mixed
 from synestimate.inference.response import draw_weights, respond
 from synestimate.inference.workers import one_thread
 from synestimate.model import dirichlet
+from synestimate.model.logit import LogitPrior
 from synestimate.model.parameters import Parameters, by_name
 from synestimate.model.priors import Prior
 from synestimate.model.structure import Floats, Structure
@@ -30,37 +33,41 @@ if TYPE_CHECKING:
 class Fit:
     """Totals with their uncertainty, and how they were reached.
 
+    A fit under the logit prior has no variational stage, so `pooled` to `selection` are empty.
+
     Attributes:
         data: the compressed table.
+        structure: the size of the best solution, or of the model that was sampled.
         method: "variational" or "nuts".
         totals: (chains, draws) of each total, of φ, and of the moments of a concept's size.
+        warnings: reasons to doubt the answer, in sentences.
         pooled: the variational draws of the totals, which NUTS leaves in place.
         mean_field: draws of the totals under the paper's own posterior, at the best solution.
         pool: the variational solutions behind the default interval, best first, each with its twin.
         rivals: other modes of the best solution's size, from which NUTS may start.
         solutions: a row for each of `pool`, with its weight and its estimate of pairs, or items.
         selection: a row for each size of model tried.
-        warnings: reasons to doubt the answer, in sentences.
         samples: NUTS only; (chains, draws, ...) of each parameter, with classes matched.
         sample_stats: NUTS only; (chains, draws) of the sampler's statistics.
         diagnostics: NUTS only; R-hat and effective sample sizes.
         modes: NUTS only; a row for each group of chains that agree.
-        verdict: NUTS only; how the variational answer compares.
+        verdict: NUTS after a variational fit only; how that answer compares.
     """
 
     data: Annotations
-    prior: Prior
+    structure: Structure
+    prior: Prior | LogitPrior
     method: str
     level: float
     seed: int
     totals: Totals
-    pooled: Totals
-    mean_field: Totals
-    pool: tuple[Solution, ...]
-    rivals: tuple[Solution, ...]
-    solutions: pd.DataFrame
-    selection: pd.DataFrame
     warnings: list[str]
+    pooled: Totals = field(default_factory=dict)
+    mean_field: Totals = field(default_factory=dict)
+    pool: tuple[Solution, ...] = ()
+    rivals: tuple[Solution, ...] = ()
+    solutions: pd.DataFrame = field(default_factory=pd.DataFrame)
+    selection: pd.DataFrame = field(default_factory=pd.DataFrame)
     samples: dict[str, Floats] = field(default_factory=dict)
     sample_stats: dict[str, np.ndarray] = field(default_factory=dict)
     diagnostics: pd.DataFrame | None = None
@@ -72,8 +79,16 @@ class Fit:
         return Table.of(self.data)
 
     @property
-    def structure(self) -> Structure:
-        return self.pool[0].structure
+    def beta_prior(self) -> Prior:
+        """The prior of the variational stage, for what only a fit with that stage can give."""
+        return self._need_variational("variational solution")
+
+    def _need_variational(self, what: str) -> Prior:
+        if isinstance(self.prior, LogitPrior):
+            raise InputError(
+                f'A fit under the logit prior has no {what}; method="variational" gives one.'
+            )
+        return self.prior
 
     @property
     def concept_classes(self) -> int:
@@ -89,13 +104,15 @@ class Fit:
 
     @property
     def elbo(self) -> float | None:
-        """Of the best variational solution."""
-        return self.pool[0].elbo
+        """Of the best variational solution; None where there was none."""
+        return self.pool[0].elbo if self.pool else None
 
     @property
     def converged(self) -> bool:
         """Whether the best ascent converged or, for NUTS, the chains mixed and agree."""
-        return self.verdict["converged"] if self.verdict else self.pool[0].converged
+        if self.modes is None:
+            return self.pool[0].converged
+        return len(self.modes) == 1 and have_mixed(self.modes)
 
     @property
     def parameters(self) -> Parameters:
@@ -108,6 +125,8 @@ class Fit:
         `interval="mean_field"` gives the paper's intervals, which are far too narrow.
         """
         options.one_of("interval", interval, "default", "mean_field")
+        if interval == "mean_field":
+            self._need_variational("mean-field interval")
         draws = self.totals if interval == "default" else self.mean_field
         observed = pd.Series(observed_totals(self.table))
         table = self.quantiles({name: draws[name] for name in observed.index}, level)
@@ -131,6 +150,7 @@ class Fit:
 
     def expectations(self) -> pd.Series:
         """The totals' means, and γ's, under the best mean-field solution: the paper's figures."""
+        self._need_variational("mean-field expectations")
         return breakdowns.expectations(self)
 
     def completeness(self, of: str | None = None) -> pd.DataFrame:
@@ -158,22 +178,28 @@ class Fit:
             return {name: values[:, ::step] for name, values in self.samples.items()}
         count = len(range(0, next(iter(self.totals.values())).shape[1], step))
         with one_thread():
-            response = respond(self.table, self.prior, self.pool[0])
+            response = respond(self.table, self.beta_prior, self.pool[0])
             weights = draw_weights(response, count, np.random.default_rng(self.seed))
         return by_name(
             self.structure, np.exp(dirichlet.log_normalise(self.structure, weights))[None]
         )
 
     def numpyro_model(self) -> Callable[..., None]:
-        """The NumPyro model of this table at the chosen size; see `model.numpyro_model`."""
-        from synestimate.model.numpyro_model import model
+        """The NumPyro model of this table at the chosen size; see `model.numpyro_model`.
 
-        return partial(model, self.table, self.structure, self.prior)
+        Under the logit prior, see `model.logit_model`.
+        """
+        from synestimate.model import logit_model, numpyro_model
+
+        if isinstance(self.prior, LogitPrior):
+            return partial(logit_model.model, self.table, self.term_classes, self.prior)
+        return partial(numpyro_model.model, self.table, self.structure, self.prior)
 
     def numpyro_guide(self) -> Callable[..., None]:
         """The best variational solution, as a guide for `numpyro_model`."""
         from synestimate.model.numpyro_model import guide
 
+        self._need_variational("guide")
         return partial(guide, self.structure, self.pool[0].concentration)
 
     def nuts(
@@ -186,14 +212,16 @@ class Fit:
         progress: bool | Report | None = None,
         workers: int | None = None,
     ) -> "Fit":
-        """Sample the posterior at the chosen size, and judge the variational answer by it.
+        """Sample the posterior at the chosen size, and judge any variational answer by it.
 
         Without `draws`, a number per chain, sampling goes on until each mode's totals have an
         effective sample size of 400, or a limit on work is reached.
         """
-        from synestimate.inference.nuts import run_nuts
+        from synestimate.inference.logit_fit import sample_logit
+        from synestimate.inference.nuts import Settings, run_nuts
 
-        return run_nuts(self, chains, draws, warmup, seed, progress, workers)
+        settings = Settings.checked(self, chains, draws, warmup, seed, progress, workers)
+        return (run_nuts if self.pool else sample_logit)(self, settings)
 
     def to_arviz(self, *, log_likelihood: bool = True, predictive: bool = True) -> "DataTree":
         """The posterior, with the groups that ArviZ's summary, LOO and compare need."""

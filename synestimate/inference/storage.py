@@ -17,6 +17,7 @@ from synestimate.files import replacing
 from synestimate.inference.ascent import Solution
 from synestimate.inference.export import posterior_groups
 from synestimate.inference.result import Fit
+from synestimate.model.logit import LogitPrior
 from synestimate.model.priors import Prior
 from synestimate.model.structure import Structure
 
@@ -34,6 +35,7 @@ def save(fit: Fit, path: str | os.PathLike[str]) -> None:
     record |= {name: {k: v.tolist() for k, v in getattr(fit, name).items()} for name in _DRAWS}
     record |= {name: _frame_record(getattr(fit, name)) for name in _FRAMES}
     record |= {
+        "structure": asdict(fit.structure),
         "prior": asdict(fit.prior),
         "totals": list(fit.totals),
         "samples": list(fit.samples),
@@ -114,7 +116,8 @@ def _restore(tree: xr.DataTree) -> Fit:
     )
     return Fit(
         data=data,
-        prior=Prior(**record["prior"]),
+        structure=Structure(**record["structure"]),
+        prior=(Prior if "listing" in record["prior"] else LogitPrior)(**record["prior"]),
         totals={name: posterior[name] for name in record["totals"]},
         samples={name: posterior[name] for name in record["samples"]},
         sample_stats=_arrays(tree, "sample_stats") if record["samples"] else {},

@@ -64,6 +64,6 @@ def test_loo_prefers_the_true_size_with_thinned_draws(sampled, simulation, monke
 
 
 def test_a_log_likelihood_too_large_to_hold_is_left_out():
-    fit = se.fit(np.array([[1, 0], [0, 1], [1, 1]]), counts=[2**33] * 3)
+    fit = se.fit(np.array([[1, 0], [0, 1], [1, 1]]), counts=[2**33] * 3, method="variational")
     with pytest.warns(UserWarning, match="left out"):
         assert "log_likelihood" not in fit.to_arviz().children

@@ -39,7 +39,7 @@ def test_there_is_no_ceiling_of_four_term_classes():
         1, sources=12, concept_classes=1, term_classes=7, rates="separated", unseen=(0.02, 0.02)
     )
     items = se.simulate(6000, replace(drawn.parameters, gamma=None))
-    assert se.fit(items.listed, effort=0.3).term_classes == 7
+    assert se.fit(items.listed, effort=0.3, method="variational").term_classes == 7
 
 
 def test_a_seed_gives_one_result_whatever_the_workers(fitted, simulation):
@@ -103,7 +103,8 @@ def test_extrapolation_is_the_negative_binomial_of_eq_13(fitted):
 
 def test_a_large_table_of_two_lists_gives_the_petersen_estimate():
     counts = np.array([3, 2, 1]) * 2**32
-    row = se.fit(np.array([[1, 0], [0, 1], [1, 1]]), counts=counts).summary().loc["items"]
+    fit = se.fit(np.array([[1, 0], [0, 1], [1, 1]]), counts=counts, method="variational")
+    row = fit.summary().loc["items"]
     assert row.observed == counts.sum()
     assert row.lower < 12 * 2**32 < row.upper
     # Seber's variance, n₁ n₂ (n₁ − m)(n₂ − m) / m³.
@@ -111,7 +112,9 @@ def test_a_large_table_of_two_lists_gives_the_petersen_estimate():
 
 
 def test_two_lists_are_not_given_classes_that_they_cannot_identify():
-    fit = se.fit(np.array([[1, 0], [0, 1], [1, 1]]), counts=[20_000, 20_000, 4000])
+    fit = se.fit(
+        np.array([[1, 0], [0, 1], [1, 1]]), counts=[20_000, 20_000, 4000], method="variational"
+    )
     assert set(fit.selection.term_classes) == {1}
     assert fit.summary().estimate["items"] == pytest.approx(24_000**2 / 4000, rel=0.003)
 
@@ -133,7 +136,9 @@ def test_any_tiny_table_gives_sane_totals(listed, concepts, term_classes):
     listed = listed[listed.any(axis=1)]
     assume((listed.sum(axis=1) > 1).any())
     groups = np.arange(len(listed)) % concepts if concepts else None
-    fit = se.fit(listed, concepts=groups, term_classes=term_classes, draws=400)
+    fit = se.fit(
+        listed, concepts=groups, term_classes=term_classes, draws=400, method="variational"
+    )
     for interval in ("default", "mean_field"):
         for row in fit.summary(interval=interval).itertuples():
             assert row.observed <= row.lower <= row.estimate <= row.upper < 1e4 * len(listed)
@@ -141,7 +146,9 @@ def test_any_tiny_table_gives_sane_totals(listed, concepts, term_classes):
 
 
 def test_without_singletons_little_is_missing():
-    fit = se.fit(np.array([[1, 1, 0], [0, 1, 1], [1, 1, 1]]), counts=[20, 20, 200])
+    fit = se.fit(
+        np.array([[1, 1, 0], [0, 1, 1], [1, 1, 1]]), counts=[20, 20, 200], method="variational"
+    )
     assert fit.summary().upper["items"] <= 245
 
 
@@ -159,7 +166,7 @@ def test_a_search_that_hit_its_limit_says_so(simulation):
 
 def test_the_relaxed_twin_is_close_to_maximum_likelihood():
     counts, patterns = np.array([60, 40, 6]), np.array([[1, 0], [0, 1], [1, 1]])
-    fit = se.fit(patterns, counts=counts, term_classes=1)
+    fit = se.fit(patterns, counts=counts, term_classes=1, method="variational")
     plain, twin = fit.pool[:2]
     relaxed = pooling.relaxed_prior(fit.prior)
     petersen = 66 * 46 / 6 - counts.sum()

@@ -58,7 +58,9 @@ def test_nuts_matches_the_exact_posterior_of_independent_lists():
     total = np.arange(seen, 5000)
     logs = gammaln(total + 1) - gammaln(total - seen + 1) - np.log(total)
     exact = softmax(logs + sum(betaln(1 + hit, 1 + total - hit) for hit in hits)).cumsum()
-    fit = se.fit(patterns, counts=counts, term_classes=1, prior={"total": (0, 1)}, method="nuts")
+    fit = se.fit(
+        patterns, counts=counts, term_classes=1, prior=se.Prior(total=(0, 1)), method="nuts"
+    )
     error = 0.5 / np.sqrt(fit.diagnostics.loc["items", ["ess_bulk", "ess_tail"]].min())
     for limit in np.searchsorted(exact, [0.025, 0.25, 0.5, 0.75, 0.975]):
         assert abs((fit.totals["items"] <= total[limit]).mean() - exact[limit]) < 4 * error
@@ -128,7 +130,10 @@ def test_a_multimodal_posterior_is_reported_with_each_modes_total():
         ]
     ]
     data = se.simulate(3000, se.Parameters([1], [[0.36, 0.33, 0.31]], listing, None)).data
-    fits = [se.fit(data, term_classes=2, seed=seed, effort=0.01) for seed in range(6)]
+    fits = [
+        se.fit(data, term_classes=2, seed=seed, effort=0.01, method="variational")
+        for seed in range(6)
+    ]
     best = max(fits, key=lambda fit: fit.elbo)
     rival = min((s for fit in fits for s in (fit.pool[0], *fit.rivals)), key=lambda s: s.elbo)
     assert best.elbo - rival.elbo > 5

@@ -34,7 +34,7 @@ def test_a_fit_loads_whole(kind, request, tmp_path):
 
 def test_a_table_without_concepts_and_odd_names_loads_whole(tmp_path):
     table = pd.DataFrame({"é/1": [1, 0, 1], "NA": [0, 1, 1], "count": [2**33, 40, 2**32]})
-    fit = se.fit(table, prior={"total": (0, 1)})
+    fit = se.fit(table, prior={"total": (0, 1)}, method="variational")
     fit.save(tmp_path / "fit.nc")
     loaded = se.load(tmp_path / "fit.nc")
     assert loaded.to_dict() == fit.to_dict()

@@ -22,7 +22,7 @@ def small(request):
     keywords = {
         "single": {"concepts": simulation.concepts, "concept_classes": 1, "term_classes": 1},
         "per_class": {"concepts": simulation.concepts, "concept_classes": 2, "term_classes": 2},
-        "items": {"term_classes": 2},
+        "items": {"term_classes": 2, "method": "variational"},
     }[request.param]
     size_prior = "per_class" if request.param == "per_class" else "shared"
     return se.fit(simulation.listed, size_prior=size_prior, prior=PRIOR, effort=0.3, **keywords)

@@ -1,0 +1,67 @@
+"""Fitting a table without concepts: NUTS under the hierarchical logit prior."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from scipy.special import log_expit
+
+from synestimate.inference import diagnostics
+from synestimate.inference.cautions import nuts_cautions
+from synestimate.inference.logit_chains import Target, begin, extend
+from synestimate.inference.logit_density import unpack
+from synestimate.inference.nuts import Plan, Settings, sample
+from synestimate.inference.relabel import relabel
+from synestimate.inference.result import Fit
+from synestimate.inference.workers import one_thread
+from synestimate.model.logit import LogitPrior, draw_list_effects
+from synestimate.model.parameters import by_name
+from synestimate.model.structure import Cells, Floats
+
+_WARMUP = 400
+_LEAST_WORK = 2e9
+_MOST_WORK = 6e10
+
+
+def sample_logit(fit: Fit, settings: Settings, effort: float = 1.0) -> Fit:
+    """`fit` with new draws; only its table, size, prior and level are read."""
+    assert isinstance(fit.prior, LogitPrior)
+    target = Target(fit.table, fit.structure, fit.prior)
+    *rngs, finishing = np.random.default_rng(settings.seed).spawn(settings.chains + 1)
+    plan = Plan(
+        begin=partial(begin, target),
+        starts=[(settings.warmup or _WARMUP, rng) for rng in rngs],
+        extend=partial(extend, target),
+        work=lambda stats: stats["n_steps"].sum() * target.step_cost,
+        step_cost=target.step_cost,
+        least_work=effort * _LEAST_WORK,
+        most_work=effort * _MOST_WORK,
+    )
+    with one_thread():
+        settings.report(f"NUTS: warming up {settings.chains} chains")
+        stats, totals, modes = sample(fit, plan, settings)
+        samples = _parameters(target, stats.pop("point"), stats["lp"], finishing)
+        checked = diagnostics.diagnostics_table(totals, samples)
+    sampled = replace(
+        fit, totals=totals, samples=samples, sample_stats=stats, diagnostics=checked, modes=modes
+    )
+    return replace(sampled, warnings=[*fit.data.warnings, *nuts_cautions(sampled)])
+
+
+def _parameters(
+    target: Target, points: Floats, lp: Floats, rng: np.random.Generator
+) -> dict[str, Floats]:
+    """(chains, draws, ...) of each parameter, with classes matched."""
+    structure, at = target.structure, unpack(target.posterior(), points.reshape(lp.size, -1))
+    listing = log_expit(np.stack([at.logits, -at.logits], axis=-1))
+    logs = structure.join(
+        Cells(np.zeros((lp.size, 1)), at.log_share[:, None], listing[:, None], np.zeros((0, 2)))
+    )
+    logs = relabel(structure, logs, np.exp(logs[lp.argmax()]))
+    sigma, tau = at.spreads.T
+    named = by_name(structure, np.exp(logs)) | {
+        "list_effect": draw_list_effects(target.prior, at.logits, sigma, tau, rng),
+        "class_spread": sigma,
+        "interaction_spread": tau,
+    }
+    return {name: values.reshape(*lp.shape, *values.shape[1:]) for name, values in named.items()}
