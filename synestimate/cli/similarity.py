@@ -1,0 +1,63 @@
+"""`synestimate similarity`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from synestimate.errors import InputError
+from synestimate.files import check_writable, replacing
+from synestimate.progress import reporter
+
+
+def similarity(
+    pairs: Annotated[Path, Argument(help="A table with the columns headword and synonym.")],
+    corpus: Annotated[list[Path], Argument(help="Files of plain text, which may be gzipped.")],
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="Write a .csv, .tsv or .parquet file, not standard output."),
+    ] = None,
+    background: Annotated[
+        int, Option(help="How many of the commonest words a headword is compared with.")
+    ] = 10_000,
+    encoding: Annotated[str, Option(help="Of the table of pairs.")] = "utf-8",
+    corpus_encoding: Annotated[str, Option(help="Of the corpus.")] = "utf-8",
+    progress: Annotated[bool, Option(help="Show progress on standard error.")] = True,
+) -> None:
+    """Score candidate synonyms by the contexts that they share with their headwords in a corpus."""
+    from synestimate.inference.options import whole
+    from synestimate.terminology.export import check_output, write_table
+    from synestimate.terminology.log import Log, counted
+    from synestimate.text.similarity import index_corpus
+    from synestimate.text.similarity.pairs import read_pairs
+    from synestimate.text.similarity.scoring import score_table
+
+    whole("--background", background, 2)
+    if output:
+        check_output(output)
+        check_writable(output)
+        if output.resolve() in {path.resolve() for path in (pairs, *corpus)}:
+            raise InputError(f"{output} is already an input; choose another name.")
+    log, report = Log(), reporter(None if progress else False)
+    candidates = read_pairs(pairs, log, encoding)
+    terms = [*candidates.headwords.unique(), *candidates.synonyms.unique()]
+    try:
+        index = index_corpus(corpus, phrases=terms, encoding=corpus_encoding, progress=report)
+    except InputError as error:
+        raise InputError(str(error).replace("--encoding", "--corpus-encoding")) from None
+    table = score_table(index, candidates, background, log, report)
+    if output:
+        with replacing(output) as temporary:
+            write_table(table, temporary)
+    else:
+        write_table(table)
+
+    notes = table.note[table.note != ""].value_counts()
+    messages = [*(f"Note: {n}" for n in log.notes), *(f"Warning: {w}" for w in log.warnings)]
+    messages.append(
+        f"Scored {table.score.count():,} of {counted(len(table), 'pair')} on "
+        f"{counted(index.words, 'word')}."
+    )
+    messages += [f"  {note}: {number:,}" for note, number in notes.items()]
+    print(*messages, sep="\n", file=sys.stderr)

@@ -1,0 +1,139 @@
+"""`index_corpus`: one pass over a corpus, keeping the contexts of every word."""
+
+import itertools
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from synestimate.errors import InputError
+from synestimate.progress import Report, reporter
+from synestimate.terminology.files import File
+from synestimate.terminology.limits import check_limit
+from synestimate.text.similarity import tally
+from synestimate.text.similarity.phrases import Level, build_trie, find
+from synestimate.text.similarity.tokens import (
+    LINE_END,
+    file_lines,
+    is_word,
+    pieces,
+    spelling,
+    tokenise,
+)
+
+MAX_PHRASE_TOKENS = 100
+# Contexts are numbered in 32 bits, and there cannot be more of them than occurrences.
+MAX_OCCURRENCES = 2_000_000_000
+_PIECES_PER_REPORT = 10
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CorpusIndex:
+    rows: Mapping[str, int]
+    """The row of each token and phrase, by its folded spelling."""
+    counts: np.ndarray
+    """How often each row occurs."""
+    is_word: np.ndarray
+    """False for the rows of phrases and punctuation."""
+    contexts: sparse.csr_array
+    """Rows × contexts, true where the row was seen in the context."""
+    information: np.ndarray
+    """−log P(context), in nats."""
+
+    @property
+    def words(self) -> int:
+        """The length of the corpus, punctuation aside."""
+        return int(self.counts[self.is_word].sum())
+
+    def count(self, term: str) -> int | None:
+        """How often a term occurs; None for punctuation, or a phrase that was not looked for."""
+        key = spelling(term)
+        if is_word(key) or (" " in key and key in self.rows):
+            return int(self.counts[self.rows[key]]) if key in self.rows else 0
+        return None
+
+    def commonest(self, number: int) -> np.ndarray:
+        """True for the rows of that many words, and of any as frequent as the last of them."""
+        return self.is_word & (self.counts >= np.sort(self.counts[self.is_word])[-number:][0])
+
+    def __repr__(self) -> str:
+        return (
+            f"CorpusIndex({self.words:,} words, {self.is_word.sum():,} distinct, "
+            f"in {len(self.information):,} contexts)"
+        )
+
+
+def index_corpus(
+    paths: Paths = (),
+    *,
+    texts: Iterable[str] = (),
+    phrases: Iterable[str] = (),
+    encoding: str = "utf-8",
+    progress: bool | Report | None = None,
+) -> CorpusIndex:
+    """Count the contexts of every word in files of plain text, or in `texts` from memory.
+
+    A context is the token before a word and the token after it, in either order, and never crosses
+    a line end. Terms of several tokens can be scored only if they are among `phrases`.
+    """
+    files = [File(Path(path), encoding) for path in _strings("paths", paths, os.PathLike)]
+    lines = itertools.chain(
+        *map(file_lines, files), (text + LINE_END for text in _strings("texts", texts))
+    )
+    rows: defaultdict[str, int] = defaultdict(itertools.count(1).__next__, {LINE_END: 0})
+    spelt = {}
+    for phrase in _strings("phrases", phrases):
+        parts = spelling(phrase).split()
+        check_limit(len(parts), MAX_PHRASE_TOKENS, f"tokens in the phrase {phrase[:40]!r}…")
+        if len(parts) > 1:
+            spelt[tuple(rows[part] for part in parts)] = rows[" ".join(parts)]
+
+    summed = tally.total(_tallies(pieces(lines), rows, build_trie(spelt), reporter(progress)))
+    if not (words := summed.context_counts.sum()):
+        raise InputError("The corpus has no words.")
+    summed.has.resize(len(rows), len(summed.keys))
+    counts = np.pad(summed.row_counts, (0, len(rows) - len(summed.row_counts)))
+    # A context that only phrases have counts as seen once, so phrases change no word's score.
+    information = np.log(words / np.maximum(summed.context_counts, 1))
+    return CorpusIndex(dict(rows), counts, _are_words(rows) & (counts > 0), summed.has, information)
+
+
+def _tallies(
+    texts: Iterable[str], rows: defaultdict[str, int], trie: list[Level], report: Report
+) -> Iterator[tally.Tally]:
+    """The last tokens of a piece wait for the next, which holds the rest of their contexts."""
+    reach, seen = max(len(trie), 1), 0
+    waiting, row_is_word = np.array([rows[LINE_END]], np.int32), np.zeros(0, bool)
+    for number, text in enumerate(itertools.chain(texts, [LINE_END * reach]), 1):
+        tokens = np.append(waiting, np.fromiter(map(rows.__getitem__, tokenise(text)), np.int32))
+        newest = itertools.islice(reversed(rows), len(rows) - len(row_is_word))
+        row_is_word = np.append(row_is_word, _are_words(newest)[::-1])
+        places = np.arange(1, len(tokens) - reach)
+        waiting = tokens[len(places) :]
+        words = places[row_is_word[tokens[places]]]
+        found = [(tokens[words], words, words + 1), *find(trie, tokens, places)]
+        row, start, after = map(np.concatenate, zip(*found, strict=True))
+        seen += len(row)
+        check_limit(seen, MAX_OCCURRENCES, "words and phrases in the corpus")
+        yield tally.count(row, tokens[start - 1], tokens[after], row_is_word[row])
+        if number % _PIECES_PER_REPORT == 0:
+            report(f"Indexed {seen:,} words and phrases")
+
+
+def _are_words(keys: Iterable[str]) -> np.ndarray:
+    return np.fromiter(map(is_word, keys), bool)
+
+
+def _strings(name: str, values: Any, also: type = str) -> Iterator[Any]:
+    several = isinstance(values, Iterable) and not isinstance(values, (str, bytes, also))
+    for row, value in enumerate(values if several else [values], 1):
+        if not isinstance(value, (str, also)):
+            raise InputError(f"{name}, row {row}: expected text, not {type(value).__name__}.")
+        yield value
