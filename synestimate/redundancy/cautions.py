@@ -1,29 +1,28 @@
 """Signs that a fit of the redundancy model should not be taken at its word."""
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.stats import chi2
 
 from synestimate.redundancy.experiments import Experiments
 from synestimate.redundancy.likelihoods import Likelihood
-from synestimate.redundancy.quadrature import maximise
-from synestimate.redundancy.spares import DISPERSIONS, Spares, log_missed, recall
+from synestimate.redundancy.quadrature import BOUND, maximise
+from synestimate.redundancy.spares import DISPERSIONS, Spares, log_none_kept, recall
 
 _RARE = 0.001
 # A gap in recall must be this many standard errors, and this large, to be worth a warning.
 _GAP_ERRORS = 4.0
 _GAP = 0.02
-_FEWEST_MISSED = 0.25
+_LEAST_VISIBLE = 0.25
 
 
-def cautions(
-    data: Experiments, likelihood: Likelihood, family: str, best: Spares, top: float
-) -> list[str]:
-    """`best` is the maximum-likelihood estimate, and `top` the log-likelihood there."""
+def cautions(data: Experiments, likelihood: Likelihood, family: str, draws: Spares) -> list[str]:
+    best, top = maximise(likelihood, DISPERSIONS[family])
     found = (
         _wrong_curve(data, best),
-        _wrong_family(likelihood, family, top),
+        _wrong_family(likelihood, family, best, top),
         _moving_together(data),
-        _beyond_the_levels(data, best),
+        _beyond_the_levels(data, draws),
     )
     return [sentence for sentence in found if sentence]
 
@@ -45,10 +44,16 @@ def _wrong_curve(data: Experiments, best: Spares) -> str | None:
     )
 
 
-def _wrong_family(likelihood: Likelihood, family: str, top: float) -> str | None:
+def _wrong_family(likelihood: Likelihood, family: str, best: Spares, top: float) -> str | None:
     if DISPERSIONS[family] is None:
         return None
-    gain = maximise(likelihood, None)[1] - top
+    # A local search is many times quicker than `maximise`, and any better fit makes the point.
+    found = minimize(
+        lambda logs: -likelihood.log_likelihood(Spares(*np.exp(logs))),
+        [np.log(best.mean), 0.0],
+        bounds=[(-BOUND, BOUND)] * 2,
+    )
+    gain = -found.fun - top
     if chi2.sf(2 * gain, 1) > _RARE:
         return None
     return (
@@ -76,11 +81,13 @@ def _moving_together(data: Experiments) -> str | None:
     )
 
 
-def _beyond_the_levels(data: Experiments, best: Spares) -> str | None:
+def _beyond_the_levels(data: Experiments, draws: Spares) -> str | None:
+    """Keeping the share ρ tells apart values of K up to about 1/ρ, and no larger."""
     smallest = data.by_level().index[0]
-    if np.exp(log_missed(best, smallest)) > _FEWEST_MISSED:
+    visible = -np.expm1(log_none_kept(draws, smallest)) / smallest
+    if np.median(visible / draws.mean) > _LEAST_VISIBLE:
         return None
     return (
-        f"Most mentions survive even with {smallest:.1%} of synonyms kept, so the number of spare "
-        "synonyms is extrapolated. Add experiments that keep fewer."
+        f"So many mentions survive even with {smallest:.1%} of synonyms kept that the number of "
+        "spare synonyms is extrapolated. Add experiments that keep fewer."
     )

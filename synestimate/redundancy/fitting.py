@@ -10,7 +10,7 @@ from synestimate.inference.options import between, one_of, whole
 from synestimate.redundancy.cautions import cautions
 from synestimate.redundancy.experiments import Experiments, as_experiments
 from synestimate.redundancy.likelihoods import Counts, Likelihood, Mentions, reuse_factor
-from synestimate.redundancy.quadrature import integrate, maximise
+from synestimate.redundancy.quadrature import integrate
 from synestimate.redundancy.result import RedundancyFit
 from synestimate.redundancy.spares import DISPERSIONS
 from synestimate.redundancy.variational import elbo, fit_guide
@@ -61,8 +61,7 @@ def fit_redundancy(
 
     evidence = _evidence(data, likelihood, dispersion)
     posterior = integrate(evidence, dispersion, draws, rng)
-    best, top = maximise(evidence, dispersion)
-    warnings = cautions(data, evidence, family, best, top)
+    warnings = cautions(data, evidence, family, posterior.draws)
     if likelihood == "independent" and data.by_level().repeats.sum() > 1:
         warnings.append("Eq. 3 ignores that experiments share mentions: intervals are too narrow.")
     fit = RedundancyFit(

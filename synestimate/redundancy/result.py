@@ -13,7 +13,7 @@ from synestimate.inference.options import whole
 from synestimate.redundancy import display
 from synestimate.redundancy.experiments import Experiments, as_shares
 from synestimate.redundancy.likelihoods import Counts, Likelihood
-from synestimate.redundancy.quadrature import integrate, maximise
+from synestimate.redundancy.quadrature import BOUND, integrate, maximise
 from synestimate.redundancy.spares import DISPERSIONS, Spares, draw_total, log_none_kept, recall
 from synestimate.redundancy.variational import BetaGuide
 
@@ -49,8 +49,13 @@ class RedundancyFit:
 
     @cached_property
     def maximum_likelihood(self) -> dict[str, float]:
-        """The paper's estimate: each row of the summary at the maximum of eq. 3."""
-        best, _ = maximise(Counts.of(self.data), DISPERSIONS[self.family])
+        """The paper's estimate: each row of the summary at the maximum of eq. 3, if it has one."""
+        counts, dispersion = Counts.of(self.data), DISPERSIONS[self.family]
+        best, _ = maximise(counts, dispersion)
+        if not counts.misses.any():
+            best = best._replace(mean=np.inf)
+        elif np.log(best.mean) > BOUND - 1 or (dispersion is None and len(counts.kept) < 2):
+            best = Spares(np.nan, np.nan)
         quantities = self._quantities(best, best.mean * self.data.mentions)
         return {name: float(value) for name, value in quantities.items()}
 
@@ -118,7 +123,9 @@ class RedundancyFit:
         """Plain data, for JSON."""
         names = ("family", "likelihood", "method", "level", "log_evidence", "warnings")
         about = {name: getattr(self, name) for name in names}
-        return {"summary": self.summary().to_dict("index"), "mentions": self.data.mentions} | about
+        table = self.summary()
+        rows = table.astype(object).where(np.isfinite(table), None).to_dict("index")
+        return {"summary": rows, "mentions": self.data.mentions} | about
 
     def __repr__(self) -> str:
         return display.as_text(self)
