@@ -1,0 +1,161 @@
+"""Accuracy of the normalisers on NCBI Disease and BioRED, and look-up speed against Whoosh."""
+
+import csv
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from benchmarks.harness import Figures, data_parser, show, timed
+from synestimate import text
+from synestimate.text.corpora.splits import Splits, read_splits
+from synestimate.text.lexicon import Lexicon
+from synestimate.text.mentions import Example, Query
+from synestimate.text.normalisers.base import Match, Normaliser, as_matches
+from synestimate.text.normalisers.index import TermIndex
+from synestimate.text.normalisers.registry import Kind
+from synestimate.text.normalisers.reranking.memory import extend, remember
+from synestimate.text.normalisers.reranking.normaliser import Reranker
+from synestimate.text.normalisers.reranking.tokens import trigrams
+from synestimate.text.words import stems
+
+NCBI = tuple(
+    f"ncbi_disease/NCBI{name}"
+    for name in ("testset_corpus.txt", "trainset_corpus.txt.gz", "developset_corpus.txt")
+)
+BIORED = ("biored/Test.PubTator", "biored/Train.PubTator.gz", "biored/Dev.PubTator")
+MEDIC = "medic/medic_06Jul2012.txt.gz"
+TASKS = {
+    "ncbi": (MEDIC, NCBI, ()),
+    "biored-diseases": ("medic/CTD_diseases_2017.tsv.gz", BIORED, ("DiseaseOrPhenotypicFeature",)),
+    "biored-chemicals": ("dictionaries/mesh_chemicals.tsv.gz", BIORED, ("ChemicalEntity",)),
+}
+
+
+class Forgetful(Reranker):
+    remembers_mentions = False
+
+
+class Trigrams(Normaliser):
+    """The baseline: the cosine of character trigrams, with training mentions in the dictionary."""
+
+    def train(self, training: Sequence[Example], development: Sequence[Example], seed: int) -> None:
+        self.lexicon, _ = extend(self.lexicon, remember([*training, *development], self.lexicon))
+
+    def rank(self, queries: Sequence[Query], top: int) -> list[list[Match]]:
+        index = TermIndex(self.lexicon, trigrams)
+        found = index.search(index.encode(query.text for query in queries), top)
+        return [as_matches(self.lexicon, *each, top) for each in found]
+
+
+# For each row: the normaliser, and whether it is trained.
+ROWS: dict[str, tuple[Kind, bool]] = {
+    "boolean": ("boolean", False),
+    "variants": ("variants", False),
+    "cosine": ("cosine", False),
+    "learned": ("learned", True),
+    "reranker, untrained": ("reranker", False),
+    "reranker, terminology alone": (Forgetful, True),
+    "trigrams, with mentions": (Trigrams, True),
+    "reranker, with mentions": ("reranker", True),
+}
+
+
+def load(corpora: Path, task: str, split: str) -> tuple[Lexicon, Splits]:
+    terminology, files, types = TASKS[task]
+    lexicon = text.read_lexicon(corpora / terminology)
+    test, training, development = (text.read_corpus(corpora / f, types=types) for f in files)
+    if split == "development":
+        return lexicon, read_splits(lexicon, development, training, None)
+    return lexicon, read_splits(lexicon, test, training, development)
+
+
+def accuracy(corpora: Path, task: str, split: str) -> Figures:
+    lexicon, splits = load(corpora, task, split)
+    lacking = sum(not each.concepts <= lexicon.place_of.keys() for each in splits.test)
+    figures: Figures = {f"{task}: mentions with a concept that the terminology lacks": lacking}
+    for name, (kind, trained) in ROWS.items():
+        if kind is Forgetful and task != "ncbi":
+            continue
+        examples = (splits.training, splits.development) if trained else ()
+        with timed() as elapsed:
+            normaliser = text.build_normaliser(kind, lexicon, *examples)
+            scores = text.evaluate(normaliser, splits.test, [*splits.training, *splits.development])
+        figures[f"{task}: mentions ({', '.join(scores.index)})"] = str(scores.mentions.tolist())
+        figures[f"{task}: {name}, accuracy (lenient)"] = " ".join(
+            f"{row.accuracy:.1%} ({row.lenient_accuracy:.1%})" for row in scores.itertuples()
+        )
+        figures[f"{task}: {name}, CPU seconds"] = round(elapsed.cpu, 1)
+    return figures
+
+
+def against_whoosh(corpora: Path, split: str) -> Figures:
+    """Both get the same stems and the same distinct mentions, and are timed after indexing."""
+    lexicon, splits = load(corpora, "ncbi", split)
+    queries = [Query(each) for each in dict.fromkeys(e.query.text for e in splits.test)]
+    with timed() as our_indexing:
+        cosine = text.build_normaliser("cosine", lexicon)
+    with timed() as their_indexing:
+        whoosh = _whoosh(lexicon)
+    with timed() as together:
+        cosine.rank(queries, 1)
+    with timed() as singly:
+        for query in queries:
+            cosine.rank([query], 1)
+    with timed() as theirs:
+        answered = sum(whoosh(query.text) is not None for query in queries)
+    return {
+        "distinct mentions": len(queries),
+        "answered by Whoosh": answered,
+        "indexing, CPU seconds: ours": our_indexing.cpu,
+        "indexing, CPU seconds: Whoosh": their_indexing.cpu,
+        "look-up, CPU seconds: ours": together.cpu,
+        "look-up, CPU seconds: ours, one mention a call": singly.cpu,
+        "look-up, CPU seconds: Whoosh": theirs.cpu,
+        "times as fast as Whoosh": theirs.cpu / together.cpu,
+        "times as fast as Whoosh, one mention a call": theirs.cpu / singly.cpu,
+    }
+
+
+def _whoosh(lexicon: Lexicon) -> Callable[[str], int | None]:
+    """Whoosh's best term for any of a mention's stems, by its TF-IDF score, from memory."""
+    from whoosh import fields, query, scoring
+    from whoosh.filedb.filestore import RamStorage
+
+    index = RamStorage().create_index(fields.Schema(stems=fields.KEYWORD(scorable=True)))
+    with index.writer(limitmb=1024) as writer:
+        for term in lexicon.terms:
+            writer.add_document(stems=" ".join(stems(term)))
+    searcher = index.searcher(weighting=scoring.TF_IDF())
+
+    def look_up(mention: str) -> int | None:
+        hits = searcher.search(query.Or([query.Term("stems", s) for s in stems(mention)]), limit=1)
+        return hits.docnum(0) if hits.scored_length() else None
+
+    return look_up
+
+
+def against_ab3p(corpora: Path) -> Figures:
+    """Ab3P's output is automatic too, so this measures agreement and not accuracy."""
+    documents = text.read_corpus([corpora / name for name in NCBI]).documents
+    ours = {(d.id, a.short, a.long) for d in documents for a in text.find_abbreviations(d.text)}
+    with (corpora / "ncbi_disease/abbreviations.tsv").open(newline="", encoding="utf-8") as lines:
+        theirs = {tuple(row) for row in csv.reader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)}
+    return {
+        "share of Ab3P's definitions that we find": len(ours & theirs) / len(theirs),
+        "share of ours that Ab3P finds": len(ours & theirs) / len(ours),
+    }
+
+
+if __name__ == "__main__":
+    parts = [*TASKS, "whoosh", "ab3p"]
+    parser = data_parser(__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--split", choices=("test", "development"), default="test")
+    arguments = parser.parse_args()
+    folder = arguments.data / "corpora"
+    for part in arguments.only:
+        if part in TASKS:
+            show(accuracy(folder, part, arguments.split))
+        else:
+            show(
+                against_ab3p(folder) if part == "ab3p" else against_whoosh(folder, arguments.split)
+            )

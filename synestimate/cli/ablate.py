@@ -1,0 +1,81 @@
+"""`synestimate ablate`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from synestimate import text
+from synestimate.cli.inputs import Request, with_request
+from synestimate.errors import InputError
+from synestimate.files import replacing
+from synestimate.text import command_options as shared
+
+_PICTURES = (".png", ".svg", ".pdf")
+
+
+@with_request
+def ablate(
+    request: Request,
+    corpus: Annotated[
+        list[Path], Option(help="The mentions to score: a PubTator file or a BRAT folder.")
+    ],
+    train: shared.Training = None,
+    dev: shared.Development = None,
+    types: shared.Types = None,
+    normalisers: Annotated[
+        list[str] | None,
+        Option(
+            "--normalisers",
+            "--normalizers",
+            help="Of boolean, variants, cosine, learned, reranker and your own module:Class. "
+            "By default the first three, and with --train the fourth.",
+            metavar="NAME,...",
+        ),
+    ] = None,
+    levels: Annotated[int, Option(help="Shares of the synonyms to keep; 0 for no curve.")] = 10,
+    repeats: Annotated[int, Option(help="Experiments at each level.")] = 5,
+    seed: int = 0,
+    plot: Annotated[Path | None, Option(help="Draw the curves to this PNG, SVG or PDF.")] = None,
+    curve: Annotated[Path | None, Option(help="Write each experiment to this table.")] = None,
+    problems: shared.Problems = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    progress: Annotated[bool, Option(help="Show progress on standard error.")] = True,
+) -> None:
+    """Measure what the synonyms of a terminology (FILE) are worth on an annotated corpus."""
+    from synestimate.terminology.export import check_output
+
+    run = text.ablate
+    inputs = (request.data, request.keywords.get("mappings"), corpus, train, dev)
+    shared.check_outputs((plot, curve, problems), inputs)
+    for path in (curve, problems):
+        check_output(path)
+    if plot and plot.suffix.lower() not in _PICTURES:
+        raise InputError(f"The plot's name must end in one of {', '.join(_PICTURES)}.")
+    encoding = request.keywords["encoding"]
+    test, training, development = (
+        shared.corpus_at(p, types, encoding) for p in (corpus, train, dev)
+    )
+    result = run(
+        text.read_lexicon(request.data, **request.keywords),
+        test,
+        training=training,
+        development=development,
+        normalisers=shared.names_in(normalisers),
+        levels=levels,
+        repeats=repeats,
+        seed=seed,
+        progress=progress,
+    )
+    for note in result.notes:
+        print(f"Note: {note}", file=sys.stderr)
+    if plot:
+        with replacing(plot) as temporary:
+            text.plot_ablation(result).savefig(temporary, dpi=130)
+    if curve:
+        shared.write_whole(result.curve, curve)
+    if problems:
+        shared.write_problems(result.problems, problems)
+    print(json.dumps(result.to_dict()) if as_json else result)

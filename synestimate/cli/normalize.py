@@ -1,0 +1,113 @@
+"""`synestimate normalize`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from synestimate import text
+from synestimate.cli.inputs import Request, with_request
+from synestimate.errors import InputError
+from synestimate.text import command_options as shared
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from synestimate.text.mentions import Query
+    from synestimate.text.normalisers.base import Normaliser
+
+
+@with_request
+def normalize(
+    request: Request,
+    mentions: Annotated[
+        Path | None, Option(help="One mention on each line, or a table with a mention column.")
+    ] = None,
+    corpus: Annotated[
+        list[Path] | None,
+        Option(help="Instead, score the answers on this PubTator file or BRAT folder."),
+    ] = None,
+    normaliser: Annotated[
+        str | None,
+        Option(
+            "--normaliser",
+            "--normalizer",
+            help="reranker (the default), boolean, variants, cosine, learned or module:Class.",
+            metavar="NAME",
+        ),
+    ] = None,
+    train: shared.Training = None,
+    dev: shared.Development = None,
+    types: shared.Types = None,
+    top: Annotated[int, Option(help="Concepts for each mention.")] = 1,
+    seed: int = 0,
+    save: Annotated[Path | None, Option(help="Write the normaliser to this .npz file.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Write to a .csv, .tsv or .parquet file.")
+    ] = None,
+    problems: shared.Problems = None,
+) -> None:
+    """Find the concepts of mentions. FILE is a terminology, or a normaliser from --save."""
+    build = text.build_normaliser
+    from synestimate.terminology.export import check_output
+    from synestimate.terminology.log import Log
+    from synestimate.text.corpora.documents import describe_problems
+    from synestimate.text.corpora.splits import read_splits
+    from synestimate.text.linking import check_top
+    from synestimate.text.mention_lists import read_mentions
+
+    if (mentions and corpus) or not (mentions or corpus or save):
+        raise InputError("Give either --mentions or --corpus, or just --save.")
+    if save and save.suffix.lower() != ".npz":
+        raise InputError("The name of a saved normaliser must end in .npz.")
+    inputs = (request.data, request.keywords.get("mappings"), mentions, corpus, train, dev)
+    shared.check_outputs((save, output, problems), inputs)
+    for path in (output, problems):
+        check_output(path)
+    check_top(top)
+
+    encoding, log = request.keywords["encoding"], Log()
+    queries = read_mentions(mentions, encoding, log) if mentions else {}
+    loaded = _saved(request, normaliser, learns=bool(train or dev))
+    lexicon = loaded.lexicon if loaded else text.read_lexicon(request.data, **request.keywords)
+    corpora = (shared.corpus_at(paths, types, encoding) for paths in (corpus, train, dev))
+    splits = read_splits(lexicon, *corpora)
+    for note in (*lexicon.notes, *splits.notes, *log.notes):
+        print(f"Note: {note}", file=sys.stderr)
+    faults = describe_problems(splits.problems)
+    for warning in (*lexicon.warnings, *faults, *splits.warnings, *log.warnings):
+        print(f"Warning: {warning}", file=sys.stderr)
+    if problems:
+        shared.write_problems(splits.problems, problems)
+
+    kind = normaliser or "reranker"
+    ready = loaded or build(kind, lexicon, splits.training, splits.development, seed=seed)
+    if save:
+        text.save_normaliser(ready, save)
+    if mentions:
+        shared.write_whole(_looked_up(ready, queries, top), output)
+    elif corpus:
+        scores = text.evaluate(ready, splits.test, [*splits.training, *splits.development])
+        shared.write_whole(scores.round(4).reset_index(), output)
+
+
+def _saved(request: Request, kind: str | None, *, learns: bool) -> "Normaliser | None":
+    files = request.data if isinstance(request.data, list) else []
+    if not any(path.suffix.lower() == ".npz" for path in files):
+        return None
+    options = {"clean": "fold", "align": "auto", "encoding": request.keywords["encoding"]}
+    if len(files) > 1 or learns or request.keywords != options:
+        raise InputError(
+            "A saved normaliser holds its terminology and its training: give no other "
+            "terminology, no option for reading one, and neither --train nor --dev."
+        )
+    return text.load_normaliser(files[0], kind)
+
+
+def _looked_up(ready: "Normaliser", queries: dict[int, "Query"], top: int) -> "pd.DataFrame":
+    table = text.normalize(ready, queries.values(), top=top).round({"score": 4})
+    missed = table.index[table["concept"].isna()].nunique()
+    print(f"Matched {len(queries) - missed:,} of {len(queries):,} mentions.", file=sys.stderr)
+    rows = list(queries)
+    return table.rename(index=rows.__getitem__).reset_index(names="row")

@@ -1,0 +1,1 @@
+"""Annotated corpora: a reader for each format."""

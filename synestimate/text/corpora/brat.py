@@ -1,0 +1,78 @@
+"""BRAT standoff: a text in NAME.txt, and its annotations in NAME.ann."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from synestimate.errors import InputError
+from synestimate.terminology.files import File
+from synestimate.terminology.log import counted
+from synestimate.text.corpora.documents import (
+    Corpus,
+    Document,
+    Mention,
+    offset_problems,
+    parse_span,
+)
+
+_REFERENCE = re.compile(r"\S+ +(\S+) +(\S+) *")
+# Relations, events, attributes, modifications, equivalences and notes.
+_OTHER_KINDS = re.compile(r"[REAM#]\S*|\*")
+
+
+def read_brat(annotations: Sequence[Path], root: Path, encoding: str) -> Corpus:
+    """Read .ann files, each beside its text; they are named by their paths from `root`."""
+    documents, unused = [], 0
+    for path in annotations:
+        name = path.relative_to(root)
+        text = _content(path.with_suffix(".txt"), encoding)
+        mentions, others = _mentions(_content(path, encoding), name.as_posix())
+        documents.append(Document(name.with_suffix("").as_posix(), text, mentions))
+        unused += others
+    amount = counted(unused, "line")
+    notes = [f"Did not use {amount} of BRAT relations, events, attributes and notes."]
+    problems = [problem for document in documents for problem in offset_problems(document)]
+    return Corpus(documents, problems, notes if unused else [])
+
+
+def _content(path: Path, encoding: str) -> str:
+    """Line ends stay as they are, since BRAT's offsets count both characters of a CRLF."""
+    if path.is_file() and path.stat().st_size == 0:
+        return ""
+    file = File(path, encoding)
+    with file.binary() as stream:
+        return stream.read().decode(file.codec)
+
+
+def _mentions(content: str, file: str) -> tuple[tuple[Mention, ...], int]:
+    mentions: dict[str, Mention] = {}
+    references, others = [], 0
+    for number, line in enumerate(re.split(r"\r\n?|\n", content), 1):
+        if not line.strip():
+            continue
+        where = f"{file}, line {number}"
+        key, body, text, *_ = [*line.split("\t", 2), "", ""]
+        if key.startswith("T") and text.strip():
+            if key in mentions:
+                raise InputError(f"{where}, column 1: {key} is already defined.")
+            kind, _, offsets = body.partition(" ")
+            ends = (part.strip().partition(" ") for part in offsets.split(";"))
+            spans = tuple(parse_span(start, end, f"{where}, column 2") for start, _, end in ends)
+            mentions[key] = Mention(text, spans, kind, (), file, number)
+        elif key.startswith("N") and (reference := _REFERENCE.fullmatch(body)):
+            references.append((where, *reference.groups()))
+        elif _OTHER_KINDS.fullmatch(key) and body:
+            others += 1
+        else:
+            raise InputError(
+                f"{where}: expected BRAT's tab-separated columns, but got {line[:40]!r}."
+            )
+    for where, key, identifier in references:
+        if key in mentions:
+            known = mentions[key].identifiers
+            mentions[key] = mentions[key]._replace(identifiers=(*known, identifier))
+        elif key.startswith("E"):
+            others += 1
+        else:
+            raise InputError(f"{where}, column 2: there is no mention {key}.")
+    return tuple(mentions.values()), others

@@ -1,0 +1,92 @@
+"""What a corpus reader returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from synestimate.errors import InputError
+from synestimate.terminology.log import counted, some
+
+Span = tuple[int, int]
+
+
+class Mention(NamedTuple):
+    """An annotated name.
+
+    Attributes:
+        text: as the annotation gives it.
+        spans: (start, end) in characters of the document; several if it is discontinuous.
+        type: its class, such as Disease.
+        identifiers: its concepts, as the corpus spells them.
+        file, line: where the annotation stands.
+    """
+
+    text: str
+    spans: tuple[Span, ...]
+    type: str = ""
+    identifiers: tuple[str, ...] = ()
+    file: str = ""
+    line: int = 0
+
+
+class Document(NamedTuple):
+    id: str
+    text: str
+    mentions: tuple[Mention, ...] = ()
+
+
+class Problem(NamedTuple):
+    """Something wrong with one line; `kind` is a key of `PROBLEMS`."""
+
+    file: str
+    line: int
+    kind: str
+    detail: str
+
+
+PROBLEMS = {
+    "offsets": ("mention", "whose offsets do not match the text (kept, with the annotated text)"),
+    "repeated document": ("document", "whose identifier came before (kept)"),
+    "unknown identifier": ("identifier", "that the terminology lacks (scored as missed)"),
+    "no identifier": ("mention", "without an identifier (not scored)"),
+}
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Documents, what is wrong with them, and notes on what was left out."""
+
+    documents: list[Document]
+    problems: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def mentions(self) -> list[Mention]:
+        return [mention for document in self.documents for mention in document.mentions]
+
+
+def parse_span(start: str, end: str, where: str) -> Span:
+    for cell in (start, end):
+        if not cell.strip().isdecimal() or len(cell) > 20:
+            raise InputError(f"{where}: an offset must be a whole number, not {cell[:30]!r}.")
+    return int(start), int(end)
+
+
+def offset_problems(document: Document) -> list[Problem]:
+    problems = []
+    for mention in document.mentions:
+        found = " ".join(document.text[start:end] for start, end in mention.spans)
+        past_end = any(end > len(document.text) for _, end in mention.spans)
+        if past_end or found.replace("\n", " ") != mention.text:
+            detail = f"{mention.text!r} against {found[:80]!r}"
+            problems.append(Problem(mention.file, mention.line, "offsets", detail))
+    return problems
+
+
+def describe_problems(problems: Sequence[Problem]) -> list[str]:
+    """One sentence for each kind, with the count and the first lines."""
+    sentences = []
+    for kind, (unit, fault) in PROBLEMS.items():
+        if places := [f"{p.file} line {p.line} ({p.detail})" for p in problems if p.kind == kind]:
+            sentences.append(f"{counted(len(places), unit)} {fault}: {some(places)}.")
+    return sentences

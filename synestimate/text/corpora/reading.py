@@ -1,0 +1,69 @@
+"""From the user's files and folders to one corpus."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from os import PathLike
+from pathlib import Path
+
+from synestimate.errors import InputError
+from synestimate.terminology.files import File
+from synestimate.terminology.limits import check_limit
+from synestimate.terminology.log import counted, some
+from synestimate.terminology.options import Location
+from synestimate.text.corpora.brat import read_brat
+from synestimate.text.corpora.documents import Corpus
+from synestimate.text.corpora.pubtator import read_pubtator
+from synestimate.text.limits import MAX_CORPUS_BYTES
+
+
+def read_corpus(
+    path: Location | Sequence[Location], *, types: Collection[str] = (), encoding: str = "utf-8"
+) -> Corpus:
+    """Read PubTator files, BRAT .ann files, or folders of the latter.
+
+    `types` are the only classes of mention to keep, in any letter case.
+    """
+    paths = [path] if isinstance(path, str | PathLike) else path
+    parts = [_read(Path(each).expanduser(), encoding) for each in paths]
+    corpus = Corpus(
+        [document for part in parts for document in part.documents],
+        [problem for part in parts for problem in part.problems],
+        [note for part in parts for note in part.notes],
+    )
+    if not corpus.documents:
+        raise InputError(f"There is no document in {some(paths) or 'an empty list of files'}.")
+    return _of_types(corpus, [types] if isinstance(types, str) else types) if types else corpus
+
+
+def _read(path: Path, encoding: str) -> Corpus:
+    if path.is_dir():
+        annotations = sorted(each for each in path.rglob("*.ann") if not each.name.startswith("."))
+        if not annotations:
+            raise InputError(f"{path} holds no .ann file. Name PubTator files one by one.")
+        return read_brat(annotations, path, encoding)
+    if path.suffix == ".ann" or (path.suffix == ".txt" and path.with_suffix(".ann").is_file()):
+        return read_brat([path.with_suffix(".ann")], path.parent, encoding)
+    file = File(path, encoding)
+    check_limit(path.stat().st_size, MAX_CORPUS_BYTES, f"bytes in {file}")
+    return read_pubtator(file)
+
+
+def _of_types(corpus: Corpus, types: Collection[str]) -> Corpus:
+    wanted = {name.casefold() for name in types}
+    present = Counter(mention.type for mention in corpus.mentions)
+    others = {name: count for name, count in present.items() if name.casefold() not in wanted}
+    if len(others) == len(present):
+        raise InputError(
+            f"No mention is of type {some(types)}. The types are {some(sorted(present), 12)}."
+        )
+    documents = [
+        document._replace(mentions=tuple(m for m in document.mentions if m.type not in others))
+        for document in corpus.documents
+    ]
+    notes = list(corpus.notes)
+    if others:
+        amount = counted(sum(others.values()), "mention")
+        notes.append(f"Left out {amount} of other types: {some(sorted(others), 12)}.")
+    if absent := wanted - {name.casefold() for name in present}:
+        notes.append(f"No mention is of type {some(sorted(absent))}.")
+    return Corpus(documents, corpus.problems, notes)

@@ -1,0 +1,181 @@
+"""A terminology as the normalisers see it: concepts, their terms, and their other identifiers."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from synestimate.errors import InputError
+from synestimate.terminology.identifiers import standardise
+from synestimate.terminology.limits import check_limit
+from synestimate.terminology.log import Log, counted
+from synestimate.terminology.options import Options
+from synestimate.terminology.reading import as_terminology, collect_terms, is_tabular, open_inputs
+from synestimate.text.counts import Analyser, Counts, count_tokens
+from synestimate.text.limits import MAX_TERMS
+from synestimate.text.words import plain
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Lexicon:
+    """Terms and their concepts.
+
+    Attributes:
+        concepts: the identifiers.
+        terms: the text of each term.
+        concept_of: each term's place in `concepts`.
+        preferred: whether each term is its concept's name; the others are synonyms.
+        alternatives: the concept that each other identifier stands for.
+        notes, warnings: what reading did to the input, and what needs attention.
+    """
+
+    concepts: Sequence[str]
+    terms: Sequence[str]
+    concept_of: np.ndarray
+    preferred: np.ndarray
+    alternatives: Mapping[str, str] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+    _whole: "tuple[Lexicon, np.ndarray] | None" = None
+    _counts: dict[Analyser, Counts] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        synonyms = counted(int((~self.preferred).sum()), "synonym")
+        return f"{counted(len(self.concepts), 'concept')} with {synonyms}"
+
+    def keep(self, kept: np.ndarray | bool) -> "Lexicon":
+        """The same concepts and names, with only the synonyms that this mask of terms marks."""
+        rows = np.flatnonzero(self.preferred | kept)
+        return replace(
+            self,
+            terms=[self.terms[row] for row in rows.tolist()],
+            concept_of=self.concept_of[rows],
+            preferred=self.preferred[rows],
+            _whole=(self, rows),
+            _counts={},
+        )
+
+    def counts(self, analyse: Analyser) -> Counts:
+        """The terms' tokens. They are found once, however many parts of a lexicon are used."""
+        if self._whole:
+            whole, rows = self._whole
+            vocabulary, matrix = whole.counts(analyse)
+            return Counts(vocabulary, matrix[rows])
+        if analyse not in self._counts:
+            self._counts[analyse] = count_tokens(self.terms, analyse)
+        return self._counts[analyse]
+
+    def terms_by_concept(self) -> csr_array:
+        """Concepts × terms, with a 1 where the concept has the term."""
+        terms = np.arange(len(self.terms))
+        shape = (len(self.concepts), len(terms))
+        return csr_array((np.ones(len(terms)), (self.concept_of, terms)), shape=shape)
+
+    def has_term(self, text: str) -> bool:
+        """Whether this is one of the terms, case and punctuation aside."""
+        vocabulary, listed = self._listed
+        column = vocabulary.get(plain(text))
+        return column is not None and bool(listed[column])
+
+    def resolve(self, identifier: str) -> str | None:
+        """The concept of an identifier, live or alternative, if there is exactly one.
+
+        A prefix may be missing on either side: D003920 is MESH:D003920.
+        """
+        prefix, local = _parts(identifier)
+        for table in self._identifiers:
+            entries = table.get(local, [])
+            found = {concept for own, concept in entries if own == prefix} or {
+                concept for own, concept in entries if not own or not prefix
+            }
+            if found:
+                return found.pop() if len(found) == 1 else None
+        return None
+
+    @cached_property
+    def place_of(self) -> dict[str, int]:
+        return {concept: place for place, concept in enumerate(self.concepts)}
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """The first preferred term of each concept."""
+        rows = np.flatnonzero(self.preferred)[::-1].tolist()
+        return {self.concepts[self.concept_of[row]]: self.terms[row] for row in rows}
+
+    @cached_property
+    def _listed(self) -> tuple[Mapping[str, int], np.ndarray]:
+        vocabulary, matrix = self.counts(_whole_name)
+        return vocabulary, matrix.sum(axis=0) > 0
+
+    @cached_property
+    def _identifiers(self) -> tuple[dict[str, list[tuple[str, str]]], ...]:
+        """For live identifiers and then the others: (prefix, concept) by local part."""
+        live, old = defaultdict(list), defaultdict(list)
+        for concept in self.concepts:
+            prefix, local = _parts(concept)
+            live[local].append((prefix, concept))
+        # Aligning several files may have respelt the concept that an alternative points to.
+        spelling = {standardise(concept): concept for concept in self.concepts}
+        for identifier, target in self.alternatives.items():
+            if standardise(target) in spelling:
+                prefix, local = _parts(identifier)
+                old[local].append((prefix, spelling[standardise(target)]))
+        return live, old
+
+
+def _whole_name(text: str) -> list[str]:
+    return [plain(text)]
+
+
+def _parts(identifier: str) -> tuple[str, str]:
+    prefix, _, local = standardise(identifier.strip()).rpartition(":")
+    return prefix, local
+
+
+def read_lexicon(data: Any, **options: Any) -> Lexicon:
+    """Read terminology files or tables, with the keywords of `read_terminology`."""
+    if isinstance(data, Lexicon) and not options:
+        return data
+    if not is_tabular(data):
+        raise InputError(f"Expected one or more paths or tables, but got {type(data).__name__}.")
+    if isinstance(data, pd.DataFrame) and "source" not in map(str.lower, map(str, data.columns)):
+        data = data.assign(source="table")
+    chosen, log = Options.given(options), Log()
+    files = [as_terminology(each, chosen, log) for each in open_inputs(data, chosen, log)]
+    alternatives = {old: new for file in files for old, new in file.alternatives.items()}
+    terms = collect_terms(files, chosen, log).reset_index(drop=True)
+    check_limit(len(terms), MAX_TERMS, "terms for a normaliser")
+    terms = _distinct(_with_names(terms, log), log)
+    concept_of, concepts = pd.factorize(terms["concept"])
+    return Lexicon(
+        concepts.tolist(),
+        terms["term"].tolist(),
+        concept_of,
+        terms["preferred"].to_numpy(bool),
+        alternatives,
+        log.notes,
+        log.warnings,
+    )
+
+
+def _with_names(terms: pd.DataFrame, log: Log) -> pd.DataFrame:
+    terms = terms.assign(term=terms["term"].str.strip(), preferred=terms.get("preferred", False))
+    named = terms.groupby("concept")["preferred"].transform("any")
+    first = ~named & ~terms["concept"].duplicated()
+    if first.any():
+        amount = counted(int(first.sum()), "concept")
+        log.notes.append(f"Took the first term for the name of {amount} with none preferred.")
+    return terms.assign(preferred=terms["preferred"] | first)
+
+
+def _distinct(terms: pd.DataFrame, log: Log) -> pd.DataFrame:
+    """A synonym that repeats the name would survive any removal of synonyms, so the name wins."""
+    names_first = terms.sort_values("preferred", ascending=False, kind="stable")
+    keys = names_first.assign(term=names_first["term"].str.casefold())
+    repeats = keys.duplicated(["concept", "term"]).sort_index()
+    return log.drop(terms, repeats, "with a term that the concept already has, case aside")

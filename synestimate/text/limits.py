@@ -1,0 +1,8 @@
+"""How large the input of a normaliser may be."""
+
+MAX_CORPUS_BYTES = 2**30
+MAX_TERMS = 5_000_000
+MAX_MENTIONS = 1_000_000
+MAX_MENTION_CHARACTERS = 1000
+MAX_TOP = 1000
+MAX_EXPERIMENTS = 10_000

@@ -1,0 +1,104 @@
+"""Asking a normaliser about mentions, composite ones included."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from synestimate.errors import InputError
+from synestimate.terminology.limits import check_limit
+from synestimate.text.composites import split_composite
+from synestimate.text.lexicon import Lexicon
+from synestimate.text.limits import MAX_MENTIONS, MAX_TOP
+from synestimate.text.mentions import Example, Query, check_length
+from synestimate.text.normalisers.base import Match, Normaliser
+from synestimate.text.words import plain
+
+
+class Part(NamedTuple):
+    """One name in a mention, which is the whole mention unless that is composite."""
+
+    text: str
+    matches: list[Match]
+
+
+def link(normaliser: Normaliser, queries: Sequence[Query], top: int) -> list[list[Part]]:
+    """The parts of each query, with their ranked concepts. Equal queries are asked once."""
+    parts = {query: _parts(query, normaliser) for query in dict.fromkeys(queries)}
+    asked = list(dict.fromkeys(part for each in parts.values() for part in each))
+    ranked = list(normaliser.rank(asked, top))
+    if len(ranked) != len(asked):
+        raise InputError(
+            f"{type(normaliser).__name__}.rank must return one list for each query, "
+            f"but returned {len(ranked):,} for {len(asked):,}."
+        )
+    answers = {
+        query: Part(query.text, [Match(*match) for match in matches[:top]])
+        for query, matches in zip(asked, ranked, strict=True)
+    }
+    return [[answers[part] for part in parts[query]] for query in queries]
+
+
+def _parts(query: Query, normaliser: Normaliser) -> list[Query]:
+    names = split_composite(query.text, normaliser.has_term)
+    return [query] if len(names) == 1 else [query._replace(text=n, written="") for n in names]
+
+
+def normalize(
+    normaliser: Normaliser, mentions: Iterable[str | Query], *, top: int = 1
+) -> pd.DataFrame:
+    """The best `top` concepts for each mention, or for each part of a composite one.
+
+    The index is the mention's place in `mentions`. The columns are mention, looked_up, rank,
+    concept, name, score and term. Without a match there is one row, with the last five missing.
+    """
+    check_top(top)
+    queries = [_as_query(each, place) for place, each in enumerate(_as_list(mentions))]
+    names = normaliser.lexicon.names
+    rows: list[tuple] = []
+    for place, (query, parts) in enumerate(
+        zip(queries, link(normaliser, queries, top), strict=True)
+    ):
+        for text, matches in parts:
+            found: list[tuple] = [
+                (rank, concept, names.get(concept), score, term)
+                for rank, (concept, score, term) in enumerate(matches, 1)
+            ]
+            start = (place, query.written or query.text, text)
+            rows.extend((*start, *each) for each in found or [(None,) * 5])
+    kinds = {"place": "int64", "mention": "str", "looked_up": "str", "rank": "Int64"}
+    kinds |= {"concept": "str", "name": "str", "score": "float64", "term": "str"}
+    return pd.DataFrame(rows, columns=list(kinds)).astype(kinds).set_index("place")
+
+
+def check_top(top: int) -> None:
+    if not 1 <= top <= MAX_TOP:
+        raise InputError(f"top must be from 1 to {MAX_TOP:,}; got {top}.")
+
+
+def _as_list(mentions: Iterable[str | Query]) -> list[str | Query]:
+    listed = [mentions] if isinstance(mentions, str | Query) else list(mentions)
+    check_limit(len(listed), MAX_MENTIONS, "mentions")
+    return listed
+
+
+def _as_query(mention: str | Query, place: int) -> Query:
+    if not isinstance(mention, str | Query):
+        raise InputError(f"Mention {place + 1} must be text; got {mention!r}.")
+    query = Query(mention) if isinstance(mention, str) else mention
+    check_length(query.written or query.text, f"Mention {place + 1}")
+    return query
+
+
+def single_concept_examples(
+    examples: Sequence[Example], lexicon: Lexicon
+) -> tuple[list[str], np.ndarray]:
+    """The distinct mentions that name one concept of the lexicon, and its place there."""
+    places = lexicon.place_of
+    pairs = {
+        (plain(query.text), places[min(concepts)]): None
+        for query, concepts in examples
+        if len(concepts) == 1 and min(concepts) in places
+    }
+    return [text for text, _ in pairs], np.array([concept for _, concept in pairs], int)

@@ -1,0 +1,1 @@
+"""From a mention to ranked concepts: one interface, and five ways to meet it."""

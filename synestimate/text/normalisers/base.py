@@ -1,0 +1,70 @@
+"""The interface of a normaliser."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from synestimate.text.lexicon import Lexicon
+from synestimate.text.mentions import Example, Query
+
+State = Mapping[str, np.ndarray]
+
+
+class Match(NamedTuple):
+    """A concept, its score (higher is better), and the term of it that matched."""
+
+    concept: str
+    score: float
+    term: str
+
+
+class Normaliser(ABC):
+    """Ranks a lexicon's concepts for mentions. A subclass needs only `rank`."""
+
+    needs_training = False
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+
+    @abstractmethod
+    def rank(self, queries: Sequence[Query], top: int) -> list[list[Match]]:
+        """For each query, up to `top` distinct concepts, the best first."""
+
+    def train(  # noqa: B027
+        self, training: Sequence[Example], development: Sequence[Example], seed: int
+    ) -> None:
+        """Learn from annotated mentions, if there is anything to learn."""
+
+    def has_term(self, text: str) -> bool:
+        """Whether the text is a known name, which is then not split as a composite."""
+        return self.lexicon.has_term(text)
+
+    def state(self) -> State:
+        """What training learnt, as arrays of numbers or strings, for saving."""
+        return {}
+
+    def restore(self, state: State) -> None:  # noqa: B027
+        """Take back what `state` returned."""
+
+
+def best_of_each_concept(
+    lexicon: Lexicon, terms: np.ndarray, scores: np.ndarray, top: int
+) -> np.ndarray:
+    """The places in `terms` of the best term of each of the best concepts.
+
+    Of equal scores a preferred name wins, and then the term that the lexicon lists first.
+    """
+    order = np.lexsort((terms, ~lexicon.preferred[terms], -scores.round(12)))
+    _, firsts = np.unique(lexicon.concept_of[terms[order]], return_index=True)
+    return order[np.sort(firsts)[:top]]
+
+
+def as_matches(lexicon: Lexicon, terms: np.ndarray, scores: np.ndarray, top: int) -> list[Match]:
+    """The best concepts among these scored terms."""
+    best = best_of_each_concept(lexicon, terms, scores, top)
+    return [
+        Match(lexicon.concepts[lexicon.concept_of[term]], score, lexicon.terms[term])
+        for term, score in zip(terms[best].tolist(), scores[best].tolist(), strict=True)
+    ]

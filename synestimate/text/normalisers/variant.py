@@ -1,0 +1,62 @@
+"""Variant generation in the manner of MetaMap. It is our own, and is not MetaMap."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from synestimate.text.lexicon import Lexicon
+from synestimate.text.mentions import Query
+from synestimate.text.normalisers.base import Match, Normaliser, as_matches
+from synestimate.text.normalisers.index import TermIndex
+from synestimate.text.variant_matching import (
+    Phrase,
+    content_words,
+    evaluate_term,
+    initials,
+    parse_phrase,
+)
+from synestimate.text.variants import VariantGenerator
+
+_CANDIDATES, _CANDIDATES_PER_CONCEPT = 50, 10
+
+
+class VariantGeneration(Normaliser):
+    """Retrieves the terms that share the most with a mention's variants, and evaluates those."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        super().__init__(lexicon)
+        self.index = TermIndex(lexicon, content_words)
+        self.acronyms = TermIndex(lexicon, _acronym)
+        self.generator = VariantGenerator(self.index.vocabulary)
+
+    def rank(self, queries: Sequence[Query], top: int) -> list[list[Match]]:
+        texts = list(dict.fromkeys(query.text for query in queries))
+        phrases = [parse_phrase(text, self.generator) for text in texts]
+        count = max(_CANDIDATES, _CANDIDATES_PER_CONCEPT * top)
+        found = _retrieve(self.index, [phrase.variants for phrase in phrases], count)
+        found += _retrieve(self.acronyms, [phrase.acronyms for phrase in phrases], count)
+        ranked = {
+            text: self._rank(phrase, found.indices[start:end], top)
+            for text, phrase, start, end in zip(
+                texts, phrases, found.indptr, found.indptr[1:], strict=False
+            )
+        }
+        return [ranked[query.text] for query in queries]
+
+    def _rank(self, phrase: Phrase, terms: np.ndarray, top: int) -> list[Match]:
+        texts = (self.lexicon.terms[term] for term in terms.tolist())
+        scores = np.array([evaluate_term(phrase, content_words(text)).score for text in texts])
+        return as_matches(self.lexicon, terms, scores, top)
+
+
+def _acronym(text: str) -> list[str]:
+    return [initials(content_words(text))]
+
+
+def _retrieve(index: TermIndex, bags: Sequence[Collection[str]], count: int) -> csr_array:
+    known = index.vocabulary
+    cells = [(row, known[word]) for row, bag in enumerate(bags) for word in bag if word in known]
+    rows, columns = np.array(cells, int).reshape(-1, 2).T
+    queries = csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(bags), len(known)))
+    return index.nearest_terms(queries, count)
