@@ -9,6 +9,10 @@ _MOST_PARTS = 8
 _MOST_WORDS = 20
 
 
+def is_coordination(text: str) -> bool:
+    return bool(_CONJUNCTION.search(text))
+
+
 def split_composite(text: str, is_term: Callable[[str], bool]) -> list[str]:
     """The names that a coordination stands for; the text alone if it is a term or is none.
 

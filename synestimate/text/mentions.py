@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from synestimate.errors import InputError
 from synestimate.text.abbreviations import abbreviates, expand, is_short_form, long_forms_of
+from synestimate.text.composites import is_coordination
 from synestimate.text.corpora.documents import Corpus, Document, Problem
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.limits import MAX_MENTION_CHARACTERS
@@ -62,9 +63,13 @@ def _long_forms(document: Document) -> dict[str, str]:
         fits = is_short_form(short) and len(short) < len(mention.text) and not short.islower()
         if fits and short in written and not short.istitle():
             long_forms.setdefault(short, mention.text)
+            # Schwartz and Hearst take the shortest form, which loses "hereditary" from HH.
+            if abbreviates(short, mention.text) and not is_coordination(mention.text):
+                long_forms[short] = mention.text
     # One that is never defined may still have its long form among the mentions.
+    simple = [text for text in written if not is_coordination(text)]
     for short in sorted(each for each in written - long_forms.keys() if each.isupper()):
-        if fitting := [long for long in written if abbreviates(short, long)]:
+        if fitting := [long for long in simple if abbreviates(short, long)]:
             long_forms[short] = min(fitting, key=lambda long: (len(long), long))
     return long_forms
 

@@ -1,0 +1,155 @@
+import gzip
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from synestimate import InputError, text
+from synestimate.text.corpora.documents import describe_problems
+
+PUBTATOR = (
+    "7|t|Gout and piles.\n7|a|Wilson disease (WD) is rare.\n"
+    "7\t0\t14\tGout and piles\tDisease\t D1|MESH:D2\n"
+    "7\t16\t30\tWilson disease\tDisease\tOMIM:277900\n"
+    "7\t32\t34\tWD\tGene\t-\n"
+    "7\tAssociation\tD1\tD2\tNovel\n"
+)
+MEDIC = "D1||gout\nD2||hemorrhoids|piles\nD3|277900||hepatolenticular degeneration\n"
+
+
+def read(folder, content, name="corpus.txt", **options):
+    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return text.read_corpus(folder / name, **options)
+
+
+@pytest.fixture
+def lexicon(tmp_path):
+    (tmp_path / "medic.txt").write_text(MEDIC)
+    return text.read_lexicon(tmp_path / "medic.txt")
+
+
+def test_pubtator_mentions_identifiers_and_relations(tmp_path):
+    corpus = read(tmp_path, PUBTATOR)
+    assert corpus.documents[0].text == "Gout and piles. Wilson disease (WD) is rare."
+    assert [(m.identifiers, m.line) for m in corpus.mentions] == [
+        (("D1", "MESH:D2"), 3),
+        (("OMIM:277900",), 4),
+        ((), 5),
+    ]
+    assert corpus.problems == []
+    assert corpus.notes == ["corpus.txt: did not use 1 relation."]
+
+
+def test_saved_forms_read_alike(tmp_path):
+    windows = b"\xef\xbb\xbf" + PUBTATOR.replace("\n", "\r\n").encode() + b"\r\n\t\t\r\n"
+    expected = read(tmp_path, PUBTATOR).documents
+    assert read(tmp_path, windows).documents == expected
+    assert read(tmp_path, PUBTATOR.encode("utf-16"), encoding="utf-16").documents == expected
+    zipped = read(tmp_path, gzip.compress(PUBTATOR.encode()), "corpus.gz")
+    assert [m[:4] for m in zipped.mentions] == [m[:4] for m in expected[0].mentions]
+
+
+def test_bad_offsets_and_identifiers_are_counted_with_their_lines(tmp_path, lexicon):
+    corpus = read(tmp_path, PUBTATOR.replace("16\t30", "17\t31").replace("MESH:D2", "D9"))
+    examples, problems = text.examples_of(corpus, lexicon)
+    assert [(p.line, p.kind) for p in problems] == [
+        (4, "offsets"),
+        (3, "unknown identifier"),
+        (5, "no identifier"),
+    ]
+    assert [set(example.concepts) for example in examples] == [{"D1", "D9"}, {"D3"}]
+    assert describe_problems(problems)[1] == (
+        "1 identifier that the terminology lacks (scored as missed): corpus.txt line 3 (D9)."
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (PUBTATOR.replace("16\t30", "16\tx"), "line 4, columns 2 and 3"),
+        (PUBTATOR.replace("16\t30", "x\t30"), "line 4, columns 2 and 3"),
+        (PUBTATOR.replace("7\t32", "8\t32"), "line 5, column 1"),
+        (PUBTATOR.replace("\tWD\t", "\t\t"), "line 5, column 4"),
+        (PUBTATOR.replace("\t", " "), "line 3: expected"),
+        ("\n\n", "no document"),
+        (b"7|t|\xe9", "--encoding"),
+    ],
+)
+def test_malformed_pubtator_is_refused(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, content)
+
+
+def test_types_are_chosen_in_any_case_and_the_rest_counted(tmp_path):
+    corpus = read(tmp_path, PUBTATOR, types=["disease"])
+    assert len(corpus.mentions) == 2
+    assert "Left out 1 mention of other types: Gene." in corpus.notes
+    with pytest.raises(InputError, match="The types are Disease, Gene"):
+        read(tmp_path, PUBTATOR, types="Drug")
+
+
+def test_brat_with_references_gaps_and_crlf_offsets(tmp_path):
+    (tmp_path / "a.txt").write_bytes(b"Note\r\nleft and right lung")
+    (tmp_path / "b.txt").write_text("Nothing.")
+    (tmp_path / "b.ann").touch()
+    (tmp_path / "a.ann").write_bytes(
+        b"N1\tReference T1 FMA:7310\tleft lung\r\nT1\tOrgan 6 10;21 25\tleft lung\r\n"
+        b"T2\tOrgan 14 24\tright lung\r\nR1\tNear Arg1:T1 Arg2:T2\r\n"
+    )
+    corpus = text.read_corpus(tmp_path)
+    assert [document.id for document in corpus.documents] == ["a", "b"]
+    assert corpus.mentions[0][:4] == ("left lung", ((6, 10), (21, 25)), "Organ", ("FMA:7310",))
+    assert [problem[:3] for problem in corpus.problems] == [("a.ann", 3, "offsets")]
+    assert text.read_corpus(tmp_path / "a.txt").mentions == corpus.mentions
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("N1\tReference T9 X:1\tx", "line 1, column 2: there is no mention T9"),
+        ("T1\tOrgan 0 1\ta\nT1\tOrgan 0 1\ta", "line 2, column 1"),
+        ("T1\tOrgan 0\ta", "line 1, column 2"),
+        ("T1 Organ 0 1 a", "line 1: expected"),
+    ],
+)
+def test_malformed_brat_is_refused(tmp_path, content, message):
+    (tmp_path / "a.txt").write_text("a")
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, content, "a.ann")
+
+
+@given(st.lists(st.text("abé𝛽-(", min_size=1), min_size=2, max_size=6))
+def test_both_formats_give_back_the_same_words(tmp_path_factory, words):
+    folder, body = tmp_path_factory.mktemp("corpus"), " ".join(words)
+    spans = [
+        (n + sum(map(len, words[:n])), n + sum(map(len, words[: n + 1]))) for n in range(len(words))
+    ]
+    rows = list(enumerate(zip(spans, words, strict=True)))
+    (folder / "a.txt").write_text(body, "utf-8")
+    brat = "".join(f"T{n}\tX {start} {end}\t{word}\n" for n, ((start, end), word) in rows)
+    pubtator = f"1|t|{words[0]}\n1|a|{' '.join(words[1:])}\n"
+    pubtator += "".join(f"1\t{start}\t{end}\t{word}\tX\n" for _, ((start, end), word) in rows)
+    for corpus in (read(folder, brat, "a.ann"), read(folder, pubtator)):
+        assert corpus.problems == []
+        assert [corpus.documents[0].text[slice(*m.spans[0])] for m in corpus.mentions] == words
+
+
+def test_a_prefix_may_be_missing_but_not_different_or_ambiguous():
+    table = pd.DataFrame({"concept": ["MESH:D1", "HP:7", "DOID:7"], "term": ["a", "b", "c"]})
+    resolve = text.read_lexicon(table).resolve
+    assert [resolve(each) for each in ("D1", "msh:D1", "NCIT:D1", "7", "HP:7")] == [
+        *("MESH:D1", "MESH:D1", None, None, "HP:7")
+    ]
+
+
+def test_every_concept_keeps_a_name_and_no_synonym_repeats_it():
+    table = pd.DataFrame(
+        {"concept": list("11122"), "term": ["GOUT", "gout", "podagra", "piles", "hemorrhoids"]}
+    )
+    lexicon = text.read_lexicon(table.assign(preferred=[0, 1, 0, 0, 0]))
+    assert lexicon.terms == ["gout", "podagra", "piles", "hemorrhoids"]
+    assert lexicon.keep(False).terms == ["gout", "piles"]
+    assert lexicon.has_term("Podagra")
+    assert not lexicon.keep(False).has_term("Podagra")
+    assert len(lexicon.notes) == 2

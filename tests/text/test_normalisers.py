@@ -1,0 +1,244 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.optimize import check_grad
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from synestimate import InputError, text
+from synestimate.text import Example, Lexicon, Match, Query
+from synestimate.text.normalisers import storage
+from synestimate.text.normalisers.index import TermIndex
+from synestimate.text.normalisers.registry import NORMALISERS
+from synestimate.text.normalisers.reranking.network import Lists, loss_and_gradient
+from synestimate.text.normalisers.reranking.word_relations import find_word_relations
+from synestimate.text.scoring import score
+from synestimate.text.words import stems
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "ablation"
+NAME = st.lists(st.sampled_from(["ab", "cd", "ef", "gh", "ij"]), min_size=1, max_size=4).map(
+    " ".join
+)
+ENTRIES = st.lists(st.tuples(st.integers(0, 5), NAME), min_size=1, max_size=60)
+
+
+def lexicon_of(entries):
+    concept_of, concepts = pd.factorize(np.array([str(concept) for concept, _ in entries]))
+    preferred = ~pd.Series(concept_of).duplicated().to_numpy()
+    return Lexicon(concepts.tolist(), [term for _, term in entries], concept_of, preferred)
+
+
+def example(mention, *concepts, context=""):
+    return Example(Query(mention, mention, context), frozenset(concepts))
+
+
+def first(normaliser, mention, context=""):
+    return normaliser.rank([Query(mention, mention, context)], 1)[0][0].concept
+
+
+@pytest.fixture(scope="module")
+def lexicon():
+    return text.read_lexicon(EXAMPLE / "terminology.csv")
+
+
+@pytest.fixture(scope="module")
+def training(lexicon):
+    return text.examples_of(text.read_corpus(EXAMPLE / "train.txt"), lexicon)[0]
+
+
+@pytest.fixture(scope="module", params=NORMALISERS)
+def normaliser(request, lexicon, training):
+    return text.build_normaliser(request.param, lexicon, training)
+
+
+def test_every_term_finds_its_own_concept(normaliser, lexicon):
+    ranked = normaliser.rank([Query(term) for term in lexicon.terms], 3)
+    assert [each[0].concept for each in ranked] == [lexicon.concepts[c] for c in lexicon.concept_of]
+    for matches in ranked:
+        assert len({match.concept for match in matches}) == len(matches) <= 3
+        assert np.all(np.diff([match.score for match in matches]) <= 1e-12)
+
+
+def test_nothing_to_match_gives_a_row_without_a_concept(normaliser):
+    table = text.normalize(normaliser, ["", "???", "qqqq", "腎臓", "breast and ovarian cancer"])
+    assert table.concept.fillna("").tolist() == ["", "", "", "", "EX:05", "EX:06"]
+    assert table.index.tolist() == [0, 1, 2, 3, 4, 4]
+    assert text.normalize(normaliser, []).empty
+
+
+def test_a_loaded_normaliser_answers_alike(normaliser, tmp_path):
+    mentions = ["cardiac weakness", "renal stones", "ovarian malignancy", "blood pressure"]
+    text.save_normaliser(normaliser, tmp_path / "n.npz")
+    loaded = text.load_normaliser(tmp_path / "n.npz")
+    pd.testing.assert_frame_equal(
+        *(text.normalize(n, mentions, top=3) for n in (loaded, normaliser))
+    )
+
+
+@settings(max_examples=40)
+@given(ENTRIES, NAME, st.integers(1, 3))
+def test_cosine_and_boolean_agree_with_scikit_learn(entries, mention, top):
+    lexicon = lexicon_of([*entries, (6, "ab cd ef gh ij")])
+    vectoriser = TfidfVectorizer(analyzer=stems)
+    cosines = vectoriser.fit_transform(lexicon.terms) @ vectoriser.transform([mention]).T
+    table = pd.DataFrame({"concept": lexicon.concept_of, "score": cosines.toarray()[:, 0]})
+    has_all = [set(mention.split()) <= set(term.split()) for term in lexicon.terms]
+    for kind, rows in (("cosine", table[table.score > 0]), ("boolean", table[has_all])):
+        best = rows.groupby("concept").score.max()
+        (found,) = text.build_normaliser(kind, lexicon).rank([Query(mention)], top)
+        assert [m.score for m in found] == pytest.approx(best.nlargest(top).tolist())
+        assert [m.score for m in found] == pytest.approx(
+            [best[lexicon.place_of[m.concept]] for m in found]
+        )
+
+
+def test_a_name_wins_a_tie_however_many_synonyms_tie_with_it():
+    entries = [(n, term) for n in range(300) for term in (f"x{n}", "gout")]
+    lexicon = lexicon_of([*entries[:300], ("named", "gout"), *entries[300:]])
+    assert first(text.build_normaliser("cosine", lexicon), "gout") == "named"
+
+
+@settings(max_examples=8)
+@given(ENTRIES, NAME, st.randoms(use_true_random=False))
+def test_a_removed_synonym_leaves_no_trace(entries, mention, random):
+    part = lexicon_of(entries).keep(np.array([random.random() < 0.5 for _ in entries]))
+    fresh = Lexicon(part.concepts, part.terms, part.concept_of, part.preferred)
+    for kind in NORMALISERS:
+        built = (
+            text.build_normaliser(kind, each, [example("ab kl", part.concepts[0])])
+            for each in (part, fresh)
+        )
+        kept, expected = (each.rank([Query(mention)], 6)[0] for each in built)
+        assert [match.score for match in kept] == pytest.approx([m.score for m in expected])
+
+
+ORGANS = {"renal": "kidney", "hepatic": "liver", "cardiac": "heart", "pulmonary": "lung"}
+FAULTS = ["cyst", "failure", "injury", "abscess"]
+
+
+@pytest.fixture(scope="module")
+def organs():
+    return lexicon_of([(f"{o} {f}", f"{o} {f}") for o in ORGANS.values() for f in FAULTS])
+
+
+def described(faults):
+    return [example(f"{a} {f}", f"{organ} {f}") for a, organ in ORGANS.items() for f in faults]
+
+
+def test_learnt_token_synonyms_carry_over_to_unseen_concepts(organs):
+    learned = text.build_normaliser(
+        "learned", organs, described(FAULTS[:2]), described(FAULTS[2:3])
+    )
+    cosine, unseen = text.build_normaliser("cosine", organs), described(FAULTS[3:])
+    assert text.evaluate(learned, unseen).accuracy["all"] == 1
+    assert text.evaluate(cosine, unseen).accuracy["all"] == 0.25
+
+
+def test_learning_is_undone_if_it_only_harms_the_development_set(organs):
+    misleading = [example("liver cyst", "kidney cyst")]
+    honest = [example("liver cyst", "liver cyst")]
+    assert (
+        first(text.build_normaliser("learned", organs, misleading), "liver cyst") == "kidney cyst"
+    )
+    stopped = text.build_normaliser("learned", organs, misleading, honest)
+    assert first(stopped, "liver cyst") == "liver cyst"
+    assert len(stopped.history) == 4
+
+
+def test_the_reranker_learns_to_read_the_document(tmp_path):
+    lexicon = lexicon_of(
+        [(f"{n}{k}", term) for n in range(130) for k in "ab" for term in (f"{k}{k}x{n}", f"s{n}")]
+    )
+    examples = [
+        example(f"s{n}", f"{n}{k}", context=f"we saw {k}{k}x{n} or s{n}")
+        for n, k in enumerate(np.random.default_rng(0).choice(["a", "b"], 130))
+    ]
+    text.save_normaliser(text.build_normaliser("reranker", lexicon, examples[:110]), tmp_path / "n")
+    trained, plain = (
+        text.load_normaliser(tmp_path / "n"),
+        text.build_normaliser("reranker", lexicon),
+    )
+    assert text.evaluate(trained, examples[110:]).accuracy["all"] == 1
+    assert text.evaluate(plain, examples[110:]).accuracy["all"] < 0.8
+
+
+def test_swapped_and_optional_words_are_read_from_synonyms():
+    forms = ("renal {}", "kidney {}", "renal {} disease")
+    lexicon = lexicon_of([(fault, form.format(fault)) for fault in FAULTS for form in forms])
+    index = TermIndex(lexicon, str.split)
+    swaps, optional = find_word_relations(index.vectors, lexicon.concept_of)
+    words = np.array(list(index.vocabulary))
+    assert set(words[swaps.nonzero()[0]]) == {"renal", "kidney"}
+    assert words[optional > 0].tolist() == ["disease"]
+
+
+def test_the_network_gradient_matches_finite_differences():
+    random = np.random.default_rng(0)
+    data = Lists(random.normal(size=(9, 3)), np.array([0, 4, 5]), np.array([2, 4, 8]))
+    parts = (lambda weights, n=n: loss_and_gradient(weights, data)[n] for n in (0, 1))
+    assert check_grad(*parts, random.normal(size=13)) < 1e-4
+
+
+def test_scores_against_counting():
+    examples = [example("", "a"), example("", "a", "b"), example("", "c"), example("", "d")]
+    given = [frozenset(each) for each in ("a", "b", "", "de")]
+    expected = {"accuracy": 1 / 4, "lenient_accuracy": 2 / 4, "precision": 3 / 4, "recall": 3 / 5}
+    assert score(examples, given) == pytest.approx({"mentions": 4, "f1": 2 / 3, **expected})
+
+
+def test_groups_of_mentions(organs):
+    examples = [example(m, "lung cyst") for m in ("lung cyst", "Lung-cyst", "cyst", "cyst")]
+    table = text.evaluate(text.build_normaliser("cosine", organs), examples, examples[:1])
+    assert table.mentions.to_dict() == {"all": 4, "unique": 2, "unseen": 2, "unique unseen": 1}
+    assert table.accuracy.tolist() == [0.5, 0.5, 0, 0]
+
+
+class Constant(text.Normaliser):
+    def rank(self, queries, top):
+        return [[Match("EX:13", 1.0, "fever")] for _ in queries]
+
+
+def test_a_plug_in_loads_only_when_its_class_is_given(lexicon, tmp_path):
+    text.save_normaliser(text.build_normaliser(Constant, lexicon), tmp_path / "n.npz")
+    with pytest.raises(InputError, match="holds the normaliser 'Constant'"):
+        text.load_normaliser(tmp_path / "n.npz")
+    loaded = text.load_normaliser(tmp_path / "n.npz", Constant)
+    assert text.normalize(loaded, "anything").name.tolist() == ["pyrexia"]
+
+
+def test_damaged_pickled_and_newer_files_are_refused(lexicon, tmp_path, monkeypatch):
+    path = tmp_path / "n.npz"
+    with monkeypatch.context() as patch:
+        patch.setattr(storage, "_VERSION", 99)
+        text.save_normaliser(text.build_normaliser("cosine", lexicon), path)
+    with pytest.raises(InputError, match="version 99"):
+        text.load_normaliser(path)
+    path.write_bytes(path.read_bytes()[:-40])
+    np.savez(tmp_path / "pickled.npz", header=np.array([{}], object))
+    for bad in (path, tmp_path / "pickled.npz", EXAMPLE / "test.txt"):
+        with pytest.raises(InputError, match="not a saved normaliser"):
+            text.load_normaliser(bad)
+
+
+@pytest.mark.parametrize(
+    ("mentions", "top", "message"),
+    [(["a", None], 1, "Mention 2 must be text"), (["a" * 1001], 1, "limit"), (["a"], 0, "top")],
+)
+def test_bad_mentions(lexicon, mentions, top, message):
+    with pytest.raises(InputError, match=message):
+        text.normalize(Constant(lexicon), mentions, top=top)
+
+
+def test_without_the_extra_the_command_says_what_to_install():
+    script = (
+        "import sys; sys.modules['sparse_dot_topn'] = None; from synestimate.cli import main; "
+        "main(['normalize', 'terms.csv', '--mentions', 'mentions.txt'])"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 2
+    assert done.stderr.startswith("Error: This needs synestimate[text]")
