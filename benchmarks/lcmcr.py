@@ -14,15 +14,18 @@ import synestimate as se
 from benchmarks.harness import Figures, main, timed
 from synestimate.inference.diagnostics import ess
 
+RATE = "ESS per CPU second"
 LCMCR = """
 suppressMessages(library(LCMCR))
 table <- read.csv(commandArgs(TRUE)[1])
+burn <- as.integer(commandArgs(TRUE)[2])
+kept <- as.integer(commandArgs(TRUE)[3])
 lists <- table[rep(seq_len(nrow(table)), table$count), names(table) != "count"]
 lists[] <- lapply(lists, factor, levels = c("0", "1"))
 for (seed in 1:4) {
   invisible(capture.output({
-    sampler <- lcmCR(lists, K = 10, seed = seed, buffer_size = 4000, thinning = 20, verbose = FALSE)
-    total <- lcmCR_PostSampl(sampler, burnin = 30000, samples = 4000, thinning = 20, output = FALSE)
+    sampler <- lcmCR(lists, K = 10, seed = seed, buffer_size = kept, thinning = 20, verbose = FALSE)
+    total <- lcmCR_PostSampl(sampler, burnin = burn, samples = kept, thinning = 20, output = FALSE)
   }))
   cat(total, "\\n")
 }
@@ -46,39 +49,51 @@ def has_lcmcr() -> bool:
     )
 
 
-def run(data: Path) -> Figures:
-    """Both run as whole commands; ours includes imports, the search and compilation."""
-    path = data / "capture" / "simulated_200k.csv"
-    command = ["fit", path, "--nuts", "--prior", "total=0,1", "--workers", 1, "--json"]
+def run_lcmcr(path: Path, burn_in: int, kept: int) -> tuple[np.ndarray, float]:
+    """(4, kept) draws of N, thinned by 20, and their CPU seconds."""
+    output, seconds = child("Rscript", "-e", LCMCR, path, burn_in, kept)
+    return np.loadtxt(StringIO(output)), seconds
+
+
+def interval(draws: np.ndarray) -> str:
+    return "{:,.0f} ({:,.0f} to {:,.0f})".format(*np.quantile(draws, [0.5, 0.025, 0.975]))
+
+
+def ours(name: str, path: Path, prior: dict[str, tuple]) -> Figures:
+    """Cold is a whole command, with imports and compilation; warm is a second fit in a process."""
+    settings = [f"--prior={key}={','.join(map(str, value))}" for key, value in prior.items()]
+    command = ["fit", path, *settings, "--workers", 1, "--json", "--no-progress"]
     output, seconds = child(sys.executable, "-m", "synestimate", *command)
     result = json.loads(output)
-    cold = result["nuts"]["diagnostics"]["items"]["ess_bulk"] / seconds
-    for _ in range(2):
-        with timed() as elapsed:
-            fit = se.fit(path, method="nuts", prior={"total": (0, 1)}, workers=1, progress=False)
-    warm = ess(fit.totals["items"]) / elapsed.cpu
-    figures: Figures = {
-        "ours: N": "{estimate:,.0f} ({lower:,.0f} to {upper:,.0f})".format(
+    se.fit(path, prior=prior, draws=200, workers=1, progress=False)
+    with timed() as elapsed:
+        fit = se.fit(path, prior=prior, seed=1, workers=1, progress=False)
+    return {
+        f"{name}: N": "{estimate:,.0f} ({lower:,.0f} to {upper:,.0f})".format(
             **result["totals"]["items"]
         ),
-        "ours, cold: CPU seconds": seconds,
-        "ours, cold: ESS per CPU second": cold,
-        "ours, warm: ESS per CPU second": warm,
+        f"{name}, cold: CPU seconds": seconds,
+        f"{name}, cold: {RATE}": result["nuts"]["diagnostics"]["items"]["ess_bulk"] / seconds,
+        f"{name}, warm: {RATE}": ess(fit.totals["items"]) / elapsed.cpu,
     }
+
+
+def run(data: Path) -> Figures:
+    """The default fit, and the Beta prior that LCMCR itself has, against LCMCR."""
+    path = data / "capture" / "simulated_200k.csv"
+    figures = ours("default", path, {})
+    figures |= ours("Beta prior", path, {"listing": (1, 1), "total": (0, 1)})
     if not has_lcmcr():
         return figures | {"LCMCR": "not installed, so there is no comparison"}
-    output, seconds = child("Rscript", "-e", LCMCR, path)
-    chains = np.loadtxt(StringIO(output))
+    chains, seconds = run_lcmcr(path, 30_000, 4000)
     rate = ess(chains) / seconds
-    return figures | {
-        "LCMCR: N": "{:,.0f} ({:,.0f} to {:,.0f})".format(
-            *np.quantile(chains, [0.5, 0.025, 0.975])
-        ),
-        "LCMCR: CPU seconds": seconds,
-        "LCMCR: ESS per CPU second": rate,
-        "ours over LCMCR, cold": cold / rate,
-        "ours over LCMCR, warm": warm / rate,
+    ratios: Figures = {
+        name.replace(RATE, "times LCMCR's"): float(value) / rate
+        for name, value in figures.items()
+        if name.endswith(RATE)
     }
+    peer = {"LCMCR: N": interval(chains), "LCMCR: CPU seconds": seconds, f"LCMCR: {RATE}": rate}
+    return figures | peer | ratios
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from scipy.special import log_expit
+from scipy.special import expit, log_expit, logit
 
 from synestimate.inference import diagnostics
 from synestimate.inference.cautions import nuts_cautions
@@ -18,9 +18,12 @@ from synestimate.model.logit import LogitPrior, draw_list_effects
 from synestimate.model.parameters import by_name
 from synestimate.model.structure import Cells, Floats
 
-_WARMUP = 400
-_LEAST_WORK = 2e9
+# With jumps, the anchors must be found, and the total has a long tail that takes more draws.
+_WARMUP, _WARMUP_WITH_JUMPS = 300, 500
+_LEAST_WORK, _LEAST_WORK_WITH_JUMPS = 2e9, 1.5e10
 _MOST_WORK = 6e10
+# Standard deviations between the lists' mean logit and the prior's.
+_CONFLICT = 3.5
 
 
 def sample_logit(fit: Fit, settings: Settings, effort: float = 1.0) -> Fit:
@@ -28,13 +31,14 @@ def sample_logit(fit: Fit, settings: Settings, effort: float = 1.0) -> Fit:
     assert isinstance(fit.prior, LogitPrior)
     target = Target(fit.table, fit.structure, fit.prior)
     *rngs, finishing = np.random.default_rng(settings.seed).spawn(settings.chains + 1)
+    warmup = settings.warmup or (_WARMUP_WITH_JUMPS if target.jumps else _WARMUP)
     plan = Plan(
         begin=partial(begin, target),
-        starts=[(settings.warmup or _WARMUP, rng) for rng in rngs],
+        starts=[(warmup, rng) for rng in rngs],
         extend=partial(extend, target),
         work=lambda stats: stats["n_steps"].sum() * target.step_cost,
         step_cost=target.step_cost,
-        least_work=effort * _LEAST_WORK,
+        least_work=effort * (_LEAST_WORK_WITH_JUMPS if target.jumps else _LEAST_WORK),
         most_work=effort * _MOST_WORK,
     )
     with one_thread():
@@ -45,14 +49,35 @@ def sample_logit(fit: Fit, settings: Settings, effort: float = 1.0) -> Fit:
     sampled = replace(
         fit, totals=totals, samples=samples, sample_stats=stats, diagnostics=checked, modes=modes
     )
-    return replace(sampled, warnings=[*fit.data.warnings, *nuts_cautions(sampled)])
+    cautions = [*nuts_cautions(sampled), *_cautions(target, float(np.median(totals["items"])))]
+    return replace(sampled, warnings=[*fit.data.warnings, *cautions])
+
+
+def _cautions(target: Target, estimate: float) -> list[str]:
+    table, prior, size, cautions = target.table, target.prior, target.structure, []
+    if target.items < table.seen:
+        cautions.append(
+            f"So that the chains can mix, the classes were fitted as if {target.items:,} items had "
+            "been seen, in the same proportions. The interval may be wider than it need be."
+        )
+    typical = logit((table.counts @ table.design[:-1, 1:] + 0.5) / (estimate + 1)).mean()
+    mean, spread = prior.list_effect
+    allowed = np.sqrt(spread**2 / size.sources + prior.class_spread**2 / size.term_classes)
+    if size.term_classes > 1 and abs(typical - mean) > _CONFLICT * allowed:
+        cautions.append(
+            f"A typical list finds {expit(typical):.1%} of the items, and the prior expects "
+            f"{expit(mean):.1%}. The model can explain so large a gap only by classes that differ "
+            f"widely, which raises the total. Compare it with the prior list_effect="
+            f"({typical:.0f}, {spread:g})."
+        )
+    return cautions
 
 
 def _parameters(
     target: Target, points: Floats, lp: Floats, rng: np.random.Generator
 ) -> dict[str, Floats]:
     """(chains, draws, ...) of each parameter, with classes matched."""
-    structure, at = target.structure, unpack(target.posterior(), points.reshape(lp.size, -1))
+    structure, at = target.structure, unpack(target.posterior, points.reshape(lp.size, -1))
     listing = log_expit(np.stack([at.logits, -at.logits], axis=-1))
     logs = structure.join(
         Cells(np.zeros((lp.size, 1)), at.log_share[:, None], listing[:, None], np.zeros((0, 2)))

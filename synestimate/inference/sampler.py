@@ -1,29 +1,47 @@
 """NumPyro's NUTS in whitened coordinates, run in short stretches that share compiled code."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any, NamedTuple, Protocol
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from numpyro.infer.hmc import hmc
-from numpyro.infer.hmc_util import dual_averaging
-from numpyro.infer.util import ParamInfo
+from numpyro.infer.hmc_util import IntegratorState, build_tree, dual_averaging, velocity_verlet
 
 from synestimate.model.structure import Floats
 
 MAX_TREE_DEPTH = 8
+_DEEPEST_TREE = 10
 _TARGET_ACCEPTANCE = 0.8
 # As many draws as this count for as much as the whitening in hand.
 _WHITENING_WEIGHT = 5
 
 
+class Frame(Protocol):
+    """A linear map, held as arrays, from the sampler's position to the potential's point."""
+
+    def point(self, position: Any) -> Any: ...
+
+
 class Whitening(NamedTuple):
-    """The sampler moves `position`, and the point is `centre + root @ position`."""
+    """The sampler moves `position`, and the point is `centre + root @ position`.
+
+    A `root` of one dimension is a diagonal.
+    """
 
     centre: Floats
     root: Floats
+
+    def point(self, position: Any) -> Any:
+        return self.centre + (self.root @ position if self.root.ndim == 2 else self.root * position)
+
+    def position(self, point: Floats) -> Any:
+        away = point - self.centre
+        return np.linalg.solve(self.root, away.T).T if self.root.ndim == 2 else away / self.root
+
+    def rewhitened(self, points: Floats, gradients: Floats) -> "Whitening":
+        return rewhiten(self, points, gradients)
 
 
 class State(NamedTuple):
@@ -50,6 +68,17 @@ class Draws(NamedTuple):
     step_size: Floats
 
 
+class Jumps(NamedTuple):
+    """A move of another kind before each transition, which must keep the posterior too.
+
+    `jump(data, settings, point, noise)` gives the change of position, from one row of `noise`.
+    """
+
+    jump: Callable
+    settings: Any
+    noise: Any
+
+
 def joined(parts: list[Draws]) -> Draws:
     return Draws(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -66,51 +95,88 @@ def retuned(state: State) -> State:
     return state._replace(averaging=(size, size, np.float64(0), np.int64(0), size))
 
 
-@partial(jax.jit, static_argnums=(0, 1))
+class Style(NamedTuple):
+    """How transitions are made. Changing it compiles nothing."""
+
+    depth: int = MAX_TREE_DEPTH
+    acceptance: float = _TARGET_ACCEPTANCE
+
+
 def _stretch(
-    potential: Callable, length: int, data: Any, frame: Whitening, start: State, tune: jax.Array
+    potential: Callable,
+    jump: Callable | None,
+    length: int,
+    data: Any,
+    frame: Frame,
+    start: State,
+    tune: jax.Array,
+    style: Style,
+    jumping: Any,
+    noise: Any,
 ) -> tuple[State, Draws]:
     def whitened(position: jax.Array) -> jax.Array:
-        return potential(data, frame.centre + frame.root @ position)
+        return potential(data, frame.point(position))
 
-    initialise, transition = hmc(whitened, algo="NUTS")
-    state = initialise(
-        ParamInfo(start.position, start.potential, start.gradient),
-        0,
-        step_size=1.0,
-        adapt_step_size=False,
-        adapt_mass_matrix=False,
-        max_tree_depth=MAX_TREE_DEPTH,
-        rng_key=start.key,
-    )
+    def kinetic(_: jax.Array, momentum: jax.Array) -> jax.Array:
+        return momentum @ momentum / 2
 
-    def step(carry: tuple, _: None) -> tuple[tuple, Draws]:
-        state, averaging = carry
-        size = jnp.where(tune, jnp.exp(averaging[0]), start.step_size)
-        state = transition(state._replace(adapt_state=state.adapt_state._replace(step_size=size)))
-        averaging = dual_averaging()[1](_TARGET_ACCEPTANCE - state.accept_prob, averaging)
-        place: tuple = (frame.centre + frame.root @ state.z, state.z_grad, -state.potential_energy)
-        statistics: tuple = (
-            state.energy,
-            state.diverging,
-            state.num_steps,
-            state.accept_prob,
+    def step(state: State, noise: Any) -> tuple[State, Draws]:
+        position, energy, gradient = state[:3]
+        if jump is not None:
+            position += jump(data, jumping, frame.point(position), noise)
+            energy, gradient = jax.value_and_grad(whitened)(position)
+        size = jnp.where(tune, jnp.exp(state.averaging[0]), start.step_size)
+        key, pushing, building = jax.random.split(state.key, 3)
+        tree = build_tree(
+            velocity_verlet(whitened, kinetic)[1],
+            kinetic,
+            IntegratorState(position, jax.random.normal(pushing, position.shape), energy, gradient),
+            jnp.ones(len(position)),
             size,
+            building,
+            max_tree_depth=(style.depth, _DEEPEST_TREE),
         )
-        return (state, averaging), Draws(*place, *statistics)
+        accepted = tree.sum_accept_probs / tree.num_proposals
+        averaging = dual_averaging()[1](style.acceptance - accepted, state.averaging)
+        state = State(
+            tree.z_proposal, tree.z_proposal_pe, tree.z_proposal_grad, size, averaging, key
+        )
+        place: tuple = (frame.point(state.position), state.gradient, -state.potential)
+        statistics: tuple = (tree.z_proposal_energy, tree.diverging, tree.num_proposals)
+        tuning: tuple = (accepted, size)
+        return state, Draws(*place, *statistics, *tuning)
 
-    (state, averaging), draws = jax.lax.scan(step, (state, start.averaging), length=length)
-    size = jnp.where(tune, jnp.exp(averaging[1]), start.step_size)
-    return State(
-        state.z, state.potential_energy, state.z_grad, size, averaging, state.rng_key
-    ), draws
+    first = start._replace(key=jax.random.split(start.key, 3)[0])
+    state, draws = jax.lax.scan(step, first, noise, length)
+    size = jnp.where(tune, jnp.exp(state.averaging[1]), start.step_size)
+    return state._replace(step_size=size), draws
+
+
+@cache
+def _compiled_stretch() -> Callable:
+    """XLA's older code generator for CPUs takes half the time to compile, where it still exists."""
+    options: Any = {"xla_cpu_use_fusion_emitters": False}
+    try:
+        jax.jit(jnp.negative, compiler_options=options)(1)
+    except jax.errors.JaxRuntimeError:
+        options = None
+    return jax.jit(_stretch, static_argnums=(0, 1, 2), compiler_options=options)
 
 
 def advance(
-    potential: Callable, length: int, data: Any, frame: Whitening, state: State, tune: bool
+    potential: Callable,
+    length: int,
+    data: Any,
+    frame: Frame,
+    state: State,
+    tune: bool,
+    style: Style | None = None,
+    jumps: Jumps | None = None,
 ) -> tuple[State, Draws]:
     """`length` transitions; with `tune`, the step size is tuned on the way."""
-    return jax.device_get(_stretch(potential, length, data, frame, state, np.bool_(tune)))
+    jump, jumping, noise = jumps or (None, None, None)
+    arguments = (data, frame, state, np.bool_(tune), style or Style(), jumping, noise)
+    return jax.device_get(_compiled_stretch()(potential, jump, length, *arguments))
 
 
 def rewhiten(frame: Whitening, points: Floats, gradients: Floats) -> Whitening:
@@ -118,9 +184,13 @@ def rewhiten(frame: Whitening, points: Floats, gradients: Floats) -> Whitening:
 
     The gradients, which are whitened by `frame`, make this exact for a Gaussian from few draws.
     """
+    both = (Whitening(0 * frame.centre, frame.root).position(points), gradients)
+    if frame.root.ndim == 1:
+        wide, steep = (len(x) * x.var(axis=0) + _WHITENING_WEIGHT for x in both)
+        return frame._replace(root=frame.root * (wide / steep) ** 0.25)
     wide, steep = (
         (len(x) - 1) * np.atleast_2d(np.cov(x.T)) + _WHITENING_WEIGHT * np.eye(x.shape[1])
-        for x in (np.linalg.solve(frame.root, points.T).T, gradients)
+        for x in both
     )
     half = _power(steep, 0.5)
     return frame._replace(root=frame.root @ np.linalg.solve(half, _power(half @ wide @ half, 0.25)))
