@@ -12,10 +12,16 @@ NAMES = (
     "sampling",
     "whitening",
     "lcmcr",
+    "capture",
+    "known_answers",
     "reading",
     "obo",
     "cleaning",
     "umls",
+    "redundancy",
+    "normalising",
+    "ablation",
+    "similarity",
 )
 
 parser = data_parser(__doc__)

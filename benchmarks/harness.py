@@ -29,7 +29,7 @@ def timed() -> Iterator[Elapsed]:
 def data_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument(
-        "--data", type=Path, required=True, help="folder that holds terminologies/ and capture/"
+        "--data", type=Path, required=True, help="folder of terminologies/, capture/, corpora/"
     )
     return parser
 

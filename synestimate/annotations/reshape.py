@@ -44,6 +44,14 @@ def without_source(data: Annotations, source: int, *, within: bool = False) -> A
     return regrouped(data, others, data.patterns[:, source] if within else None)
 
 
+def concepts_as_items(data: Annotations) -> Annotations:
+    """The capture table of concepts: a source has one if it lists any of its terms."""
+    assert data.concepts is not None
+    covered = data.concepts.multisets @ data.patterns.astype(np.int64) > 0
+    rows = sparse.csr_array(covered.astype(np.int64))
+    return compress(Listings(data.sources, rows, data.concepts.counts), Log())
+
+
 def with_smallest_merged(data: Annotations, sources: int) -> tuple[Annotations, list[str]]:
     """The table with so many sources, the last made of the smallest; and the names of those."""
     order = np.argsort(-data.source_sizes, kind="stable")

@@ -28,7 +28,7 @@ def fit(
     concept_classes: Annotated[str, Option(help="H, or auto.", metavar="N")] = "auto",
     term_classes: Annotated[str, Option(help="L, or auto.", metavar="N")] = "auto",
     size_prior: Annotated[str, Option(help="shared (one γ) or per_class.")] = "shared",
-    model: Annotated[str, Option(help="mixture.")] = "mixture",
+    model: Annotated[str, Option(help="mixture or two_stage.")] = "mixture",
     prior: PriorSettings = None,
     method: Annotated[str, Option(help="auto, variational or nuts.")] = "auto",
     nuts: Annotated[bool, Option("--nuts", help="The same as --method nuts.")] = False,
@@ -57,8 +57,8 @@ def fit(
         check_writable(save)
     result = fitting.fit(
         data,
-        concept_classes=int(concept_classes) if concept_classes.isdecimal() else concept_classes,
-        term_classes=int(term_classes) if term_classes.isdecimal() else term_classes,
+        concept_classes=classes(concept_classes),
+        term_classes=classes(term_classes),
         size_prior=size_prior.replace("-", "_"),
         model=model.replace("-", "_"),
         prior=chosen,
@@ -73,6 +73,10 @@ def fit(
     if save:
         result.save(save)
     print(json.dumps(result.to_dict(interval)) if as_json else display.as_text(result, interval))
+
+
+def classes(text: str) -> int | str:
+    return int(text) if text.isdecimal() else text
 
 
 def prior_fields(settings: list[str] | None) -> dict[str, Any]:

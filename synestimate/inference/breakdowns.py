@@ -101,7 +101,7 @@ def missing(fit: "Fit", top: int | None) -> pd.DataFrame:
     seen = concepts.multisets.sum(axis=1)
     points = [
         (weight, Classes(fit.table, structure, structure.natural(logs)))
-        for weight, structure, logs in posterior_points(fit)
+        for weight, structure, logs in _points(fit)
     ]
     expected = (seen + 1) * sum(weight * classes.mean(classes.odds) for weight, classes in points)
     order = np.argsort(-expected[concepts.multiset_of], kind="stable")
@@ -120,7 +120,7 @@ def missing(fit: "Fit", top: int | None) -> pd.DataFrame:
     )
 
 
-def posterior_points(fit: "Fit") -> list[tuple[float, Structure, Floats]]:
+def _points(fit: "Fit") -> list[tuple[float, Structure, Floats]]:
     """Weighted log weights that stand for the posterior."""
     if not fit.samples:
         return [
@@ -128,10 +128,14 @@ def posterior_points(fit: "Fit") -> list[tuple[float, Structure, Floats]]:
             for w, s in zip(fit.solutions.weight, fit.pool, strict=True)
             if not s.point
         ]
-    chains, draws = fit.totals[main_total(fit.table)].shape
-    logs = flat_logs(fit.structure, fit.parameter_draws(max(chains * draws // _POINTS, 1)))
-    rows = logs.reshape(-1, logs.shape[-1])
+    rows = sampled_logs(fit, _POINTS)
     return [(1 / len(rows), fit.structure, row) for row in rows]
+
+
+def sampled_logs(fit: "Fit", wanted: int) -> Floats:
+    """(draws, cells) of log θ, about so many of NUTS's draws, evenly spaced."""
+    step = max(fit.totals[main_total(fit.table)].size // wanted, 1)
+    return flat_logs(fit.structure, fit.parameter_draws(step)).reshape(-1, fit.structure.cell_count)
 
 
 def _missing_limits(

@@ -21,6 +21,7 @@ _NOTABLE_RATIO = 1.25
 _UNMIXED_R_HAT = 1.05
 _DIVERGENT_SHARE = 0.005
 TARGET_ESS = 400
+SIZE_PRIOR_CAUTION = "If classes of concepts may differ in how many terms they have"
 
 
 def table_cautions(table: Table, classes: int, estimate: float) -> list[str]:
@@ -78,6 +79,16 @@ def variational_cautions(
             "and the intervals are rough. Check them with NUTS."
         )
     return cautions
+
+
+def size_prior_caution(shared: float, per_class: float) -> list[str]:
+    if abs(per_class / shared - 1) <= _NOTABLE_RATIO - 1:
+        return []
+    return [
+        f"{SIZE_PRIOR_CAUTION} (a γ per class), the pairs come to about "
+        f"{float(f'{per_class:.2g}'):,.0f} instead of {shared:,.0f}, so see `assess` before you "
+        "quote either."
+    ]
 
 
 def have_mixed(modes: pd.DataFrame) -> bool:

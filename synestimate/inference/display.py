@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from synestimate.inference.result import Fit
 
 _FORMATS = {"undocumented": "{:.1%}", "r_hat": "{:.3f}", "log_density": "{:,.1f}"}
+_FORMATS |= dict.fromkeys(["ratio", "median_factor", "worst_factor"], "{:.2f}")
 
 
 def interval_label(fit: "Fit", interval: str) -> str:
@@ -36,6 +37,7 @@ def _heading(fit: "Fit", interval: str) -> list[str]:
     else:
         gamma = "one γ" if fit.size_prior == "shared" else "a γ per class"
         size = f"{fit.concept_classes} × {terms} concept and term classes, {gamma}"
+        size = f"two-stage model, {size}" if fit.structure.two_stage else size
     basis = "hierarchical logit prior" if fit.elbo is None else f"ELBO {fit.elbo:,.1f}"
     return [
         f"{sources} sources; {size}; {basis}",
@@ -47,7 +49,7 @@ def formatted(table: pd.DataFrame) -> pd.DataFrame:
     """Numbers as people read them."""
     return table.assign(
         **{
-            name: column.map(_FORMATS.get(name, "{:,.0f}").format)
+            name: column.map(_FORMATS.get(name, "{:,.0f}").format).where(column.notna(), "–")
             for name, column in table.select_dtypes("number").items()
         }
     )
@@ -86,6 +88,7 @@ def as_dict(fit: "Fit", interval: str) -> dict[str, Any]:
     result = {
         "totals": fit.summary(interval=interval).to_dict("index"),
         "model": {
+            "name": fit.model,
             "concept_classes": fit.concept_classes,
             "term_classes": fit.term_classes,
             "size_prior": fit.size_prior,

@@ -1,32 +1,31 @@
 """`fit`: from a table to a result."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from joblib import cpu_count
 
 from synestimate.annotations import Annotations, annotate
+from synestimate.annotations.forms import why_no_estimate
+from synestimate.annotations.reshape import with_smallest_merged
 from synestimate.errors import InputError
 from synestimate.inference import options
-from synestimate.inference.cautions import variational_cautions
-from synestimate.inference.pooling import members, pool_table, pooled, weigh
 from synestimate.inference.problem import MAX_PARAMETERS, Problem
 from synestimate.inference.result import Fit
-from synestimate.inference.search import distinct, search, selection_table
-from synestimate.inference.workers import run_all
+from synestimate.inference.variational import fit_variational
+from synestimate.model.coverage_table import MAX_ENTRIES, MAX_SOURCES, entry_count
 from synestimate.model.logit import DEFAULT_CLASSES, LogitPrior
 from synestimate.model.priors import Prior
 from synestimate.model.structure import Structure
 from synestimate.model.table import Table
-from synestimate.model.totals import main_total
 from synestimate.progress import Report, reporter
+from synestimate.terminology.log import some
 
 MAX_DRAWS = 100_000
 # Below this many distinct multisets or patterns, starting processes takes longer than it saves.
 _ROWS_WORTH_WORKERS = 2000
 _VARIATIONAL_DRAWS = 4000
-_DRAWS_AT_LEAST = 1000
 _CHAINS = 4
 
 
@@ -55,7 +54,7 @@ def fit(
         term_classes: L, likewise. A table without concepts has only these, and under the logit
             prior "auto" is six.
         size_prior: "shared" for one γ, as in the paper, or "per_class".
-        model: "mixture".
+        model: "mixture", the paper's, or "two_stage", in which a source first covers a concept.
         prior: a `Prior` or a `LogitPrior`, or a dict of its fields. A table without concepts has
             the logit prior, unless this is a `Prior`, or sets `listing`, or the method is
             variational.
@@ -69,9 +68,15 @@ def fit(
             logit prior as many as the chains need to mix.
         workers: processes to use; by default all cores, for a table large enough to gain.
         **reading: `concepts`, `counts`, `clean`, `encoding` and the rest of `annotate`'s keywords.
+            With `strata`, the result is `fit_strata`'s.
     """
+    if (strata := reading.pop("strata", None)) is not None:
+        from synestimate.strata import fit_strata
+
+        given = {name: value for name, value in locals().items() if name in fit.__kwdefaults__}
+        return fit_strata(data, strata, **given, **reading)  # type: ignore[return-value]
     options.one_of("size_prior", size_prior, "shared", "per_class")
-    options.one_of("model", model, "mixture")
+    options.one_of("model", model, "mixture", "two_stage")
     options.one_of("method", method, "auto", "variational", "nuts")
     sizes = (
         options.classes("concept_classes", concept_classes),
@@ -93,17 +98,18 @@ def fit(
         raise InputError("This table has no concepts, so set term_classes, not concept_classes.")
     if not has_concepts and size_prior != "shared":
         raise InputError("This table has no concepts, so size_prior does not apply to it.")
+    if model == "two_stage":
+        annotations = _for_two_stage(annotations)
     if isinstance(prior, LogitPrior):
         structure = Structure(1, sizes[1] or DEFAULT_CLASSES, len(annotations.sources), None)
         _check_size(1, structure.term_classes, structure.sources)
         blank = Fit(annotations, structure, prior, "nuts", level, seed, totals={}, warnings=[])
         return _fit_logit(blank, effort, draws, workers, report)
-    problem = _problem(annotations, prior, size_prior, sizes, effort)
-    processes = workers or (
-        min(cpu_count(), 8) if len(problem.table.counts) > _ROWS_WORTH_WORKERS else 1
-    )
+    problem = _problem(annotations, prior, size_prior, sizes, effort, model == "two_stage")
+    rows = problem.table.coverage.set_of if problem.two_stage else problem.table.counts
+    processes = workers or (min(cpu_count(), 8) if len(rows) > _ROWS_WORTH_WORKERS else 1)
     draws = draws or _VARIATIONAL_DRAWS
-    result = _fit_variational(annotations, problem, level, seed, draws, processes, report)
+    result = fit_variational(annotations, problem, level, seed, draws, processes, report)
     sampled = method == "nuts" or (method == "auto" and not has_concepts)
     return result.nuts(progress=report, workers=workers) if sampled else result
 
@@ -121,18 +127,39 @@ def _fit_logit(
     return sample_logit(blank, settings, effort)
 
 
+def _for_two_stage(data: Annotations) -> Annotations:
+    """The table with as few of its smallest sources merged as the sum over coverage sets allows."""
+    if data.concepts is None:
+        raise InputError("The two-stage model needs concepts, and this table has none.")
+    fewer, merged = data, list[str]()
+    while len(fewer.sources) > MAX_SOURCES or (
+        len(fewer.sources) > 2 and entry_count(Table.of(fewer)) > MAX_ENTRIES
+    ):
+        fewer, merged = with_smallest_merged(data, min(len(fewer.sources) - 1, MAX_SOURCES))
+    if not merged:
+        return data
+    said = (
+        f"The two-stage model sums over every set of sources, so the {len(merged)} smallest were "
+        f"merged into one: {some(merged, 10)}."
+    )
+    if obstacle := why_no_estimate(fewer):
+        raise InputError(f"{said} {obstacle}")
+    return replace(fewer, warnings=(*data.warnings, said))
+
+
 def _problem(
     data: Annotations,
     prior: Prior,
     size_prior: Any,
     sizes: tuple[int | None, int | None],
     effort: float,
+    two_stage: bool,
 ) -> Problem:
     if data.concepts is None:
         # One class already fits two lists exactly, so they can say nothing of a second.
         size_prior, sizes = None, (1, sizes[1] or (1 if len(data.sources) == 2 else None))
     _check_size(sizes[0] or 1, sizes[1] or 1, len(data.sources))
-    return Problem(Table.of(data), prior, size_prior, *sizes, effort)
+    return Problem(Table.of(data), prior, size_prior, *sizes, effort, two_stage=two_stage)
 
 
 def _check_size(concept_classes: int, term_classes: int, sources: int) -> None:
@@ -142,48 +169,3 @@ def _check_size(concept_classes: int, term_classes: int, sources: int) -> None:
             f"{concept_classes:,} × {term_classes:,} classes over {sources:,} sources is "
             f"about {parameters:,} parameters; the limit is {MAX_PARAMETERS:,}."
         )
-
-
-def _fit_variational(
-    data: Annotations,
-    problem: Problem,
-    level: float,
-    seed: int,
-    draws: int,
-    workers: int,
-    report: Report,
-) -> Fit:
-    searching, widening, pooling = np.random.SeedSequence(seed).spawn(3)
-    found = search(problem, searching, workers, report)
-    # Large models are dear to draw from, and share the weight among many solutions.
-    cheap = found.candidates[0].structure.free_parameters < 200
-    each = draws if cheap else max(draws // len(found.candidates), _DRAWS_AT_LEAST)
-    seeds = widening.spawn(len(found.candidates))
-    tasks = [(problem, one, each, key) for one, key in zip(found.candidates, seeds, strict=True)]
-    pairs = []
-    for pair in run_all(members, tasks, workers):
-        pairs.append(pair)
-        report(f"Interval for solution {len(pairs)} of {len(tasks)}")
-    pairs.sort(key=lambda pair: -pair[0].elbo)
-
-    pool, weights = [member for pair in pairs for member in pair], weigh(pairs, found.temperature)
-    best, polished = pool[0].solution, [pair[0].solution for pair in pairs]
-    totals = pooled(problem.table, pairs, weights, draws, np.random.default_rng(pooling))
-    solutions = pool_table(pool, weights, main_total(problem.table), level)
-    rivals = [rival for rival in polished + found.rivals if rival.size == best.size]
-    return Fit(
-        data=data,
-        structure=best.structure,
-        prior=problem.prior,
-        method="variational",
-        level=level,
-        seed=seed,
-        totals={name: values[None] for name, values in totals.items()},
-        pooled=totals,
-        mean_field=pool[0].mean_field,
-        pool=tuple(member.solution for member in pool),
-        rivals=tuple(distinct(problem, rivals)[1:]),
-        solutions=solutions,
-        selection=selection_table(found, polished, best),
-        warnings=[*data.warnings, *variational_cautions(problem, found, pool, solutions, totals)],
-    )

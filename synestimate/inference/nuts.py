@@ -170,7 +170,9 @@ def run_nuts(fit: Fit, settings: Settings) -> Fit:
 def _starts(fit: Fit, most: int) -> list[Solution]:
     """The best solution, then the other modes of its size that are nearly as good."""
     best = fit.pool[0]
-    problem = Problem(fit.table, fit.beta_prior, fit.structure.size_prior)
+    problem = Problem(
+        fit.table, fit.beta_prior, best.structure.size_prior, two_stage=best.structure.two_stage
+    )
     floor = best.elbo - _RIVAL_WINDOW - 0.05 * fit.structure.free_parameters
     rivals = [rival for rival in fit.rivals if rival.elbo > floor][: most - 1]
     return [best, *(by_share(polish(problem, rival)) for rival in rivals)]

@@ -11,9 +11,11 @@ import pandas as pd
 
 from synestimate.annotations import Annotations
 from synestimate.errors import InputError
-from synestimate.inference import breakdowns, display, options
+from synestimate.inference import accumulation, breakdowns, display, options
 from synestimate.inference.ascent import Solution
 from synestimate.inference.cautions import have_mixed
+from synestimate.inference.floor import floors
+from synestimate.inference.outlook import Outlook
 from synestimate.inference.response import draw_weights, respond
 from synestimate.inference.workers import one_thread
 from synestimate.model import dirichlet
@@ -78,6 +80,18 @@ class Fit:
     def table(self) -> Table:
         return Table.of(self.data)
 
+    @cached_property
+    def outlook(self) -> Outlook:
+        return Outlook.of(self)
+
+    @cached_property
+    def _floors(self) -> dict[str, float]:
+        return floors(self.data, self.totals)
+
+    @property
+    def model(self) -> str:
+        return "two_stage" if self.structure.two_stage else "mixture"
+
     @property
     def beta_prior(self) -> Prior:
         """The prior of the variational stage, for what only a fit with that stage can give."""
@@ -120,8 +134,9 @@ class Fit:
         return breakdowns.mean_parameters(self)
 
     def summary(self, level: float | None = None, interval: str = "default") -> pd.DataFrame:
-        """Each total: observed, its posterior median and interval, and the undocumented share.
+        """Each total: observed, its posterior median and interval, the undocumented share, a floor.
 
+        `at_least` is the lower of Chao's bound and the fit's own limit, whatever the level.
         `interval="mean_field"` gives the paper's intervals, which are far too narrow.
         """
         options.one_of("interval", interval, "default", "mean_field")
@@ -132,6 +147,7 @@ class Fit:
         table = self.quantiles({name: draws[name] for name in observed.index}, level)
         table.insert(0, "observed", observed)
         table["undocumented"] = (1 - observed / table.estimate).fillna(0.0)
+        table["at_least"] = pd.Series(self._floors)
         table.attrs["interval"] = display.interval_label(self, interval)
         return table
 
@@ -168,6 +184,25 @@ class Fit:
     def extrapolate(self, concepts: Any) -> pd.DataFrame:
         """The pairs that a number of concepts, or each of several, would have (eq. 13)."""
         return breakdowns.extrapolation(self, concepts)
+
+    def accumulation(self, more: int | None = None) -> pd.DataFrame:
+        """The pairs, or items, that 1, 2, ... sources list between them, and `more` further ones.
+
+        Up to the present number this is the exact mean over all subsets. Further sources are each
+        like one of the present ones, picked at random; by default there are as many again.
+        """
+        return accumulation.accumulation(self, more)
+
+    def next_source(self) -> pd.DataFrame:
+        """The new pairs, or items, that one more source like each present one would bring."""
+        return accumulation.next_source(self)
+
+    def sources_needed(self, completeness: float = 0.9) -> pd.DataFrame:
+        """How many more sources like each one, or like their average, would list this share.
+
+        Over 1,000 is given as infinite.
+        """
+        return accumulation.sources_needed(self, completeness)
 
     def parameter_draws(self, step: int = 1) -> dict[str, Floats]:
         """(chains, draws, ...) of each parameter, at every `step`th draw.

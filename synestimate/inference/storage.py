@@ -79,6 +79,8 @@ def load(path: str | os.PathLike[str]) -> Fit:
     try:
         with xr.open_datatree(Path(path), engine="h5netcdf") as opened:
             tree = opened.load()
+        if _VERSION_KEY not in tree.attrs and any("strata" in str(key) for key in tree.attrs):
+            raise ValueError("it holds the fits of several strata, and one fit is needed")
         if (version := int(tree.attrs[_VERSION_KEY])) <= FORMAT_VERSION:
             return _restore(tree)
     except (OSError, KeyError, ValueError, TypeError, RuntimeError) as error:

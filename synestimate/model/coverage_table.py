@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from synestimate.model.table import Table
 
 MAX_SOURCES = 12
-MAX_ENTRIES = 20_000_000
+MAX_ENTRIES = 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ class CoverageTable:
         return np.cumsum(self.lengths) - self.lengths
 
     def memberships(self, scores: Floats, scale: Floats | int = 1) -> tuple[Floats, Floats]:
-        """(R, H) the chance of each set and class given the multiset, times `scale`; and log c_i."""
+        """(R, H) each set and class's chance given the multiset, times `scale`; and log c_i."""
         logits, classes = self.rows @ scores, scores.shape[1]
         flat, starts, lengths = logits.ravel(), self.starts * classes, self.lengths * classes
         top = np.maximum.reduceat(flat, starts)

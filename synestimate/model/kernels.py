@@ -21,6 +21,23 @@ def expect(
     return likelihood.expect(table, natural, total_prior)
 
 
+def terms_by_class(
+    table: Table, structure: Structure, log_weights: Floats, total_prior: tuple[float, float]
+) -> tuple[Floats, Floats]:
+    """(H, L) the expected seen terms of each pair of classes, and the unseen."""
+    natural = structure.natural(log_weights)
+    expected = expect(table, structure, natural, total_prior)
+    if isinstance(expected, Expectation):
+        unseen = expected.unseen_terms[:, None] * expected.terms.membership[:, :, -1]
+    else:
+        weights, sets = two_stage.weigh(table.coverage, structure, natural), len(expected.odds)
+        unseen = (expected.unseen_terms / weights.by_concept_class[-sets:]).T
+        unseen = unseen @ weights.by_term_class[-sets:]
+        unseen *= np.exp(structure.split(log_weights).term_share)
+    terms = structure.split(structure.ties_transposed @ expected.gradient.ravel()).term_share
+    return np.maximum(terms - unseen, 0), unseen
+
+
 def log_likelihood_seen(table: Table, structure: Structure, natural: Floats) -> Floats:
     """The log probability of each multiset, or pattern, given that it is seen."""
     if structure.two_stage:

@@ -1,0 +1,76 @@
+"""`assess`: how far the estimators agree."""
+
+from typing import Any
+
+import pandas as pd
+
+from synestimate.annotations import Annotations
+from synestimate.checks.estimators import LOG_LINEAR_SOURCES, Task, side_by_side
+from synestimate.inference.cautions import SIZE_PRIOR_CAUTION
+from synestimate.inference.floor import floors
+from synestimate.inference.result import Fit
+from synestimate.model.totals import observed_totals
+from synestimate.progress import Report
+
+_NOTABLE_SPREAD = 1.5
+
+
+def assess(
+    data: Any, *, total: str | None = None, progress: bool | Report | None = None, **keywords: Any
+) -> pd.DataFrame:
+    """Estimate one total in every way: a row for each estimator, and for their `consensus`.
+
+    The columns are estimate, lower and upper; they are NaN where an estimator does not apply.
+    `attrs` holds the `total`, its `observed` and `at_least`, each model's `elbo`, and `warnings`.
+
+    Args:
+        data: as for `fit`; or a `Fit`, which then stands for its own model.
+        total: "pairs" (the default) or "concepts"; "items" for a table without concepts.
+        keywords: those of `fit`, but for `model`, `size_prior` and `method`.
+    """
+    task = Task.given(data, keywords)
+    name = task.total(total)
+    return assessment(task.data, task.fit_all(progress), name, task.level)
+
+
+def assessment(data: Annotations, fits: dict[str, Fit], total: str, level: float) -> pd.DataFrame:
+    table = side_by_side(data, fits, total, level)
+    best = best_fitting(fits)
+    table.attrs = {
+        "total": total,
+        "observed": observed_totals(best.table)[total],
+        "at_least": min(floors(data, best.totals)[total], float(table.estimate["consensus"])),
+        "elbo": {name: one.elbo for name, one in fits.items()},
+        "warnings": _warnings(data, fits, table.estimate[list(fits)]),
+    }
+    return table
+
+
+def best_fitting(fits: dict[str, Fit]) -> Fit:
+    """The model with the highest ELBO among those of the whole table; or the logit one."""
+    if "logit" in fits:
+        return fits["logit"]
+    whole = (one for one in fits.values() if one.data.sources == fits["mixture"].data.sources)
+    return max(whole, key=lambda one: one.elbo or 0)
+
+
+def _warnings(data: Annotations, fits: dict[str, Fit], estimates: pd.Series) -> list[str]:
+    warnings = list(data.warnings)
+    if (spread := estimates.max() / estimates.min()) > _NOTABLE_SPREAD:
+        warnings.append(
+            f"The models disagree by a factor of {spread:.1f}, from {estimates.min():,.0f} "
+            f"({estimates.idxmin()}) to {estimates.max():,.0f} ({estimates.idxmax()}). Quote the "
+            "consensus with its interval, and not one model's."
+        )
+    if len(data.sources) > LOG_LINEAR_SOURCES:
+        merged = len(data.sources) - LOG_LINEAR_SOURCES + 1
+        warnings.append(f"log_linear counts the {merged} smallest sources as one.")
+    said: dict[str, list[str]] = {}
+    for name, one in fits.items():
+        for warning in one.warnings:
+            said.setdefault(warning, []).append(name)
+    return warnings + [
+        warning if len(names) == len(fits) else f"{', '.join(names)}: {warning}"
+        for warning, names in said.items()
+        if warning not in data.warnings and not warning.startswith(SIZE_PRIOR_CAUTION)
+    ]

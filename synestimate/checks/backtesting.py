@@ -1,0 +1,119 @@
+"""`backtest`: each source in turn is the whole population, whose size the others must estimate."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import cpu_count
+
+from synestimate.annotations.reshape import without_source
+from synestimate.checks.assessment import assessment
+from synestimate.checks.estimators import CLASSICAL, LIMITS, Task
+from synestimate.errors import InputError
+from synestimate.inference import options
+from synestimate.inference.floor import floors
+from synestimate.inference.workers import run_all
+from synestimate.progress import Report, reporter
+from synestimate.terminology.log import some
+
+FEWEST_OVERLAPS = 20
+_PREFIXES = {"pairs": "", "items": "", "concepts": "concepts_"}
+
+
+def backtest(
+    data: Any,
+    *,
+    hold_out: str | Sequence[str] | None = None,
+    progress: bool | Report | None = None,
+    **keywords: Any,
+) -> pd.DataFrame:
+    """A row for each source: its true size, and the estimates from the others' listings of it.
+
+    For pairs, or items, the columns are `truth`, `observed`, `at_least` (of the best-fitting
+    model), `default_at_least` (of the default one), `consensus` with `lower` and `upper`, and each
+    estimator of `assess` with its own `_lower` and `_upper`. The same names after `concepts_` are
+    for concepts. A source that cannot be tested has the reason under `skipped`.
+
+    Args:
+        data: as for `assess`.
+        hold_out: the only sources to test; the others still help to estimate them.
+        keywords: as for `assess`.
+    """
+    task, report = Task.given(data, keywords), reporter(progress)
+    sources = task.data.sources
+    names = [hold_out] if isinstance(hold_out, str) else list(dict.fromkeys(hold_out or sources))
+    if unknown := [str(name) for name in names if name not in sources]:
+        raise InputError(f"There is no source {some(unknown)}; there are {some(sources, 20)}.")
+    each = replace(task, workers=1, known=None)
+    workers, rows = min(task.workers or cpu_count(), len(names)), []
+    report(f"Backtest: {len(task.models)} models for each of {len(names)} sources")
+    for row in run_all(_one_source, [(each, sources.index(name)) for name in names], workers):
+        rows.append(row)
+        report(f"Backtest: source {len(rows)} of {len(names)} is done")
+    estimators = [*task.models, *CLASSICAL]
+    columns = ["truth", "observed", "at_least", "consensus", "lower", "upper", *estimators]
+    columns += ["default_at_least", *(f"{name}_{end}" for name in estimators for end in LIMITS[1:])]
+    if task.data.concepts is not None:
+        columns += [_PREFIXES["concepts"] + name for name in columns]
+    return pd.DataFrame(rows, pd.Index(names, name="source"), [*columns, "skipped"])
+
+
+def _one_source(task: Task, source: int) -> dict[str, Any]:
+    data, listed = task.data, task.data.patterns[:, source]
+    others = (data.patterns.sum(axis=1) - 1) * listed
+    row = {"truth": data.source_sizes[source], "observed": data.pattern_counts @ (others > 0)}
+    if data.concepts is not None:
+        for name, counted in (("truth", listed), ("observed", others > 0)):
+            has_any = data.concepts.multisets @ counted.astype(np.int64) > 0
+            row[_PREFIXES["concepts"] + name] = data.concepts.counts @ has_any
+    if len(data.sources) < 3:
+        return row | {"skipped": "a backtest needs three sources"}
+    if (overlaps := data.pattern_counts @ (others > 1)) < FEWEST_OVERLAPS:
+        reason = f"two others list only {overlaps} of its entries, and {FEWEST_OVERLAPS} are needed"
+        return row | {"skipped": f"too little overlap: {reason}"}
+
+    rest = without_source(data, source, within=True)
+    fits = replace(task, data=rest).fit_all()
+    default = floors(rest, next(iter(fits.values())).totals)
+    for total in ("items",) if data.concepts is None else ("pairs", "concepts"):
+        table = assessment(rest, fits, total, task.level)
+        found = {"at_least": table.attrs["at_least"], "default_at_least": default[total]}
+        for name, values in table.iterrows():
+            found |= dict(zip(_columns_of(str(name)), values, strict=True))
+        row |= {_PREFIXES[total] + name: value for name, value in found.items()}
+    return row | {"skipped": ""}
+
+
+def _columns_of(estimator: str) -> list[str]:
+    own = "" if estimator == "consensus" else f"{estimator}_"
+    return [estimator, f"{own}lower", f"{own}upper"]
+
+
+def summarise_backtest(table: pd.DataFrame, total: str = "pairs") -> pd.DataFrame:
+    """A row for each estimator, over the sources that were tested.
+
+    A *factor* is the larger of estimate / truth and truth / estimate. `above_truth` and `covered`
+    count the cases in which the estimate was too high, and the interval held the truth.
+    """
+    prefix = _PREFIXES[options.one_of("total", total, *_PREFIXES)]
+    if f"{prefix}truth" not in table:
+        raise InputError(f"This table is not a backtest of {total}.")
+    tested = table[table.skipped.fillna("") == ""].filter(regex=f"^{prefix}")
+    tested = tested.rename(columns=lambda name: name.removeprefix(prefix))
+    estimators = [
+        name.removesuffix("_lower")
+        for name in tested
+        if name.endswith("_lower") and not name.startswith(_PREFIXES["concepts"])
+    ]
+    rows = {}
+    for name in ["observed", "at_least", *estimators, "consensus"]:
+        cases = tested[tested[name].notna()]
+        ratio = (cases[name] / cases.truth).astype(float)
+        factor, (_, lower, upper) = np.maximum(ratio, 1 / ratio), _columns_of(name)
+        covered = cases.truth.between(cases[lower], cases[upper]).sum() if lower in cases else None
+        rows[name] = (len(cases), factor.median(), factor.max(), (ratio > 1).sum(), covered)
+    columns = ["cases", "median_factor", "worst_factor", "above_truth", "covered"]
+    summary = pd.DataFrame.from_dict(rows, "index", columns=columns)
+    return summary.astype({"covered": float}).rename_axis("estimator")

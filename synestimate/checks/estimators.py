@@ -1,0 +1,143 @@
+"""Every estimator on one table, and their consensus."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from synestimate.annotations import Annotations, annotate
+from synestimate.annotations.reshape import concepts_as_items, with_smallest_merged
+from synestimate.errors import InputError
+from synestimate.inference import classical, options
+from synestimate.inference.fitting import fit
+from synestimate.inference.log_linear import log_linear
+from synestimate.inference.result import Fit
+from synestimate.model.logit import LogitPrior
+from synestimate.model.priors import Prior
+from synestimate.progress import Report, reporter
+
+MODELS = {
+    "mixture": {"method": "variational"},
+    "mixture_per_class": {"size_prior": "per_class"},
+    "two_stage": {"model": "two_stage"},
+    "two_stage_per_class": {"model": "two_stage", "size_prior": "per_class"},
+}
+CAPTURE_MODELS = {"logit": {"method": "nuts"}, "mixture": {"method": "variational"}}
+CLASSICAL = {
+    "chao": classical.chao,
+    "jackknife": classical.jackknife,
+    "independence": classical.independence,
+    "log_linear": log_linear,
+}
+LIMITS = ["estimate", "lower", "upper"]
+LOG_LINEAR_SOURCES = 12
+_FITTING = ("concept_classes", "term_classes", "prior", "seed", "effort", "draws")
+
+
+@dataclass(frozen=True)
+class Task:
+    """A table, and how its models are to be fitted. `known` is a fit of it that is to be reused."""
+
+    data: Annotations
+    level: float = 0.95
+    fitting: dict[str, Any] = field(default_factory=dict)
+    workers: int | None = None
+    known: Fit | None = None
+
+    @classmethod
+    def given(cls, data: Any, keywords: dict[str, Any]) -> "Task":
+        if varied := {"model", "size_prior", "method"} & set(keywords):
+            raise InputError(f"Every model is fitted, so leave out {', '.join(sorted(varied))}.")
+        known = data if isinstance(data, Fit) else None
+        if known is not None:
+            if fixed := {"prior", "concept_classes", "term_classes"} & set(keywords):
+                raise InputError(f"The fit already sets {', '.join(sorted(fixed))}.")
+            data, keywords = known.data, {"level": known.level, "seed": known.seed} | keywords
+            keywords["prior"] = known.prior
+        reading = dict(keywords)
+        fitting = {name: reading.pop(name) for name in _FITTING if name in reading}
+        level = options.between("level", reading.pop("level", 0.95), 0, 1)
+        workers = reading.pop("workers", None)
+        workers = None if workers is None else options.whole("workers", workers)
+        return cls(annotate(data, **reading), level, fitting, workers, known)
+
+    @property
+    def models(self) -> dict[str, dict[str, str]]:
+        return CAPTURE_MODELS if self.data.concepts is None else MODELS
+
+    def fit(self, name: str, progress: bool | Report | None = False) -> Fit:
+        if self.known is not None and model_name(self.known) == name:
+            return self.known
+        keywords: dict[str, Any] = self.fitting | self.models[name]
+        if self.data.concepts is None:
+            keywords["prior"] = _own_part(keywords.get("prior"), name)
+        return fit(self.data, level=self.level, workers=self.workers, progress=progress, **keywords)
+
+    def fit_all(self, progress: bool | Report | None = False) -> dict[str, Fit]:
+        report, fits = reporter(progress), {}
+        for number, name in enumerate(self.models, 1):
+            report(f"Model {number} of {len(self.models)}: {name}")
+            fits[name] = self.fit(name, report)
+        return fits
+
+    def total(self, asked: str | None) -> str:
+        choices = ("items",) if self.data.concepts is None else ("pairs", "concepts")
+        return options.one_of("total", choices[0] if asked is None else asked, *choices)
+
+
+def model_name(fitted: Fit) -> str:
+    if isinstance(fitted.prior, LogitPrior):
+        return "logit"
+    own_gamma = "_per_class" * (fitted.size_prior == "per_class")
+    return ("two_stage" if fitted.structure.two_stage else "mixture") + own_gamma
+
+
+def _own_part(prior: Any, model: str) -> Any:
+    """A capture table's two models have different priors, and each takes what is meant for it."""
+    own, other = (LogitPrior, Prior) if model == "logit" else (Prior, LogitPrior)
+    if isinstance(prior, Mapping):
+        foreign = {f.name for f in fields(other)} - {f.name for f in fields(own)}
+        return {name: value for name, value in prior.items() if name not in foreign}
+    return None if isinstance(prior, other) else prior
+
+
+def side_by_side(data: Annotations, fits: dict[str, Fit], total: str, level: float) -> pd.DataFrame:
+    """A row of estimate, lower and upper for each model, each classical estimator and consensus."""
+    rows = {
+        name: one.quantiles({total: one.totals[total]}, level).loc[total].tolist()
+        for name, one in fits.items()
+    }
+    items = concepts_as_items(data) if total == "concepts" else data
+    rows |= {name: _classical(items, name, level) for name in CLASSICAL}
+    table = pd.DataFrame.from_dict(rows, "index", float, LIMITS)
+    # The consensus itself must not move with the level that is asked for.
+    reach = [np.quantile(one.totals[total], 0.975) for one in fits.values()]
+    table.loc["consensus"] = consensus(table.loc[list(fits)], reach, table.estimate)
+    return table.round().rename_axis("estimator")
+
+
+def _classical(data: Annotations, name: str, level: float) -> list[float]:
+    if name == "log_linear":
+        if len(data.sources) == 2:
+            return [np.nan] * 3
+        if len(data.sources) > LOG_LINEAR_SOURCES:
+            data = with_smallest_merged(data, LOG_LINEAR_SOURCES)[0]
+        if data.patterns.sum(axis=1).max() < 2:
+            return [np.nan] * 3
+    unseen = CLASSICAL[name](data.patterns, data.pattern_counts)
+    return [data.pair_count + count for count in (unseen.count, *unseen.limits(data, level))]
+
+
+def consensus(models: pd.DataFrame, reach: list[float], estimates: pd.Series) -> list[float]:
+    """The models' geometric mean, raised to Chao's or the log-linear estimate if that is higher.
+
+    The models take sources to be independent, and the log-linear one takes items to be alike.
+    Either omission tends to lower a total, so the higher view is taken; but no further than the
+    models' own upper limits `reach`, as the classical estimators overshoot where sources
+    specialise. The interval spans those of all the models.
+    """
+    centre, ceiling = (np.exp(np.log(values).mean()) for values in (models.estimate, reach))
+    estimate = max(centre, min(estimates[["chao", "log_linear"]].max(), ceiling))
+    return [estimate, models.lower.min(), max(models.upper.max(), estimate)]

@@ -1,0 +1,131 @@
+"""`sensitivity`: how one model's total moves when its data or its assumptions are changed."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from joblib import cpu_count
+
+from synestimate.annotations import Annotations
+from synestimate.annotations.forms import why_no_estimate
+from synestimate.annotations.reshape import without_source, without_typos
+from synestimate.checks.estimators import LIMITS
+from synestimate.errors import InputError
+from synestimate.inference import options
+from synestimate.inference.fitting import fit
+from synestimate.inference.outlook import Stock, limits
+from synestimate.inference.result import Fit
+from synestimate.inference.variational import refit
+from synestimate.inference.workers import run_all
+from synestimate.model.logit import LogitPrior
+from synestimate.model.priors import Prior
+from synestimate.model.structure import Floats
+from synestimate.model.totals import main_total
+from synestimate.progress import Report, reporter
+
+_PRIOR_FACTOR = 2.0
+_MOST_LEFT_OUT = 20
+
+
+class _Case(NamedTuple):
+    data: Annotations
+    prior: Prior | LogitPrior
+
+
+def sensitivity(
+    data: Any,
+    *,
+    floors: float | Iterable[float] = (0.05, 0.2),
+    typos: float | Iterable[float] = (0.1,),
+    progress: bool | Report | None = None,
+    workers: int | None = None,
+    **keywords: Any,
+) -> pd.DataFrame:
+    """The pairs, or items, under each change: estimate, lower, upper, and `ratio` to the first row.
+
+    The changes are leaving out each of the 20 largest sources, wider and narrower priors, a floor
+    on detection, and typos. Each refit starts from the best solution and keeps its size, so that
+    the luck of a new search is not taken for an effect. A row is NaN if no estimate is left.
+
+    Args:
+        data: a `Fit`, or what `fit` takes, with its `keywords`.
+        floors: no class of terms is taken to have less than this chance of being seen.
+        typos: this share of the pairs that one source alone lists is taken to be no term at all.
+    """
+    floors, typos = shares("A floor", floors), shares("A share of typos", typos)
+    workers = cpu_count() if workers is None else options.whole("workers", workers)
+    report = reporter(progress)
+    if isinstance(data, Fit) and keywords:
+        raise InputError(f"The fit already sets {', '.join(sorted(keywords))}.")
+    base = (
+        data if isinstance(data, Fit) else fit(data, progress=report, workers=workers, **keywords)
+    )
+
+    cases, rows = _cases(base, typos), {}
+    refitted = run_all(_refit, [(replace(base), case) for case in cases.values()], workers)
+    for name, row in zip(cases, refitted, strict=True):
+        rows[name] = row
+        report(f"Sensitivity: refit {len(rows)} of {len(cases)}")
+    for floor in floors:
+        rows[f"detection at least {100 * floor:g}%"] = _floored(base, rows["unchanged"], floor)
+    table = pd.DataFrame.from_dict(rows, "index", float, LIMITS).round().rename_axis("change")
+    return table.assign(ratio=table.estimate / table.estimate.iloc[0])
+
+
+def shares(name: str, values: Any) -> list[float]:
+    several = isinstance(values, Iterable) and not isinstance(values, str)
+    return [options.between(name, value, 0, 1) for value in (values if several else [values])]
+
+
+def _cases(base: Fit, typos: list[float]) -> dict[str, _Case]:
+    data, prior, rng = base.data, base.prior, np.random.default_rng(base.seed)
+    cases = {"unchanged": _Case(data, prior)}
+    for source in sorted(np.argsort(-data.source_sizes, kind="stable")[:_MOST_LEFT_OUT]):
+        cases[f"without {data.sources[source]}"] = _Case(without_source(data, source), prior)
+    cases["wider priors"] = _Case(data, _widened(prior, _PRIOR_FACTOR))
+    cases["narrower priors"] = _Case(data, _widened(prior, 1 / _PRIOR_FACTOR))
+    for share in typos:
+        name = f"{100 * share:g}% of single listings are typos"
+        cases[name] = _Case(without_typos(data, share, rng), prior)
+    return cases
+
+
+def _widened(prior: Prior | LogitPrior, factor: float) -> Prior | LogitPrior:
+    """Concentrations divided by the factor, and spreads multiplied; the prior on N stays."""
+    changes: dict[str, Any] = {"term_share": prior.term_share / factor}
+    if isinstance(prior, LogitPrior):
+        changes["list_effect"] = (prior.list_effect[0], prior.list_effect[1] * factor)
+        for name in ("class_spread", "interaction_spread"):
+            changes[name] = getattr(prior, name) * factor
+    else:
+        for name in ("concept_share", "listing", "gamma", "coverage"):
+            changes[name] = np.divide(getattr(prior, name), factor).tolist()
+    return replace(prior, **changes)
+
+
+def _refit(base: Fit, case: _Case) -> Floats:
+    if why_no_estimate(case.data):
+        return np.full(3, np.nan)
+    if isinstance(case.prior, Prior):
+        draws = refit(base, case.data, case.prior)
+    elif case.data is base.data and case.prior is base.prior:
+        draws = base.totals
+    else:
+        keywords: dict[str, Any] = {"term_classes": base.term_classes, "seed": base.seed}
+        draws = fit(case.data, prior=case.prior, workers=1, progress=False, **keywords).totals
+    return base.quantiles({0: draws[main_total(base.table)]}).to_numpy()[0]
+
+
+def _floored(base: Fit, unchanged: Floats, floor: float) -> Floats:
+    """The unseen, shrunk as they are when each class may hide only what the floor allows."""
+
+    def unseen(stock: Stock) -> Floats:
+        capped = np.minimum(stock.unseen, stock.seen * (1 - floor) / floor)
+        return np.stack([stock.unseen.sum(axis=1), capped.sum(axis=1)], axis=1)
+
+    free, capped = limits(base, base.outlook.evaluate(unseen)).to_numpy()
+    seen = base.data.pair_count
+    estimate, lower, upper = seen + (unchanged - seen) * np.minimum(capped / free, 1)
+    return np.array([estimate, min(lower, estimate), max(upper, estimate)])

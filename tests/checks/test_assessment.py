@@ -1,0 +1,190 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import synestimate as se
+from synestimate.annotations.reshape import without_source, without_typos
+from synestimate.checks.estimators import consensus
+from synestimate.cli import main
+
+QUICK = {"concept_classes": 1, "term_classes": 1, "effort": 0.1, "workers": 1}
+FLAGS = ["--concept-classes=1", "--term-classes=1", "--effort=0.1", "--workers=1"]
+RATES = np.array([0.5, 0.3, 0.25, 0.2])
+MODELS = ["mixture", "mixture_per_class", "two_stage", "two_stage_per_class"]
+CLASSICAL = ["chao", "jackknife", "independence", "log_linear"]
+
+
+@pytest.fixture(scope="module")
+def plain():
+    return se.simulate(1500, se.Parameters([1], [[1]], [[RATES]], 0.3), seed=0)
+
+
+@pytest.fixture(scope="module")
+def plain_fit(plain):
+    return se.fit(plain.data, **QUICK)
+
+
+@pytest.fixture(scope="module")
+def table(plain):
+    """With a fifth source that shares just three pairs."""
+    extra = pd.DataFrame({"concept": "own", "term": [f"own_{i}" for i in range(50)], "loner": 1})
+    table = plain.table.assign(loner=(plain.table.index < 3).astype(int))
+    return pd.concat([table, extra]).fillna(0).convert_dtypes()
+
+
+@pytest.fixture(scope="module")
+def tested(table):
+    return se.backtest(table, hold_out=["source_1", "source_2", "loner"], **QUICK)
+
+
+@pytest.mark.parametrize("total", ["pairs", "concepts"])
+def test_the_estimators_agree_with_the_truth_where_all_are_right(plain, total):
+    table = se.assess(plain.data, total=total, level=0.999, **QUICK)
+    assert list(table.index) == [*MODELS, *CLASSICAL, "consensus"]
+    assert list(table) == ["estimate", "lower", "upper"]
+    right = table.drop("jackknife") if total == "pairs" else table.loc[[*MODELS, "consensus"]]
+    assert (right.lower <= plain.truth[total]).all()
+    assert (plain.truth[total] <= right.upper).all()
+    assert table.attrs["observed"] < table.attrs["at_least"] <= plain.truth[total]
+
+
+def test_a_given_fit_stands_for_its_model(plain):
+    fit = se.fit(plain.data, size_prior="per_class", **QUICK | {"term_classes": 2})
+    table = se.assess(fit, effort=0.1, workers=1)
+    assert table.loc["mixture_per_class"].equals(fit.summary().loc["pairs", list(table)])
+
+
+positive = st.floats(1, 1e6)
+
+
+@given(
+    st.lists(st.tuples(positive, positive, positive), min_size=2, max_size=4), positive, positive
+)
+def test_the_consensus_stays_within_what_the_models_allow(limits, chao, log_linear):
+    models = pd.DataFrame(np.sort(limits), columns=["lower", "estimate", "upper"])
+    classical = pd.Series({"chao": chao, "log_linear": log_linear})
+    estimate, lower, upper = consensus(models, models.upper, classical)
+    assert models.estimate.min() * (1 - 1e-9) <= estimate <= models.upper.max() * (1 + 1e-9)
+    assert lower == models.lower.min()
+    assert upper == pytest.approx(models.upper.max())
+
+
+def test_the_consensus_rises_for_dependence_as_far_as_the_models_reach():
+    models = pd.DataFrame({"estimate": [100, 400], "lower": [90, 300], "upper": [150, 600]})
+    found = [
+        consensus(models, models.upper, pd.Series({"chao": 120, "log_linear": value}))[0]
+        for value in (np.nan, 150, 250, 900)
+    ]
+    assert found == pytest.approx([200, 200, 250, 300])
+
+
+def test_one_gamma_is_flagged_only_where_it_matters(fitted):
+    assert not any("γ per class" in warning for warning in fitted.warnings)
+    listing = [[[0.5, 0.5, 0.1, 0.1]], [[0.1, 0.1, 0.5, 0.5]]]
+    drawn = se.simulate(2000, se.Parameters([0.3, 0.7], [[1], [1]], listing, [0.1, 0.9]), seed=0)
+    fit = se.fit(drawn.data, effort=0.3)
+    assert fit.summary().estimate["pairs"] > 1.4 * drawn.truth["pairs"]
+    (warning,) = (warning for warning in fit.warnings if "γ per class" in warning)
+    stated = float(warning.split("about ")[1].split()[0].replace(",", ""))
+    assert stated == pytest.approx(drawn.truth["pairs"], rel=0.2)
+
+
+def test_a_held_out_source_is_the_table_of_its_own_pairs(plain):
+    own = plain.listed[:, 1]
+    direct = se.annotate(np.delete(plain.listed[own], 1, axis=1), concepts=plain.concepts[own])
+    made = without_source(plain.data, 1, within=True)
+    np.testing.assert_array_equal(made.pattern_counts, direct.pattern_counts)
+    np.testing.assert_array_equal(made.concepts.ids, direct.concepts.ids)
+    np.testing.assert_array_equal(made.concepts.multiset_of, direct.concepts.multiset_of)
+
+
+def test_the_backtest_recovers_each_sources_size(tested, plain):
+    own = plain.listed[:, 0]
+    row = tested.loc["source_1"]
+    assert (row.truth, row.concepts_truth) == (own.sum(), len(set(plain.concepts[own])))
+    assert row.observed == pytest.approx(plain.listed[own, 1:].any(axis=1).sum(), abs=3)
+    assert row.observed < row.at_least < row.consensus
+    for prefix in ("", "concepts_"):
+        width = row[f"{prefix}upper"] - row[f"{prefix}lower"]
+        assert abs(row[f"{prefix}consensus"] - row[f"{prefix}truth"]) < width < 0.5 * row.truth
+    assert tested.skipped["loner"].startswith("too little overlap")
+    assert tested.truth["loner"] == 53
+    assert np.isnan(tested.consensus["loner"])
+
+
+def test_the_summary_counts_factors_and_cover(tested):
+    made = tested.assign(
+        truth=100, consensus=[50, 120, np.nan], lower=[40, 90, 0], upper=[60, 130, 0]
+    )
+    summary = se.summarise_backtest(made)
+    assert list(summary.index) == ["observed", "at_least", *MODELS, *CLASSICAL, "consensus"]
+    assert summary.loc["consensus"].tolist() == pytest.approx([2, 1.6, 2, 1, 1])
+    assert se.summarise_backtest(made, "concepts").worst_factor["consensus"] < 1.2
+
+
+def test_two_sources_cannot_be_backtested(plain):
+    table = se.backtest(plain.listed[:, :2], concepts=plain.concepts, workers=1)
+    assert table.skipped.str.contains("three sources").all()
+    assert (se.summarise_backtest(table).cases == 0).all()
+
+
+def test_each_change_has_the_effect_that_theory_gives(plain, plain_fit):
+    table = se.sensitivity(plain_fit, floors=[0.5, 0.9], typos=0.2, workers=1)
+    seen, unchanged = plain.data.pair_count, table.loc["unchanged"]
+    assert table.loc["detection at least 50%"].equals(unchanged.rename("detection at least 50%"))
+    assert table.estimate["detection at least 90%"] == pytest.approx(seen / 0.9, rel=0.005)
+    fresh = se.fit(plain.listed[:, 1:], concepts=plain.concepts, **QUICK).summary().loc["pairs"]
+    without = table.estimate[f"without {plain.data.sources[0]}"]
+    assert abs(without - fresh.estimate) < 0.1 * (fresh.upper - fresh.lower)
+    assert table.ratio["20% of single listings are typos"] < 0.85
+    assert table.ratio[["wider priors", "narrower priors"]].between(0.99, 1.01).all()
+
+
+def test_typos_come_only_from_single_listings(plain):
+    def by_times(data):
+        return np.bincount(data.patterns.sum(axis=1), data.pattern_counts)
+
+    before = by_times(plain.data)
+    after = by_times(without_typos(plain.data, 0.25, np.random.default_rng(0)))
+    assert abs(after[1] - 0.75 * before[1]) < 4 * np.sqrt(before[1] * 0.25 * 0.75)
+    np.testing.assert_array_equal(after[2:], before[2:])
+
+
+def test_the_commands(table, tested, tmp_path, capsys):
+    table.to_csv(path := tmp_path / "terms.csv", index=False)
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([*map(str, arguments), *FLAGS])
+        assert stop.value.code == 0
+        return capsys.readouterr().out
+
+    text = run(
+        "backtest", path, "--hold-out=source_1", "--hold-out=loner", "-o", tmp_path / "o.csv"
+    )
+    assert f"{tested.consensus['source_1']:,.0f}" in text
+    assert "loner was not tested" in text
+    assert pd.read_csv(tmp_path / "o.csv").truth[0] == tested.truth["source_1"]
+    result = json.loads(run("assess", path, "--json", "--floor=0.3"))
+    assert result["observed"] < result["at_least"] < result["estimators"]["consensus"]["estimate"]
+    assert result["sensitivity"]["without loner"]["ratio"] < 1
+    assert "detection at least 30%" in result["sensitivity"]
+
+
+@pytest.mark.parametrize(
+    ("function", "keywords", "cause"),
+    [
+        ("assess", {"model": "mixture"}, "leave out model"),
+        ("assess", {"total": "terms"}, "total must be"),
+        ("assess", {"prior": {}}, "already sets prior"),
+        ("backtest", {"hold_out": "nobody"}, "no source nobody"),
+        ("sensitivity", {"typos": 10}, "share of typos"),
+    ],
+)
+def test_bad_keywords_are_named(plain_fit, function, keywords, cause):
+    with pytest.raises(se.InputError, match=cause):
+        getattr(se, function)(plain_fit, **keywords)

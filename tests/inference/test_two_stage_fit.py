@@ -1,0 +1,100 @@
+import jax
+import numpy as np
+import pytest
+from numpyro.infer import Predictive, Trace_ELBO
+
+import synestimate as se
+from synestimate.inference import fitting
+from synestimate.inference.relabel import relabel
+from synestimate.model import dirichlet
+from synestimate.model.structure import Structure
+
+TRUE = se.Parameters(
+    concept_share=[0.6, 0.4],
+    term_share=[[0.7, 0.3], [0.3, 0.7]],
+    listing=[[0.8, 0.7, 0.2, 0.3, 0.6], [0.2, 0.3, 0.8, 0.7, 0.3]],
+    gamma=0.3,
+    coverage=[[0.9, 0.8, 0.7, 0.2, 0.2], [0.3, 0.3, 0.6, 0.9, 0.9]],
+)
+
+
+@pytest.fixture(scope="module")
+def drawn():
+    return se.simulate(1500, TRUE, seed=2)
+
+
+@pytest.fixture(scope="module")
+def staged(drawn):
+    return se.fit(drawn.data, model="two_stage", effort=0.5, workers=1)
+
+
+def test_the_search_recovers_the_model_and_its_totals(staged, drawn):
+    assert (staged.model, staged.concept_classes, staged.term_classes) == ("two_stage", 2, 2)
+    for name, row in staged.summary(0.999).iterrows():
+        assert row.lower <= drawn.truth[name] <= row.upper
+    np.testing.assert_allclose(staged.parameters.coverage, TRUE.coverage, atol=0.1)
+    assert staged.elbo > se.fit(drawn.data, concept_classes=2, term_classes=2, effort=0.2).elbo
+    assert (np.diff(staged.pool[0].history) >= 0).all()
+
+
+def test_nuts_agrees_with_the_default_interval(drawn):
+    fit = se.fit(drawn.data, model="two_stage", concept_classes=2, term_classes=2, effort=0.3)
+    sampled = fit.nuts(chains=2, draws=400, warmup=200, workers=1)
+    assert sampled.verdict["agrees"]
+    assert sampled.diagnostics.r_hat.max() < 1.05
+    posterior = sampled.to_arviz(predictive=False).posterior
+    assert posterior["coverage"].dims[2:] == ("concept_class", "source")
+    assert posterior["listing"].dims[2:] == ("term_class", "source")
+
+
+@pytest.mark.usefixtures("float64")
+def test_numpyro_accepts_the_model_and_its_guide(staged):
+    model, guide = staged.numpyro_model(), staged.numpyro_guide()
+    traced = -jax.jit(lambda key: Trace_ELBO(20).loss(key, {}, model, guide))(jax.random.key(0))
+    assert staged.elbo < traced < staged.elbo + staged.structure.free_parameters
+    draws = Predictive(model, guide=guide, num_samples=200)(jax.random.key(0), totals=True)
+    for name in ("pairs", "phi"):
+        gap = draws[name] - draws[f"expected_{name}"]
+        assert abs(gap.mean()) < 4 * gap.std() / np.sqrt(200)
+
+
+def test_checks_and_breakdowns_hold(staged):
+    assert se.check_fit(staged).z.abs().max() < 4
+    summary = staged.summary()
+    of_seen = summary.estimate["pairs"] - summary.observed["pairs"] - staged.phi.estimate
+    assert staged.missing(None).missing.sum() == pytest.approx(of_seen, rel=0.03)
+    assert staged.profiles().filter(like="covers").shape == (4, 5)
+
+
+def test_it_loads_whole(staged, tmp_path):
+    staged.save(tmp_path / "fit.nc")
+    loaded = se.load(tmp_path / "fit.nc")
+    assert loaded.to_dict() == staged.to_dict()
+    assert loaded.missing().equals(staged.missing())
+
+
+def test_switched_labels_are_restored():
+    structure, rng = Structure(3, 3, 4, "per_class", True), np.random.default_rng(0)
+    logs = dirichlet.draw_log(structure, np.ones(structure.cell_count), 1, rng)[0]
+    orders = [
+        structure.reordering(rng.permutation(3), np.tile(rng.permutation(3), (3, 1)))
+        for _ in range(10)
+    ]
+    assert (relabel(structure, logs[np.array(orders)], np.exp(logs)) == logs).all()
+
+
+@pytest.mark.parametrize(("limit", "value"), [("MAX_SOURCES", 3), ("MAX_ENTRIES", 2500)])
+def test_the_smallest_sources_are_merged_past_a_limit(drawn, monkeypatch, limit, value):
+    monkeypatch.setattr(fitting, limit, value)
+    fit = se.fit(drawn.data, model="two_stage", concept_classes=1, term_classes=1, effort=0.1)
+    kept = len(fit.data.sources)
+    assert kept < 5
+    assert fit.data.pair_count == drawn.data.pair_count
+    largest = np.sort(drawn.data.source_sizes)[-(kept - 1) :]
+    assert sorted(fit.data.source_sizes[:-1]) == largest.tolist()
+    assert any(f"the {6 - kept} smallest were merged" in warning for warning in fit.warnings)
+
+
+def test_it_needs_concepts(drawn):
+    with pytest.raises(se.InputError, match="needs concepts"):
+        se.fit(drawn.listed, model="two_stage")
