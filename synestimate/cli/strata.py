@@ -7,12 +7,20 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from synestimate.cli.fit import PriorSettings, prior_fields
+from synestimate.cli.comparing import (
+    ConceptClasses,
+    Effort,
+    Json,
+    Level,
+    Progress,
+    TermClasses,
+    Workers,
+    model_keywords,
+)
+from synestimate.cli.fit import PriorSettings
 from synestimate.cli.inputs import Request, with_request
 from synestimate.errors import InputError
 from synestimate.files import check_writable
-
-Classes = Annotated[str, Option(help="In each stratum; a number, or auto.", metavar="N")]
 
 
 @with_request
@@ -35,19 +43,19 @@ def strata(
     merge_below: Annotated[
         int, Option(help="Join the strata with fewer seen pairs than this.", metavar="N")
     ] = 0,
-    concept_classes: Classes = "auto",
-    term_classes: Classes = "auto",
+    concept_classes: ConceptClasses = "auto",
+    term_classes: TermClasses = "auto",
     size_prior: Annotated[str, Option(help="As for fit.")] = "shared",
     model: Annotated[str, Option(help="As for fit.")] = "mixture",
     method: Annotated[str, Option(help="As for fit.")] = "auto",
     prior: PriorSettings = None,
-    level: Annotated[float, Option(help="The probability that an interval holds.")] = 0.95,
+    level: Level = 0.95,
     seed: int = 0,
-    effort: Annotated[float, Option(help="Scales the length of each search.")] = 1.0,
-    workers: Annotated[int | None, Option(help="Cores to use; by default all.")] = None,
+    effort: Effort = 1.0,
+    workers: Workers = None,
     save: Annotated[Path | None, Option(help="Write the result to this NetCDF file.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
-    progress: Annotated[bool, Option(help="Show progress on standard error.")] = True,
+    as_json: Json = False,
+    progress: Progress = True,
 ) -> None:
     """Estimate each stratum by itself, and pool the totals."""
     if sum(choice is not None for choice in (by, groups, branches)) != 1:
@@ -65,10 +73,9 @@ def strata(
         chosen = hierarchy.branches(branches, root, several=several, encoding=encoding)
     whole, tables = splitting.split(request.data, chosen, merge_below, request.keywords)
     print(counts_text(whole.reading), file=sys.stderr)
-    sizes = {"concept_classes": concept_classes, "term_classes": term_classes}
-    settings: dict[str, Any] = {k: int(n) if n.isdecimal() else n for k, n in sizes.items()}
+    settings = model_keywords(concept_classes, term_classes, prior)
     settings |= {"size_prior": size_prior.replace("-", "_"), "model": model.replace("-", "_")}
-    settings |= {"method": method, "prior": prior_fields(prior) or None, "level": level}
+    settings |= {"method": method, "level": level}
     settings |= {"seed": seed, "effort": effort, "workers": workers, "progress": progress}
     result = fitting.fit_each(whole, tables, **settings)
     if save:

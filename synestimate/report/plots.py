@@ -8,9 +8,10 @@ from scipy.stats import binom
 
 from synestimate.checks.predictive import check_fit
 from synestimate.inference.result import Fit
+from synestimate.report.drawing import BAND, DATA, MISS, MODEL, legend, short
 
-_MODEL, _DATA, _MISS, _BAND = "#4477aa", "#222222", "#cc3311", "#dddddd"
 _MOST_LABELS = 28
+_WIDE_ENOUGH_FOR_COUNTS = 9
 _PANELS = {
     "terms_per_concept": ("Terms per concept", "concepts"),
     "sources_per_pair": ("Sources that list each", "count"),
@@ -19,37 +20,48 @@ _PANELS = {
 }
 
 
-def plot_checks(checked: Fit | pd.DataFrame) -> Figure:
-    """Observed counts against predictive intervals, and their ratio; from a fit or `check_fit`."""
+def plot_checks(checked: Fit | pd.DataFrame, *, width: float = 11) -> Figure:
+    """Observed counts against predictive intervals, and their ratio; from a fit or `check_fit`.
+
+    A narrow figure has only the ratios.
+    """
     table = check_fit(checked) if isinstance(checked, Fit) else checked
     groups = list(table.groupby("statistic", sort=False))
-    figure = Figure(figsize=(11, 0.4 + 3.2 * len(groups)), layout="constrained")
-    for (counts, ratios), (name, rows) in zip(
-        figure.subplots(len(groups), 2, squeeze=False), groups, strict=True
-    ):
+    wide, most = width >= _WIDE_ENOUGH_FOR_COUNTS, min(_MOST_LABELS, int(4 * width))
+    height = 0.5 + (3.2 if wide else 2.3) * len(groups)
+    figure = Figure(figsize=(width, height), layout="constrained")
+    grid = figure.subplots(len(groups), 1 + wide, squeeze=False)
+    for counts, ratios, (name, rows) in zip(grid[:, 0], grid[:, -1], groups, strict=True):
         title, unit = _PANELS[str(name)]
-        if len(rows) > _MOST_LABELS:
-            title += f" (the {_MOST_LABELS} worst of {len(rows):,})"
-            rows = rows.loc[rows.z.abs().nlargest(_MOST_LABELS).index.sort_values()]
+        if len(rows) > most:
+            title += f"\n(the {most} worst of {len(rows):,})"
+            rows = rows.loc[rows.z.abs().nlargest(most).index.sort_values()]
+        _compare(ratios, rows, rows.predicted.clip(lower=1).to_numpy(), width < 5)
+        if not wide:
+            ratios.set_title(title, size=10)
+            ratios.set_ylabel("÷ predicted", size=9)
+            ratios.spines[["top", "right"]].set_visible(False)
+            continue
         _compare(counts, rows, np.ones(len(rows)))
         counts.set(title=title, ylabel=unit)
         counts.set_yscale("symlog", linthresh=1)
         counts.set_ylim(0, 2 * max(rows.upper.max(), rows.observed.max(), 1))
-        _compare(ratios, rows, rows.predicted.clip(lower=1).to_numpy())
         ratios.set(title="The same, relative to the prediction", ylabel="ratio")
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    legend(figure)
     return figure
 
 
-def _compare(axes: Axes, rows: pd.DataFrame, scale: np.ndarray) -> None:
+def _compare(axes: Axes, rows: pd.DataFrame, scale: np.ndarray, narrow: bool = False) -> None:
     x, outside = np.arange(len(rows)), rows.outside.to_numpy()
     low, high, seen = (rows[name].to_numpy() / scale for name in ("lower", "upper", "observed"))
-    axes.plot(x, rows.predicted / scale, "_", color=_MODEL, markersize=12)
-    axes.vlines(x, low, high, _MODEL, linewidth=7, alpha=0.45, label="predicted, with interval")
-    axes.plot(x[~outside], seen[~outside], "o", color=_DATA, markersize=4, label="observed")
-    axes.plot(x[outside], seen[outside], "X", color=_MISS, label="observed, outside the interval")
-    slant: dict = {"rotation": 45, "ha": "right"} if rows.level.str.len().sum() > 30 else {}
-    labels = [label if len(label) <= 30 else f"{label[:14]}…{label[-15:]}" for label in rows.level]
+    axes.plot(x, rows.predicted / scale, "_", color=MODEL, markersize=12)
+    axes.vlines(x, low, high, MODEL, linewidth=7, alpha=0.45, label="predicted range")
+    axes.plot(x[~outside], seen[~outside], "o", color=DATA, markersize=4, label="observed")
+    axes.plot(x[outside], seen[outside], "X", color=MISS, label="observed, outside it")
+    labels = [short(level, 20 if narrow else 30) for level in rows.level]
+    slant: dict = {"rotation": 90} if narrow else {"rotation": 45, "ha": "right"}
+    if max(map(len, labels)) * len(labels) <= 30:
+        slant = {}
     axes.set_xticks(x, labels, fontsize=8, parse_math=False, **slant)
 
 
@@ -60,8 +72,8 @@ def plot_ranks(ranks: pd.DataFrame, bins: int = 10) -> Figure:
     grid = figure.subplots(len(totals), len(intervals), squeeze=False, sharex=True, sharey=True)
     for (row, column), axes in np.ndenumerate(grid):
         chosen = ranks["rank"][(ranks.total == totals[row]) & (ranks.interval == intervals[column])]
-        axes.axhspan(*binom.ppf([0.005, 0.995], len(chosen), 1 / bins), color=_BAND)
-        axes.hist(chosen, np.linspace(0, 1, bins + 1), color=_MODEL, edgecolor="white", alpha=0.85)
+        axes.axhspan(*binom.ppf([0.005, 0.995], len(chosen), 1 / bins), color=BAND)
+        axes.hist(chosen, np.linspace(0, 1, bins + 1), color=MODEL, edgecolor="white", alpha=0.85)
         axes.set(title=f"{totals[row]}, {intervals[column].replace('_', ' ')}", xlim=(0, 1))
     figure.supxlabel(
         "Rank of the truth among the draws (grey: 99% of bars, if calibrated)", fontsize=10
@@ -76,7 +88,7 @@ def plot_coverage(summary: pd.DataFrame) -> Figure:
     names = list(rows.scenario.unique())
     figure = Figure(figsize=(8, 1.6 + 0.4 * len(names)), layout="constrained")
     axes = figure.subplots()
-    axes.axvline(0.95, color=_DATA, linewidth=1, linestyle="--", label="95%")
+    axes.axvline(0.95, color=DATA, linewidth=1, linestyle="--", label="95%")
     for offset, (interval, part) in enumerate(rows.groupby("interval", sort=False)):
         y = np.array([names.index(name) for name in part.scenario]) + 0.2 * offset - 0.1
         label = str(interval).replace("_", " ")

@@ -8,17 +8,17 @@ import pandas as pd
 from synestimate.errors import InputError
 
 # Apostrophes that are already there are escaped too, so that reading gives the text back.
-_FORMULA = r"('*\s*[=+\-@\t\r])"
+FORMULA = r"('*\s*[=+\-@\t\r])"
 
 
 def escape_formulas(column: pd.Series) -> pd.Series:
-    return column.str.replace(f"^{_FORMULA}", r"'\1", regex=True)
+    return column.str.replace(f"^{FORMULA}", r"'\1", regex=True)
 
 
 def unescape_formulas(column: pd.Series) -> pd.Series:
     if not column.str.startswith("'").any():
         return column
-    return column.str.replace(f"^'{_FORMULA}", r"\1", regex=True)
+    return column.str.replace(f"^'{FORMULA}", r"\1", regex=True)
 
 
 def write_table(table: pd.DataFrame, path: Path | None = None) -> None:

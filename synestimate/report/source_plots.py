@@ -1,0 +1,80 @@
+"""Plots of the sources: how complete they are, what they share, and what more would add."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from synestimate.annotations.forms import tabulate
+from synestimate.annotations.overlap import shared_counts
+from synestimate.inference.result import Fit
+from synestimate.model.totals import main_total
+from synestimate.report import drawing
+from synestimate.report.drawing import BAND, DATA, MODEL, MOST_SOURCES, WIDTH, canvas, largest
+
+
+def plot_completeness(shares: Fit | pd.DataFrame, *, width: float = WIDTH) -> Figure:
+    """The share of the total that each source lists; from a fit or `Fit.completeness`."""
+    table = shares.completeness() if isinstance(shares, Fit) else shares
+    shown, title = largest(table.listed, MOST_SOURCES)
+    table = table.iloc[shown]
+    figure, axes = canvas(width, 0.7 + 0.3 * len(table), title)
+    rows = drawing.name_rows(axes, table.index, width)
+    axes.barh(rows, table.estimate, 0.62, color=MODEL, alpha=0.75)
+    axes.hlines(rows, table.lower, table.upper, DATA, linewidth=1.2)
+    for row, share, upper in zip(rows, table.estimate, table.upper, strict=True):
+        axes.annotate(
+            f"{share:.1%}", (upper, row), (4, 0), textcoords="offset points", va="center", size=9
+        )
+    axes.set_xlim(0, min(1.25 * table.upper.max(), 1))
+    axes.xaxis.set(
+        major_formatter=PercentFormatter(1), major_locator=MaxNLocator(5, steps=[1, 2, 5])
+    )
+    axes.set_xlabel("Share of the estimated total", size=9)
+    return figure
+
+
+def plot_overlaps(data: Any, *, width: float = WIDTH, **reading: Any) -> Figure:
+    """The share of each row's source that each column's lists too; from a fit or any input."""
+    table = data.data if isinstance(data, Fit) else tabulate(data, **reading)
+    shown, title = largest(table.source_sizes, int(2.6 * width))
+    shared = shared_counts(table.patterns[:, shown], table.pattern_counts)
+    shares = shared / shared.diagonal()[:, None]
+    np.fill_diagonal(shares, np.nan)
+    names = [table.sources[place] for place in shown]
+    figure, axes = canvas(width, 1.3 + 0.32 * len(names), title)
+    drawing.percent_grid(axes, shares)
+    places = drawing.name_rows(axes, names, width)
+    labels = [drawing.short(name, 16) for name in names]
+    axes.set_xticks(
+        places, labels, parse_math=False, rotation=45, ha="right", rotation_mode="anchor"
+    )
+    axes.set_ylabel("% of this source…", size=9)
+    axes.set_xlabel("…that this one lists too", size=9)
+    return figure
+
+
+def plot_accumulation(fit: Fit, more: int | None = None, *, width: float = WIDTH) -> Figure:
+    """What a growing number of sources lists: counted up to those at hand, and then predicted."""
+    curve, noun = fit.accumulation(more=more), main_total(fit.table)
+    counted = curve[~curve.predicted]
+    ahead = curve.iloc[len(counted) - 1 :]
+    figure, axes = canvas(width, 3.5)
+    axes.plot(counted.estimate, "o-", color=DATA, markersize=4 * (len(curve) < 50), label="counted")
+    if len(ahead) > 1:
+        axes.plot(ahead.estimate, "--", color=MODEL, label="predicted")
+        axes.fill_between(
+            ahead.index, ahead.lower, ahead.upper, color=MODEL, alpha=0.2, linewidth=0
+        )
+    total = fit.summary().estimate[noun]
+    axes.axhline(total, color=MODEL, linestyle=":", label="this model's total")
+    axes.set_ylim(0, 1.08 * max(total, curve.upper.max()))
+    axes.set_xlabel("Number of sources", size=9)
+    axes.set_ylabel(f"{noun.capitalize()} listed", size=9)
+    axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
+    axes.yaxis.set_major_formatter(drawing.count_ticks())
+    axes.grid(axis="y", color=BAND, linewidth=0.6)
+    drawing.legend(figure)
+    return figure

@@ -1,0 +1,139 @@
+"""The report's tables, as text under plain headings. The first column names the row."""
+
+import math
+
+import pandas as pd
+
+from synestimate.annotations.inspection import inspect
+from synestimate.checks.backtesting import summarise_backtest
+from synestimate.report.estimators import describe
+from synestimate.report.findings import Findings
+from synestimate.report.wording import percent, rounded, span
+
+GOAL = 0.9
+_MOST_CHECKS = 50
+
+Rows = list[dict[str, str]]
+
+
+def totals(findings: Findings) -> Rows:
+    return [
+        {
+            "Total": str(name).capitalize(),
+            "Listed": f"{row.observed:,.0f}",
+            "At least": rounded(row.at_least, row.observed, math.floor),
+            **_estimate(row, row.observed),
+        }
+        for name, row in findings.fit.summary().iterrows()
+    ]
+
+
+def estimators(assessment: pd.DataFrame, seen: float) -> Rows:
+    return [
+        {
+            "Method": describe(str(name)).label,
+            **_estimate(row, seen),
+            "Assumption": describe(str(name)).assumption,
+        }
+        for name, row in assessment.iterrows()
+    ]
+
+
+def backtest(table: pd.DataFrame) -> Rows:
+    return [
+        {
+            "Source": str(name),
+            "True size": f"{row.truth:,.0f}",
+            "Seen by the others": f"{row.observed:,.0f}",
+            "At least": rounded(row.at_least, row.observed, math.floor),
+            **_estimate(row.rename({"consensus": "estimate"}), row.observed),
+        }
+        for name, row in table[table.skipped == ""].iterrows()
+    ]
+
+
+def backtest_by_method(table: pd.DataFrame) -> Rows:
+    return [
+        {
+            "Method": describe(str(name)).label,
+            "Tests": f"{row.cases:.0f}",
+            "Typical factor": f"{row.median_factor:.2f}",
+            "Worst factor": f"{row.worst_factor:.2f}",
+            "Too high": f"{row.above_truth:.0f}",
+            "Range held": "–" if pd.isna(row.covered) else f"{row.covered:.0f}",
+        }
+        for name, row in summarise_backtest(table).query("cases > 0").iterrows()
+    ]
+
+
+def completeness(findings: Findings) -> Rows:
+    return [
+        {
+            "Source": str(name),
+            "Lists": f"{row.listed:,.0f}",
+            "Share": f"{row.estimate:.1%}",
+            "Range": f"{row.lower:.1%} to {row.upper:.1%}",
+        }
+        for name, row in findings.completeness.iterrows()
+    ]
+
+
+def overlaps(findings: Findings) -> Rows:
+    sources = inspect(findings.fit.data).sources.loc[findings.completeness.index]
+    return [
+        {
+            "Source": str(name),
+            "Only here": f"{row.only_here:,}",
+            "Closest source": row.closest or "none",
+            "Shared with it": percent(row.shared),
+        }
+        for name, row in sources.iterrows()
+    ]
+
+
+def next_sources(findings: Findings) -> Rows:
+    added = findings.fit.next_source().sort_values("estimate", ascending=False)
+    needed = findings.fit.sources_needed(GOAL)
+    return [
+        {
+            "One more like": str(name),
+            "Would add": rounded(row.estimate),
+            "Range": span(row),
+            f"How many for {GOAL:.0%}": _sources(needed.loc[name]),
+        }
+        for name, row in added.iterrows()
+    ]
+
+
+def misfits(checks: pd.DataFrame) -> Rows:
+    worst = checks[checks.outside].sort_values("z", key=abs, ascending=False).head(_MOST_CHECKS)
+    return [
+        {
+            "Count": f"{row.statistic.replace('_', ' ').capitalize()}: {row.level}",
+            "Observed": f"{row.observed:,}",
+            "Predicted": f"{row.predicted:,.0f}",
+            "Range": f"{row.lower:,.0f} to {row.upper:,.0f}",
+        }
+        for _, row in worst.iterrows()
+    ]
+
+
+def reading(findings: Findings) -> Rows:
+    return [
+        {"Source": str(name)} | {str(step).capitalize(): f"{rows:,}" for step, rows in row.items()}
+        for name, row in findings.fit.data.reading.iterrows()
+    ]
+
+
+def _estimate(row: pd.Series, seen: float) -> dict[str, str]:
+    if pd.isna(row.estimate):
+        return {"Estimate": "does not apply", "Range": "–"}
+    limits = "–" if pd.isna(row.lower) else span(row, seen)
+    return {"Estimate": rounded(row.estimate, seen), "Range": limits}
+
+
+def _sources(needed: pd.Series) -> str:
+    if math.isinf(needed.estimate):
+        return "out of reach"
+    upper = "out of reach" if math.isinf(needed.upper) else f"{needed.upper:,.0f}"
+    return f"{needed.estimate:,.0f} ({needed.lower:,.0f} to {upper})"

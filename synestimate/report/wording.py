@@ -1,0 +1,118 @@
+"""The report's findings in plain words, with no more digits than they deserve."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binom
+
+from synestimate.checks.estimators import CLASSICAL
+from synestimate.report.findings import Findings
+from synestimate.terminology.log import counted
+
+_AGREEMENT = 1.15
+_WIDE_DISAGREEMENT = 2
+_FEW_TESTS = 5
+_KINDS = {
+    "terms_per_concept": "terms per concept",
+    "sources_per_pair": "how many sources list each",
+    "source_size": "sizes of sources",
+    "overlap": "overlaps",
+}
+
+
+def rounded(total: float, seen: float = 0, towards: Callable[[float], int] = round) -> str:
+    """Keep two digits of what lies beyond the seen, so that rounding never falls below that."""
+    if not math.isfinite(total):
+        return "no limit" if total > 0 else "–"
+    step = 10 ** max(math.floor(math.log10(max(total - seen, 1))) - 1, 0)
+    return f"{towards(total / step) * step:,}"
+
+
+def span(row: pd.Series, seen: float = 0) -> str:
+    """An interval, rounded outwards."""
+    return f"{rounded(row.lower, seen, math.floor)} to {rounded(row.upper, seen, math.ceil)}"
+
+
+def percent(share: float) -> str:
+    """Never 0% or 100% for what is only nearly so."""
+    if 0 < share < 0.005 or 0.995 <= share < 1:
+        return "under 1%" if share < 0.5 else "over 99%"
+    return f"{share:.0%}"
+
+
+def disagreement(findings: Findings) -> str:
+    if findings.assessment is None:
+        return (
+            "Other assumptions were not tried for this report. The estimate and its range rest on "
+            "one model, and another could give a very different total."
+        )
+    totals, seen = findings.assessment.estimate.drop("consensus").dropna(), findings.own.observed
+    classical = totals.index.isin(CLASSICAL)
+    groups = {"model": totals[~classical], "simpler formula": totals[classical]}
+    sentences = [_spread(part, kind, seen) for kind, part in groups.items() if len(part)]
+    verdict = "The choice matters, and the data alone cannot make it."
+    if (ratio := totals.max() / totals.min()) < _AGREEMENT:
+        verdict = "They agree closely, though all could be wrong in the same way."
+    elif ratio >= _WIDE_DISAGREEMENT:
+        verdict = "The total depends heavily on which is right, so quote it with its range."
+    return " ".join([*sentences, verdict])
+
+
+def _spread(totals: pd.Series, kind: str, seen: float) -> str:
+    low, high = (rounded(total, seen) for total in (totals.min(), totals.max()))
+    if len(totals) == 1:
+        return f"One {kind} gives {low}."
+    factor = _factor(totals.max() / totals.min())
+    return f"The {len(totals)} {kind}s give {low} to {high}, a factor of {factor}."
+
+
+def track_record(findings: Findings) -> str:
+    if findings.backtest is None:
+        return "The backtest was skipped, so the method is untested on these sources."
+    tested = findings.backtest[findings.backtest.skipped == ""]
+    if tested.empty:
+        return (
+            "No source overlaps the others enough for a backtest, so the method is untested here."
+        )
+    count, ratios = len(tested), tested.consensus / tested.truth
+    factors = np.exp(np.abs(np.log(ratios)))
+    held = int(((tested.lower <= tested.truth) & (tested.truth <= tested.upper)).sum())
+    error = f"off by a factor of {_factor(factors.median())}"
+    if count > 1:
+        error = f"typically {error}, and at worst {_factor(factors.max())}"
+    sentences = [
+        f"In {counted(count, 'test')} of estimating one source's known size from the others, "
+        f"the best estimate was {error}.",
+        f"It was too low in {(ratios < 1).sum()} of {count}, its range held the truth in {held}, "
+        f"and “at least” was right in {(tested.at_least <= tested.truth).sum()}.",
+    ]
+    if findings.assessment is None:
+        sentences.append("That is the record of several models' consensus, not of the one above.")
+    elif binom.cdf(held, count, findings.fit.level) < 0.05:
+        sentences.append("So take the range above to be too narrow.")
+    elif count < _FEW_TESTS:
+        sentences.append("So few tests prove little.")
+    return " ".join(sentences)
+
+
+def _factor(ratio: float) -> str:
+    return f"{ratio:.2f}" if ratio < _AGREEMENT else f"{ratio:,.1f}"
+
+
+def model_name(findings: Findings) -> str:
+    fit = findings.fit
+    terms = counted(fit.term_classes, "class", "classes")
+    if fit.data.concepts is None:
+        return f"a {'mixture' if fit.pool else 'logit model'} with {terms} of items"
+    kind = "two-stage model" if fit.structure.two_stage else "mixture"
+    concepts = counted(fit.concept_classes, "class", "classes")
+    return f"a {kind} with {concepts} of concepts and {terms} of terms"
+
+
+def misfit(checks: pd.DataFrame) -> str:
+    """By kind, as thousands of overlaps that fit would hide a few telling counts that do not."""
+    kinds = checks.groupby("statistic", sort=False).outside.agg(["sum", "size"])
+    parts = [f"{n:,} of {size:,} for {_KINDS[kind]}" for kind, n, size in kinds.itertuples()]
+    return f"These counts lie outside the model's range: {', '.join(parts[:-1])} and {parts[-1]}."

@@ -1,0 +1,66 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import synestimate as se
+
+SOURCES = ["<img src=x onerror=alert(1)>", r"$\broken$ & co", "{{ 7*7 }}\x07 辞書", "plain"]
+TERMS = [
+    "</script><script>alert(1)</script>",
+    "<!--<script>",
+    '=HYPERLINK("x","y")',
+    "@SUM(1,2)",
+    'Ménière, "the" disease',
+]
+
+
+@pytest.fixture(scope="session")
+def awkward_terms():
+    return TERMS
+
+
+@pytest.fixture(scope="session")
+def awkward_fit():
+    """A terminology whose names would be markup, mathematics or formulas unless escaped."""
+    made = se.simulate(150, sources=4, unseen=(0.2, 0.3), seed=2)
+    pair, source = np.nonzero(made.listed)
+    rows = [
+        (f"C:{made.concepts[p]}", f"term {p}", SOURCES[k])
+        for p, k in zip(pair, source, strict=True)
+    ]
+    rows += [(f"-{n}", term, SOURCES[n % 4]) for n, term in enumerate(TERMS)]
+    table = pd.DataFrame(rows, columns=["concept", "term", "source"])
+    return se.fit(table, concept_classes=1, draws=400, effort=0.3, progress=False, workers=1)
+
+
+@pytest.fixture(scope="session")
+def assessment(awkward_fit):
+    """Round figures, so that a test can say what the page should make of them."""
+    totals = {
+        "mixture": 3000,
+        "two_stage": np.nan,
+        "two_stage_per_class": 1200,
+        "chao": 1000,
+        "consensus": 2000,
+    }
+    table = pd.DataFrame({"estimate": totals})
+    table = table.assign(lower=table.estimate * 0.75, upper=table.estimate * 2)
+    table.attrs = {"at_least": 909, "warnings": ["mixture, two_stage: a mixture of <b>doubts."]}
+    return table
+
+
+@pytest.fixture(scope="session")
+def backtest(awkward_fit):
+    truth = pd.Series(awkward_fit.data.source_sizes, awkward_fit.data.sources)
+    best = truth * [0.5, 0.25, 1.25, np.nan]
+    columns = {"truth": truth, "observed": truth // 10, "at_least": best * 0.9, "consensus": best}
+    table = pd.DataFrame(columns).assign(lower=best * 0.7, upper=best * 1.5)
+    return table.assign(skipped=["", "", "", "too <i>little</i> overlap"])
+
+
+@pytest.fixture(scope="session")
+def report_file(awkward_fit, assessment, backtest, tmp_path_factory):
+    path = tmp_path_factory.mktemp("report") / "report.html"
+    given = {"assessment": assessment, "backtest": backtest, "csv": path.with_suffix(".csv")}
+    se.write_report(awkward_fit, path, title="</title><h1>" + "long" * 40, **given)
+    return path

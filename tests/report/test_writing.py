@@ -1,0 +1,49 @@
+import math
+
+import matplotlib
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import synestimate as se
+from synestimate.report.wording import rounded
+
+SKIP = {"assessment": False, "backtest": False}
+
+
+@given(st.integers(1, 10**12), st.floats(0, 1e12))
+def test_a_rounded_floor_stays_between_the_seen_and_the_floor(seen, unseen):
+    shown = int(rounded(seen + unseen, seen, math.floor).replace(",", ""))
+    assert seen + 0.9 * unseen - 1 <= shown <= seen + unseen
+    assert shown >= seen
+
+
+def test_a_capture_table_of_many_sources_with_the_slow_parts_skipped(tmp_path):
+    listed = np.random.default_rng(0).random((300, 101)) < 0.02
+    path, settings = tmp_path / "report.html", dict(matplotlib.rcParams)
+    quick = {"method": "variational", "term_classes": 1, "draws": 100, "progress": False}
+    se.write_report(listed, path, **SKIP, **quick)
+    text = path.read_text("utf-8")
+    assert "The backtest was skipped" in text
+    assert "Other assumptions were not tried" in text
+    assert "best estimate" not in text.lower()
+    assert "synonym" not in text
+    assert all(f">source {number}<" in text for number in range(1, 102))
+    assert dict(matplotlib.rcParams) == settings
+
+
+def test_mismatched_parts_are_refused_and_an_older_report_stays(awkward_fit, backtest, tmp_path):
+    path, table = tmp_path / "report.html", np.ones((3, 2))
+    path.write_text("older")
+    for data, keywords, message in [
+        (table, {"fit": awkward_fit}, "made from other data"),
+        (table, {"backtest": backtest}, "made from other data"),
+        (table, {"assessment": backtest}, "table from se.assess"),
+        (table, {"csv": tmp_path / "list.csv"}, "has no concepts"),
+        (awkward_fit, {"level": 0.5}, "do not apply to a finished fit: level"),
+        (awkward_fit, {"clean": "none"}, "do not apply"),
+    ]:
+        with pytest.raises(se.InputError, match=message):
+            se.write_report(data, path, **keywords)
+    assert path.read_text() == "older"
