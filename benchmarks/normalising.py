@@ -101,7 +101,10 @@ def against_whoosh(corpora: Path, split: str) -> Figures:
         for query in queries:
             cosine.rank([query], 1)
     with timed() as theirs:
-        answered = sum(whoosh(query.text) is not None for query in queries)
+        answered = sum(whoosh(query.text, False) is not None for query in queries)
+    with timed() as their_boolean:
+        for query in queries:
+            whoosh(query.text, True)
     return {
         "distinct mentions": len(queries),
         "answered by Whoosh": answered,
@@ -110,13 +113,14 @@ def against_whoosh(corpora: Path, split: str) -> Figures:
         "look-up, CPU seconds: ours": together.cpu,
         "look-up, CPU seconds: ours, one mention a call": singly.cpu,
         "look-up, CPU seconds: Whoosh": theirs.cpu,
+        "look-up, CPU seconds: Whoosh, only terms with every stem": their_boolean.cpu,
         "times as fast as Whoosh": theirs.cpu / together.cpu,
         "times as fast as Whoosh, one mention a call": theirs.cpu / singly.cpu,
     }
 
 
-def _whoosh(lexicon: Lexicon) -> Callable[[str], int | None]:
-    """Whoosh's best term for any of a mention's stems, by its TF-IDF score, from memory."""
+def _whoosh(lexicon: Lexicon) -> Callable[[str, bool], int | None]:
+    """Whoosh's best term for any or all of a mention's stems, by its TF-IDF score, from memory."""
     from whoosh import fields, query, scoring
     from whoosh.filedb.filestore import RamStorage
 
@@ -126,8 +130,11 @@ def _whoosh(lexicon: Lexicon) -> Callable[[str], int | None]:
             writer.add_document(stems=" ".join(stems(term)))
     searcher = index.searcher(weighting=scoring.TF_IDF())
 
-    def look_up(mention: str) -> int | None:
-        hits = searcher.search(query.Or([query.Term("stems", s) for s in stems(mention)]), limit=1)
+    def look_up(mention: str, every_stem: bool) -> int | None:
+        join = query.And if every_stem else query.Or
+        wanted = join([query.Term("stems", stem) for stem in stems(mention)])
+        # With its skipping of blocks switched on, Whoosh 2.7.4 never returns from some OR queries.
+        hits = searcher.search(wanted, limit=1, optimize=every_stem)
         return hits.docnum(0) if hits.scored_length() else None
 
     return look_up

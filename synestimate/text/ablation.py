@@ -29,6 +29,8 @@ from synestimate.text.normalisers.registry import (
 from synestimate.text.scoring import Answer, answers, score, score_groups
 
 _NEED_NO_TRAINING = ("boolean", "variants", "cosine")
+# Advice of the redundancy model that an ablation has already taken.
+_FOLLOWED = " Count each distinct mention once."
 
 
 def ablate(
@@ -92,7 +94,7 @@ def ablate(
         curves[name] = _curve(splits.test, [0, *kept, 1], [bare, *given, full], needing)
         if levels and len(needing):
             fits[name] = _fit(kept, outcomes, [splits.test[i] for i in needing], lexicon, seed)
-            warnings.extend(f"{name}: {warning}" for warning in fits[name].warnings)
+            warnings.extend(f"{name}: {w.removesuffix(_FOLLOWED)}" for w in fits[name].warnings)
         elif levels:
             warnings.append(f"{name}: no mention needs a synonym, so redundancy was not fitted.")
     return Ablation(

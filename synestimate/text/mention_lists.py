@@ -17,6 +17,8 @@ from synestimate.text.limits import MAX_CORPUS_BYTES, MAX_MENTIONS
 from synestimate.text.mentions import Query, check_length
 
 _NAMES = ("mention", "mentions")
+# A CSV of one column does not show its separator, so commas and semicolons are both text.
+_NO_SEPARATOR = "\x1f"
 
 
 def read_mentions(path: Path, encoding: str, log: Log) -> dict[int, Query]:
@@ -42,7 +44,8 @@ def _text(file: File, log: Log) -> Table:
         for separator in SEPARATORS:
             names = split_line(line, separator)
             if any(column_key(name) in _NAMES for name in names):
-                return _below_header(file, separator, names, place, log)
+                alone = len(names) == 1 and file.suffix == ".csv"
+                return _below_header(file, _NO_SEPARATOR if alone else separator, names, place, log)
     if file.suffix in (".csv", ".tsv"):
         raise InputError(
             f"{file} has no column named mention. Add that header, or use a .txt file "

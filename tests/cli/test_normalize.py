@@ -81,6 +81,7 @@ def test_a_plug_in_is_named_by_module_and_class(tmp_path, capsys, monkeypatch):
         ("text\nfever\n", "no column named mention"),
         ("id,mention\n1,fever\n2,\n", "row 3, column 'mention': the cell is empty"),
         ("mention\n", "no rows of data"),
+        ('mention\n"fever\nitch\n', "row 2, column 1: a double quote opens a cell"),
         ("mention\n" + "a" * 1001, "row 2, column 'mention': the mention has 1,001 characters"),
     ],
 )

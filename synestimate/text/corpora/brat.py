@@ -51,7 +51,8 @@ def _mentions(content: str, file: str) -> tuple[tuple[Mention, ...], int]:
         if not line.strip():
             continue
         where = f"{file}, line {number}"
-        key, body, text, *_ = [*line.split("\t", 2), "", ""]
+        key, _, rest = line.partition("\t")
+        body, _, text = rest.partition("\t")
         if key.startswith("T") and text.strip():
             if key in mentions:
                 raise InputError(f"{where}, column 1: {key} is already defined.")
