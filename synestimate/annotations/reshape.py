@@ -61,7 +61,7 @@ def with_smallest_merged(data: Annotations, sources: int) -> tuple[Annotations, 
         name += "*"
     merged = regrouped(data, {data.sources[k]: [k] for k in large} | {name: small})
     kept = {"reading": data.reading, "notes": data.notes, "warnings": data.warnings}
-    return replace(merged, **kept), [data.sources[k] for k in small]  # type: ignore[arg-type]
+    return replace(merged, **kept), [data.sources[k] for k in small]
 
 
 def without_typos(data: Annotations, share: float, rng: np.random.Generator) -> Annotations:

@@ -7,7 +7,6 @@ import pandas as pd
 from synestimate.annotations import Annotations
 from synestimate.checks.estimators import LOG_LINEAR_SOURCES, Task, side_by_side
 from synestimate.inference.cautions import SIZE_PRIOR_CAUTION
-from synestimate.inference.floor import floors
 from synestimate.inference.result import Fit
 from synestimate.model.totals import observed_totals
 from synestimate.progress import Report
@@ -39,7 +38,7 @@ def assessment(data: Annotations, fits: dict[str, Fit], total: str, level: float
     table.attrs = {
         "total": total,
         "observed": observed_totals(best.table)[total],
-        "at_least": min(floors(data, best.totals)[total], float(table.estimate["consensus"])),
+        "at_least": min(best.at_least[total], float(table.estimate["consensus"])),
         "elbo": {name: one.elbo for name, one in fits.items()},
         "warnings": _warnings(data, fits, table.estimate[list(fits)]),
     }

@@ -13,7 +13,6 @@ from synestimate.checks.assessment import assessment
 from synestimate.checks.estimators import CLASSICAL, LIMITS, Task
 from synestimate.errors import InputError
 from synestimate.inference import options
-from synestimate.inference.floor import floors
 from synestimate.inference.workers import run_all
 from synestimate.progress import Report, reporter
 from synestimate.terminology.log import some
@@ -76,7 +75,7 @@ def _one_source(task: Task, source: int) -> dict[str, Any]:
 
     rest = without_source(data, source, within=True)
     fits = replace(task, data=rest).fit_all()
-    default = floors(rest, next(iter(fits.values())).totals)
+    default = next(iter(fits.values())).at_least
     for total in ("items",) if data.concepts is None else ("pairs", "concepts"):
         table = assessment(rest, fits, total, task.level)
         found = {"at_least": table.attrs["at_least"], "default_at_least": default[total]}

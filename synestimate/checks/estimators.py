@@ -113,7 +113,7 @@ def side_by_side(data: Annotations, fits: dict[str, Fit], total: str, level: flo
     rows |= {name: _classical(items, name, level) for name in CLASSICAL}
     table = pd.DataFrame.from_dict(rows, "index", float, LIMITS)
     # The consensus itself must not move with the level that is asked for.
-    reach = [np.quantile(one.totals[total], 0.975) for one in fits.values()]
+    reach = [float(np.quantile(one.totals[total], 0.975)) for one in fits.values()]
     table.loc["consensus"] = consensus(table.loc[list(fits)], reach, table.estimate)
     return table.round().rename_axis("estimator")
 
@@ -127,7 +127,7 @@ def _classical(data: Annotations, name: str, level: float) -> list[float]:
         if data.patterns.sum(axis=1).max() < 2:
             return [np.nan] * 3
     unseen = CLASSICAL[name](data.patterns, data.pattern_counts)
-    return [data.pair_count + count for count in (unseen.count, *unseen.limits(data, level))]
+    return [data.pair_count + count for count in (unseen.estimate, *unseen.limits(data, level))]
 
 
 def consensus(models: pd.DataFrame, reach: list[float], estimates: pd.Series) -> list[float]:

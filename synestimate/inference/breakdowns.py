@@ -37,9 +37,8 @@ def mean_parameters(fit: "Fit") -> Parameters:
 
 
 def expectations(fit: "Fit") -> pd.Series:
-    if not fit.pool:
-        raise InputError('Mean-field expectations need a fit with method="variational".')
-    means = expected_totals(fit.table, fit.pool[0].expectation(fit.table, fit.prior))
+    prior = fit.beta_prior
+    means = expected_totals(fit.table, fit.pool[0].expectation(fit.table, prior))
     if fit.size_prior == "shared":
         stopping = fit.pool[0].cells.stopping[0]
         means["gamma"] = stopping[0] / stopping.sum()

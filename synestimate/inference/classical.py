@@ -16,7 +16,7 @@ Patterns = NDArray[np.bool_]
 class Unseen(NamedTuple):
     """An estimate of the unseen count, and its slope in the count of each pattern."""
 
-    count: float
+    estimate: float
     slope: Floats
 
     def limits(self, data: Annotations, level: float) -> tuple[float, float]:
@@ -24,7 +24,7 @@ class Unseen(NamedTuple):
         counts, slope = data.pattern_counts, self.slope
         if data.concepts is not None:
             counts, slope = data.concepts.counts, data.concepts.multisets @ slope
-        return log_normal_limits(self.count, counts @ slope**2, level)
+        return log_normal_limits(self.estimate, float(counts @ slope**2), level)
 
 
 def log_normal_limits(count: float, variance: float, level: float) -> tuple[float, float]:

@@ -73,8 +73,11 @@ def fit(
     if (strata := reading.pop("strata", None)) is not None:
         from synestimate.strata import fit_strata
 
-        given = {name: value for name, value in locals().items() if name in fit.__kwdefaults__}
-        return fit_strata(data, strata, **given, **reading)  # type: ignore[return-value]
+        reading |= {"concept_classes": concept_classes, "term_classes": term_classes}
+        reading |= {"size_prior": size_prior, "model": model, "prior": prior, "method": method}
+        reading |= {"level": level, "seed": seed, "progress": progress, "effort": effort}
+        reading |= {"draws": draws, "workers": workers}
+        return fit_strata(data, strata, **reading)  # type: ignore[return-value]
     options.one_of("size_prior", size_prior, "shared", "per_class")
     options.one_of("model", model, "mixture", "two_stage")
     options.one_of("method", method, "auto", "variational", "nuts")

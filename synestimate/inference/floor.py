@@ -2,7 +2,7 @@
 
 Chao's bound holds however much items differ in ease, but not if sources specialise in different
 items. A fitted mixture allows for that, but can extrapolate far too high. The floor fails only if
-both do.
+both do. Nor may it rest on all classes sharing one γ.
 """
 
 import numpy as np
@@ -17,18 +17,19 @@ _CHAO_LEVEL = 0.9
 _TAIL = (1 - 0.95) / 2
 
 
-def floors(data: Annotations, totals: Totals) -> dict[str, float]:
+def floors(data: Annotations, totals: Totals, per_class: dict[str, float]) -> dict[str, float]:
+    def fitted(name: str) -> float:
+        lower = np.quantile(totals[name], _TAIL, method="inverted_cdf")
+        return float(np.floor(min(lower, per_class.get(name, np.inf))))
+
     def floor(name: str, table: Annotations) -> float:
-        fitted = np.quantile(totals[name], _TAIL, method="inverted_cdf")
-        return float(np.floor(min(table.pair_count + chao_limit(table), fitted)))
+        return min(float(np.floor(table.pair_count + chao_limit(table))), fitted(name))
 
     if data.concepts is None:
         return {"items": floor("items", data)}
     pairs, seen = floor("pairs", data), data.pair_count - len(data.concepts.ids)
-    synonyms = min(
-        pairs - np.quantile(totals["concepts"], 1 - _TAIL, method="inverted_cdf"),
-        np.quantile(totals["synonyms"], _TAIL, method="inverted_cdf"),
-    )
+    most_concepts = np.quantile(totals["concepts"], 1 - _TAIL, method="inverted_cdf")
+    synonyms = min(pairs - most_concepts, fitted("synonyms"))
     concepts = floor("concepts", concepts_as_items(data))
     return {"concepts": concepts, "pairs": pairs, "synonyms": float(max(synonyms, seen))}
 
@@ -51,8 +52,8 @@ def chao_limit(data: Annotations) -> float:
         weights = (terms.data * concepts[terms.row])[members]
         counts = np.bincount(terms.col[members], weights, len(data.patterns))
         bound = chao(data.patterns, counts)
-        count, slope[members] = count + bound.count, bound.slope[terms.col[members]]
+        count, slope[members] = count + bound.estimate, bound.slope[terms.col[members]]
         # The one that `chao` adds is as uncertain as a real count.
-        variance += (bound.count / (counts @ twice + 1)) ** 2
-    variance += concepts @ np.bincount(terms.row, terms.data * slope, len(concepts)) ** 2
+        variance += (bound.estimate / (counts @ twice + 1)) ** 2
+    variance += float(concepts @ np.bincount(terms.row, terms.data * slope, len(concepts)) ** 2)
     return log_normal_limits(count, variance, _CHAO_LEVEL)[0]

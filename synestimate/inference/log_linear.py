@@ -15,7 +15,7 @@ def log_linear(patterns: Patterns, counts: Integers) -> Unseen:
     sources = patterns.shape[1]
     cells = (np.arange(1, 1 << sources)[:, None] >> np.arange(sources) & 1).astype(float)
     cell_of = patterns @ (1 << np.arange(sources)) - 1
-    observed = np.bincount(cell_of, counts, len(cells))
+    observed = np.bincount(cell_of, counts, len(cells)).astype(float)
     first, second = np.triu_indices(sources, 1)
     waiting = cells[:, first] * cells[:, second]
     design = np.column_stack([np.ones(len(cells)), cells])

@@ -14,7 +14,7 @@ from joblib import cpu_count
 from synestimate.errors import InputError
 from synestimate.inference import diagnostics, options
 from synestimate.inference.ascent import Solution
-from synestimate.inference.cautions import have_mixed, nuts_cautions
+from synestimate.inference.cautions import TARGET_ESS, have_mixed, nuts_cautions
 from synestimate.inference.chains import BLOCK, Target, begin, extend
 from synestimate.inference.log_ratios import log_cells
 from synestimate.inference.pooling import by_share, polish
@@ -100,7 +100,10 @@ class Plan:
 
 
 def sample(fit: Fit, plan: Plan, settings: Settings) -> tuple[Statistics, Totals, pd.DataFrame]:
-    """(chains, draws, ...) statistics and totals, and the modes that the chains fall into."""
+    """(chains, draws, ...) statistics and totals, and the modes that the chains fall into.
+
+    Once a mode has mixed, only the chains of the others go on.
+    """
     # XLA runs one program at a time in a process, and a second process must compile its own.
     parallel = jax.default_backend() == "cpu" and plan.step_cost > _COST_WORTH_WORKERS
     workers, report = min(settings.workers, settings.chains) if parallel else 1, settings.report
@@ -108,21 +111,27 @@ def sample(fit: Fit, plan: Plan, settings: Settings) -> tuple[Statistics, Totals
     for chain in run_all(plan.begin, plan.starts, workers):
         running.append(chain)
         report(f"NUTS: chain {len(running)} is warm")
-    have, more = 0, settings.draws or _FIRST_DRAWS
-    most = min(settings.most_draws(fit), _MOST_DRAWS)
-    stats: Statistics = {}
-    totals: Totals = {}
+    drawn: list[list[Statistics]] = [[{}, {}] for _ in running]
+    going, more, work = list(range(len(running))), settings.draws or _FIRST_DRAWS, 0.0
     while more:
-        results = list(run_all(plan.extend, [(chain, more) for chain in running], workers))
-        running, have = [result[0] for result in results], have + more
-        stats = _lengthened(stats, [result[1] for result in results])
-        totals = _lengthened(totals, [result[2] for result in results])
+        results = run_all(plan.extend, [(running[number], more) for number in going], workers)
+        for number, (running[number], *new) in zip(going, results, strict=True):
+            drawn[number] = list(map(_lengthened, drawn[number], new))
+            work += plan.work(new[0])
+        stats, totals = (_evened(list(part)) for part in zip(*drawn, strict=True))
         total = totals[main_total(fit.table)]
         groups = diagnostics.group_chains(np.log1p(total - fit.table.seen_pairs), stats["lp"])
         modes = diagnostics.modes_table(fit, total, stats["lp"], groups)
-        report(f"NUTS: {have:,} draws a chain; modes: {len(modes)}; ESS {modes.ess.min():,.0f}")
-        mixed = have_mixed(modes) and modes.r_hat.max() <= diagnostics.MIXED_R_HAT
-        more = 0 if settings.draws else _more_draws(plan, have, most, plan.work(stats), mixed)
+        lagging = modes[(modes.ess < TARGET_ESS) | ~(modes.r_hat <= diagnostics.MIXED_R_HAT)]
+        going = sorted(np.concatenate((lagging if len(lagging) else modes).chains.tolist()))
+        lengths = [len(drawn[number][0]["lp"]) for number in going]
+        report(
+            f"NUTS: {max(lengths):,} draws a chain; modes: {len(modes)}; ESS {modes.ess.min():,.0f}"
+        )
+        # Each mode may have the work, and the draws, that a single one would.
+        most = min(settings.most_draws(fit), _MOST_DRAWS * len(running) // len(going))
+        share = work / len(modes) if len(lagging) else work
+        more = 0 if settings.draws else _more_draws(plan, max(lengths), most, share, lagging.empty)
     return stats, totals, modes
 
 
@@ -178,12 +187,18 @@ def _starts(fit: Fit, most: int) -> list[Solution]:
     return [best, *(by_share(polish(problem, rival)) for rival in rivals)]
 
 
-def _lengthened(
-    drawn: dict[str, np.ndarray], by_chain: list[dict[str, np.ndarray]]
-) -> dict[str, np.ndarray]:
-    """(chains, draws, ...) arrays, with each chain's new draws added."""
-    new = {name: np.array([chain[name] for chain in by_chain]) for name in by_chain[0]}
-    return {name: np.concatenate([drawn[name], new[name]], axis=1) for name in drawn} or new
+def _lengthened(drawn: Statistics, new: Statistics) -> Statistics:
+    return {name: np.concatenate([drawn[name], new[name]]) for name in drawn} or new
+
+
+def _evened(by_chain: list[Statistics]) -> Statistics:
+    """(chains, draws, ...) arrays, with longer chains thinned evenly to the shortest's length."""
+    lengths = [len(next(iter(chain.values()))) for chain in by_chain]
+    kept = [np.arange(min(lengths)) * length // min(lengths) for length in lengths]
+    return {
+        name: np.array([chain[name][rows] for chain, rows in zip(by_chain, kept, strict=True)])
+        for name in by_chain[0]
+    }
 
 
 def _more_draws(plan: Plan, have: int, most: int, work: float, mixed: bool) -> int:

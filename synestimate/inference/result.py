@@ -49,6 +49,7 @@ class Fit:
         rivals: other modes of the best solution's size, from which NUTS may start.
         solutions: a row for each of `pool`, with its weight and its estimate of pairs, or items.
         selection: a row for each size of model tried.
+        per_class: for a fit with one γ, the totals' means once each class is given its own.
         samples: NUTS only; (chains, draws, ...) of each parameter, with classes matched.
         sample_stats: NUTS only; (chains, draws) of the sampler's statistics.
         diagnostics: NUTS only; R-hat and effective sample sizes.
@@ -70,6 +71,7 @@ class Fit:
     rivals: tuple[Solution, ...] = ()
     solutions: pd.DataFrame = field(default_factory=pd.DataFrame)
     selection: pd.DataFrame = field(default_factory=pd.DataFrame)
+    per_class: dict[str, float] = field(default_factory=dict)
     samples: dict[str, Floats] = field(default_factory=dict)
     sample_stats: dict[str, np.ndarray] = field(default_factory=dict)
     diagnostics: pd.DataFrame | None = None
@@ -85,8 +87,9 @@ class Fit:
         return Outlook.of(self)
 
     @cached_property
-    def _floors(self) -> dict[str, float]:
-        return floors(self.data, self.totals)
+    def at_least(self) -> dict[str, float]:
+        """A floor under each total: the lowest of Chao's limit, this fit's, and `per_class`."""
+        return floors(self.data, self.totals, self.per_class)
 
     @property
     def model(self) -> str:
@@ -136,7 +139,6 @@ class Fit:
     def summary(self, level: float | None = None, interval: str = "default") -> pd.DataFrame:
         """Each total: observed, its posterior median and interval, the undocumented share, a floor.
 
-        `at_least` is the lower of Chao's bound and the fit's own limit, whatever the level.
         `interval="mean_field"` gives the paper's intervals, which are far too narrow.
         """
         options.one_of("interval", interval, "default", "mean_field")
@@ -147,7 +149,7 @@ class Fit:
         table = self.quantiles({name: draws[name] for name in observed.index}, level)
         table.insert(0, "observed", observed)
         table["undocumented"] = (1 - observed / table.estimate).fillna(0.0)
-        table["at_least"] = pd.Series(self._floors)
+        table["at_least"] = pd.Series(self.at_least)
         table.attrs["interval"] = display.interval_label(self, interval)
         return table
 

@@ -23,7 +23,7 @@ from synestimate.model.structure import Structure
 
 FORMAT_VERSION = 1
 _VERSION_KEY = "synestimate_format"
-_PLAIN = ("method", "level", "seed", "warnings", "verdict")
+_PLAIN = ("method", "level", "seed", "warnings", "per_class", "verdict")
 _DRAWS = ("pooled", "mean_field")
 _FRAMES = ("solutions", "selection", "diagnostics", "modes")
 

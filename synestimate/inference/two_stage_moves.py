@@ -33,7 +33,7 @@ def regroup(
     old, counts = solution.structure, _counts(prior, solution)
     own_gamma = old.size_prior == "per_class"
     stopping = np.broadcast_to(counts.stopping, (old.concept_classes, 2))
-    classes = list(zip(counts.coverage, counts.term_share, stopping, strict=True))
+    classes: list[tuple] = list(zip(counts.coverage, counts.term_share, stopping, strict=True))
     for _ in range(merges):
         gone = classes.pop(_pick([c[0].sum() for c in classes], -0.5, rng))
         heir = _nearest([c[0] for c in classes], gone[0], rng)

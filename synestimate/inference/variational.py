@@ -14,7 +14,7 @@ from synestimate.inference.search import distinct, search, selection_table
 from synestimate.inference.workers import run_all
 from synestimate.model.priors import Prior
 from synestimate.model.table import Table
-from synestimate.model.totals import Totals, main_total
+from synestimate.model.totals import Totals, expected_totals, main_total
 from synestimate.progress import Report
 
 _DRAWS_AT_LEAST = 1000
@@ -48,9 +48,11 @@ def fit_variational(
     solutions = pool_table(pool, weights, main_total(problem.table), level)
     rivals = [rival for rival in polished + found.rivals if rival.size == best.size]
     cautions = variational_cautions(problem, found, pool, solutions, totals)
+    per_class: dict[str, float] = {}
     if problem.size_prior == "shared" and best.size[0] > 1:
-        (freed,) = run_all(_pairs_with_gamma_per_class, [(problem, best)], 1)
-        cautions += size_prior_caution(float(np.median(totals["pairs"])), freed)
+        (per_class,) = run_all(_with_gamma_per_class, [(problem, best)], 1)
+        estimate = float(np.quantile(totals["pairs"], 0.5, method="inverted_cdf"))
+        cautions += size_prior_caution(estimate, per_class["pairs"])
     return Fit(
         data=data,
         structure=best.structure,
@@ -65,20 +67,21 @@ def fit_variational(
         rivals=tuple(distinct(problem, rivals)[1:]),
         solutions=solutions,
         selection=selection_table(found, polished, best),
+        per_class=per_class,
         warnings=[*data.warnings, *cautions],
     )
 
 
-def _pairs_with_gamma_per_class(problem: Problem, shared: Solution) -> float:
-    """The expected pairs where an ascent from this solution ends, once each class has its own γ."""
+def _with_gamma_per_class(problem: Problem, shared: Solution) -> dict[str, float]:
+    """The mean totals where an ascent from this solution ends, once each class has its own γ."""
     problem = replace(problem, size_prior="per_class")
     structure, cells = problem.structure(*shared.size), shared.cells
     shares = cells.concept_share[:, None] / cells.concept_share.sum()
     stopping = np.maximum(shares * cells.stopping, problem.prior.gamma)
     start = structure.join(cells._replace(stopping=stopping))
     freed = polish(problem, ascend(problem.table, structure, problem.prior, start, max_sweeps=1))
-    unseen = freed.expectation(problem.table, problem.prior).unseen_terms.sum()
-    return float(problem.table.seen_pairs + unseen)
+    means = expected_totals(problem.table, freed.expectation(problem.table, problem.prior))
+    return {name: float(mean) for name, mean in means.items()}
 
 
 def refit(fit: Fit, data: Annotations, prior: Prior) -> Totals:

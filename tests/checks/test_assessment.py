@@ -91,6 +91,7 @@ def test_one_gamma_is_flagged_only_where_it_matters(fitted):
     (warning,) = (warning for warning in fit.warnings if "γ per class" in warning)
     stated = float(warning.split("about ")[1].split()[0].replace(",", ""))
     assert stated == pytest.approx(drawn.truth["pairs"], rel=0.2)
+    assert fit.at_least["pairs"] <= fit.per_class["pairs"]
 
 
 def test_a_held_out_source_is_the_table_of_its_own_pairs(plain):
