@@ -14,6 +14,7 @@ NAMES = (
     "lcmcr",
     "capture",
     "known_answers",
+    "undocumented",
     "reading",
     "obo",
     "cleaning",

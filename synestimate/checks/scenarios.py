@@ -15,6 +15,8 @@ from synestimate.model.simulator import Simulation, simulate
 class Scenario:
     """The arguments of `simulate`, and then:
 
+    A table from the two-stage model is fitted with that model.
+
     Attributes:
         choose_classes: let the fit choose H and L; otherwise it is told the true ones.
         nuts: run NUTS as well, where the fit is variational.
@@ -31,6 +33,7 @@ class Scenario:
     term_classes: int = 2
     unseen: tuple[float, float] = (0.25, 0.6)
     rates: str = "independent"
+    model: str = "mixture"
     copying: float = 0.0
     size_shape: float = 1.0
     heterogeneity: float = 0.0

@@ -76,6 +76,7 @@ def _one_table(scenario: Scenario, rng: np.random.Generator) -> Rows:
         term_classes="auto" if scenario.choose_classes else terms,
         size_prior="per_class" if gamma is not None and len(gamma) > 1 else "shared",
         method=scenario.method,
+        model="mixture" if simulation.parameters.coverage is None else "two_stage",
         effort=scenario.effort,
         seed=int(rng.integers(2**32)),
         workers=1,

@@ -24,6 +24,7 @@ def simulate(
     term_classes: Annotated[str | None, _values("True L.")] = None,
     unseen: Annotated[str | None, _values("Shares of pairs unseen: 0.4, or 0.25-0.6.")] = None,
     rates: Annotated[str | None, _values("independent, layered or separated.")] = None,
+    model: Annotated[str | None, _values("mixture or two_stage.")] = None,
     copying: Annotated[str | None, _values("How often the last source copies the first.")] = None,
     size_shape: Annotated[str | None, _values("Shape of concept sizes; 1 is geometric.")] = None,
     heterogeneity: Annotated[str | None, _values("SD of each term's own logit shift.")] = None,
@@ -52,6 +53,7 @@ def simulate(
         "term_classes": (term_classes, int),
         "unseen": (unseen, _range),
         "rates": (rates, str.strip),
+        "model": (model, lambda text: text.strip().replace("-", "_")),
         "copying": (copying, float),
         "size_shape": (size_shape, float),
         "heterogeneity": (heterogeneity, float),
@@ -63,7 +65,7 @@ def simulate(
     if like:
         if study != "coverage":
             raise InputError("Give --like or --study, but not both.")
-        if fixed := set(grid) & {"sources", "concept_classes", "term_classes", "unseen", "rates"}:
+        if fixed := set(grid) - {"total", "copying", "size_shape", "heterogeneity"}:
             raise InputError(f"--like already sets {', '.join(sorted(fixed))}.")
         fit = load(like)
         size = int(fit.summary().estimate.iloc[0])
