@@ -12,6 +12,7 @@ from synestimate.checks import assessment as assessing
 from synestimate.checks import backtesting
 from synestimate.errors import InputError
 from synestimate.inference import fitting
+from synestimate.inference.cautions import SIZE_PRIOR_CAUTION
 from synestimate.inference.result import Fit
 from synestimate.model.totals import main_total
 from synestimate.progress import reporter
@@ -68,9 +69,11 @@ class Findings:
     @property
     def warnings(self) -> list[str]:
         """The assessment repeats the fit's warnings, after the names of the models they concern."""
-        said = [] if self.assessment is None else self.assessment.attrs.get("warnings", [])
+        if self.assessment is None:
+            return self.fit.warnings
+        said = self.assessment.attrs.get("warnings", [])
         own = [one for one in self.fit.warnings if not any(each.endswith(one) for each in said)]
-        return [*map(with_labels, said), *own]
+        return [*map(with_labels, said), *(w for w in own if not w.startswith(SIZE_PRIOR_CAUTION))]
 
 
 def read_input(data: Any, fit: Any, keywords: dict[str, Any]) -> tuple[Annotations, Fit | None]:
@@ -78,7 +81,7 @@ def read_input(data: Any, fit: Any, keywords: dict[str, Any]) -> tuple[Annotatio
     settings, reading = separate_keywords(keywords)
     if isinstance(data, Fit | StratifiedFit):
         data, fit = getattr(data, "data", None), data if fit is None else fit
-    if isinstance(fit, StratifiedFit):
+    if isinstance(fit, StratifiedFit) or "strata" in reading:
         raise InputError("A report describes one fit. Choose a stratum, as in result.fits[name].")
     table = annotate(data, **reading)
     if fit is None:

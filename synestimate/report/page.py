@@ -15,6 +15,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from synestimate.checks.predictive import check_fit
 from synestimate.errors import InputError
 from synestimate.files import check_writable, replacing
+from synestimate.inference.accumulation import MAX_MORE_SOURCES
 from synestimate.inference.result import Fit
 from synestimate.report import model_plots, plots, source_plots, tables, trust_plots, wording
 from synestimate.report.findings import Findings, gather, read_input
@@ -100,6 +101,7 @@ def render(findings: Findings, title: str | None) -> str:
         tables=tables,
         wording=wording,
         floor=math.floor,
+        most_sources=MAX_MORE_SOURCES,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         version=version("synestimate"),

@@ -13,7 +13,9 @@ from synestimate.report.wording import percent, rounded, span
 GOAL = 0.9
 _MOST_CHECKS = 50
 
-Rows = list[dict[str, str]]
+# A cell may have a second line, in small print.
+Cell = str | tuple[str, str]
+Rows = list[dict[str, Cell]]
 
 
 def totals(findings: Findings) -> Rows:
@@ -30,11 +32,7 @@ def totals(findings: Findings) -> Rows:
 
 def estimators(assessment: pd.DataFrame, seen: float) -> Rows:
     return [
-        {
-            "Method": describe(str(name)).label,
-            **_estimate(row, seen),
-            "Assumption": describe(str(name)).assumption,
-        }
+        {"Method, and what it assumes": describe(str(name)), **_estimate(row, seen)}
         for name, row in assessment.iterrows()
     ]
 
@@ -56,11 +54,10 @@ def backtest_by_method(table: pd.DataFrame) -> Rows:
     return [
         {
             "Method": describe(str(name)).label,
-            "Tests": f"{row.cases:.0f}",
             "Typical factor": f"{row.median_factor:.2f}",
             "Worst factor": f"{row.worst_factor:.2f}",
-            "Too high": f"{row.above_truth:.0f}",
-            "Range held": "–" if pd.isna(row.covered) else f"{row.covered:.0f}",
+            "Too high": _out_of(row.above_truth, row.cases),
+            "Range held": _out_of(row.covered, row.cases),
         }
         for name, row in summarise_backtest(table).query("cases > 0").iterrows()
     ]
@@ -97,8 +94,7 @@ def next_sources(findings: Findings) -> Rows:
     return [
         {
             "One more like": str(name),
-            "Would add": rounded(row.estimate),
-            "Range": span(row),
+            "Would add": (rounded(row.estimate), span(row)),
             f"How many for {GOAL:.0%}": _sources(needed.loc[name]),
         }
         for name, row in added.iterrows()
@@ -125,15 +121,19 @@ def reading(findings: Findings) -> Rows:
     ]
 
 
-def _estimate(row: pd.Series, seen: float) -> dict[str, str]:
+def _estimate(row: pd.Series, seen: float) -> dict[str, Cell]:
     if pd.isna(row.estimate):
-        return {"Estimate": "does not apply", "Range": "–"}
-    limits = "–" if pd.isna(row.lower) else span(row, seen)
-    return {"Estimate": rounded(row.estimate, seen), "Range": limits}
+        return {"Estimate and range": "does not apply"}
+    return {"Estimate and range": (rounded(row.estimate, seen), span(row, seen))}
 
 
-def _sources(needed: pd.Series) -> str:
-    if math.isinf(needed.estimate):
+def _out_of(count: float, cases: float) -> str:
+    return "–" if pd.isna(count) else f"{count:.0f}/{cases:.0f}"
+
+
+def _sources(needed: pd.Series) -> Cell:
+    if math.isinf(needed.lower):
         return "out of reach"
-    upper = "out of reach" if math.isinf(needed.upper) else f"{needed.upper:,.0f}"
-    return f"{needed.estimate:,.0f} ({needed.lower:,.0f} to {upper})"
+    estimate = "out of reach" if math.isinf(needed.estimate) else f"{needed.estimate:,.0f}"
+    upper = "or more" if math.isinf(needed.upper) else f"to {needed.upper:,.0f}"
+    return estimate, f"{needed.lower:,.0f} {upper}"

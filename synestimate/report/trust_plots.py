@@ -76,13 +76,10 @@ def _ratio_axis(axes: Axes, low: float, high: float, width: float) -> None:
     """Logarithmic, where the values differ by so much that the small ones would be crowded."""
     if high > 6 * low > 0:
         axes.set_xscale("log")
-        fine = 3 * np.log10(high / low) < width + 1
-        axes.xaxis.set(
-            major_locator=LogLocator(
-                subs=(1, 2, 5) if fine else (1,), numticks=20 if fine else int(width)
-            ),
-            minor_locator=NullLocator(),
-        )
+        room = (width + 1) / np.log10(high / low)
+        steps = (1, 2, 5) if room >= 3 else (1, 3) if room >= 2 else (1,)
+        locator = LogLocator(subs=steps, numticks=20 if room >= 1 else int(width))
+        axes.xaxis.set(major_locator=locator, minor_locator=NullLocator())
     else:
         axes.xaxis.set_major_locator(MaxNLocator(int(width), steps=[1, 2, 5]))
     axes.grid(axis="x", color=BAND, linewidth=0.6)

@@ -57,6 +57,8 @@ def disagreement(findings: Findings) -> str:
         verdict = "They agree closely, though all could be wrong in the same way."
     elif ratio >= _WIDE_DISAGREEMENT:
         verdict = "The total depends heavily on which is right, so quote it with its range."
+    if findings.best.estimate > groups["model"].max():
+        sentences.append("The best estimate is above every model's, as it heeds the formulas too.")
     return " ".join([*sentences, verdict])
 
 
@@ -64,6 +66,8 @@ def _spread(totals: pd.Series, kind: str, seen: float) -> str:
     low, high = (rounded(total, seen) for total in (totals.min(), totals.max()))
     if len(totals) == 1:
         return f"One {kind} gives {low}."
+    if low == high:
+        return f"The {len(totals)} {kind}s each give about {low}."
     factor = _factor(totals.max() / totals.min())
     return f"The {len(totals)} {kind}s give {low} to {high}, a factor of {factor}."
 
@@ -111,8 +115,13 @@ def model_name(findings: Findings) -> str:
     return f"a {kind} with {concepts} of concepts and {terms} of terms"
 
 
-def misfit(checks: pd.DataFrame) -> str:
+def misfit(checks: pd.DataFrame, level: float) -> str:
     """By kind, as thousands of overlaps that fit would hide a few telling counts that do not."""
+    if not checks.outside.any():
+        return f"All {len(checks):,} counts that were checked lie within the model's range."
     kinds = checks.groupby("statistic", sort=False).outside.agg(["sum", "size"])
     parts = [f"{n:,} of {size:,} for {_KINDS[kind]}" for kind, n, size in kinds.itertuples()]
-    return f"These counts lie outside the model's range: {', '.join(parts[:-1])} and {parts[-1]}."
+    return (
+        f"These counts lie outside the model's range: {', '.join(parts[:-1])} and {parts[-1]}. "
+        f"Under a true model, no more than about {percent(1 - level)} would."
+    )

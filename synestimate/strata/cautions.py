@@ -23,7 +23,10 @@ def strata_cautions(result: "StratifiedFit") -> list[str]:
             ].append(name)
         for warning in fit.warnings:
             places[warning].append(name)
-    local = [f"In {some(names)}: {warning}" for warning, names in places.items()]
+    local = [
+        f"{'Strata' if names[1:] else 'Stratum'} {some(names)}: {warning}"
+        for warning, names in places.items()
+    ]
     return [*_pooling_cautions(result), *local]
 
 

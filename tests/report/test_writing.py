@@ -41,6 +41,7 @@ def test_mismatched_parts_are_refused_and_an_older_report_stays(awkward_fit, bac
         (table, {"backtest": backtest}, "made from other data"),
         (table, {"assessment": backtest}, "table from se.assess"),
         (table, {"csv": tmp_path / "list.csv"}, "has no concepts"),
+        (table, {"strata": [1, 1, 2]}, "describes one fit"),
         (awkward_fit, {"level": 0.5}, "do not apply to a finished fit: level"),
         (awkward_fit, {"clean": "none"}, "do not apply"),
     ]:

@@ -18,7 +18,7 @@ NAMES = ["easy"] * 3 + ["<b>hard</b>"] * 3 + ["lone"]
 
 @pytest.fixture(scope="module")
 def result():
-    return se.fit_strata(TABLE, NAMES, counts=COUNTS, **QUICK)
+    return se.fit(TABLE, strata=NAMES, counts=COUNTS, **QUICK)
 
 
 def test_each_stratum_gets_its_petersen_estimate_and_they_add_up(result):
@@ -44,7 +44,7 @@ def test_a_stratum_without_an_estimate_and_an_absent_source_are_said(result):
     assert np.isnan(result.by_stratum().estimate["lone"])
     said = " ".join(result.warnings)
     assert "No estimate is possible for lone (only one source)" in said
-    assert "In <b>hard</b>, easy: Nothing is listed by source 3" in said
+    assert "Strata <b>hard</b>, easy: Nothing is listed by source 3" in said
     lone = json.loads(json.dumps(result.to_dict(), allow_nan=False))["strata"]["lone"]
     assert (lone["totals"]["items"]["observed"], lone["totals"]["items"]["upper"]) == (9, None)
     assert "<b>" not in result._repr_html_()
@@ -71,7 +71,7 @@ def test_saving_keeps_everything_and_a_later_format_is_refused(result, tmp_path)
     path = tmp_path / "strata.nc"
     result.save(path)
     assert holds_strata(path)
-    assert load_strata(path).to_dict() == result.to_dict()
+    assert se.load(path).to_dict() == result.to_dict()
     with h5netcdf.File(path, "a") as file:
         file.attrs["synestimate_strata_format"] = 2
     with pytest.raises(se.InputError, match="Upgrade"):
