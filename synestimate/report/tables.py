@@ -116,7 +116,7 @@ def misfits(checks: pd.DataFrame) -> Rows:
 
 def reading(findings: Findings) -> Rows:
     return [
-        {"Source": str(name)} | {str(step).capitalize(): f"{rows:,}" for step, rows in row.items()}
+        {"Source": str(name), **{str(step).capitalize(): f"{n:,}" for step, n in row.items()}}
         for name, row in findings.fit.data.reading.iterrows()
     ]
 
