@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-import synestimate as se
-from benchmarks.harness import Figures, main, timed
+from benchmarks.harness import Figures, main
 from synestimate.inference.diagnostics import ess
 
+SEEDS = 3
 RATE = "ESS per CPU second"
 LCMCR = """
 suppressMessages(library(LCMCR))
@@ -59,30 +59,30 @@ def interval(draws: np.ndarray) -> str:
     return "{:,.0f} ({:,.0f} to {:,.0f})".format(*np.quantile(draws, [0.5, 0.025, 0.975]))
 
 
-def ours(name: str, path: Path, prior: dict[str, tuple]) -> Figures:
-    """Cold is a whole command, with imports and compilation; warm is a second fit in a process."""
-    settings = [f"--prior={key}={','.join(map(str, value))}" for key, value in prior.items()]
-    command = ["fit", path, *settings, "--workers", 1, "--json", "--no-progress"]
-    output, seconds = child(sys.executable, "-m", "synestimate", *command)
-    result = json.loads(output)
-    se.fit(path, prior=prior, draws=200, workers=1, progress=False)
-    with timed() as elapsed:
-        fit = se.fit(path, prior=prior, seed=1, workers=1, progress=False)
+def ours(name: str, path: Path, *options: str) -> Figures:
+    """Whole commands, with imports and compilation. The rate varies, so several seeds are run."""
+    runs = []
+    for seed in range(SEEDS):
+        command = ["fit", path, *options, "--seed", seed, "--workers", 1, "--json", "--no-progress"]
+        output, seconds = child(sys.executable, "-m", "synestimate", *command)
+        result = json.loads(output)
+        runs.append((result["nuts"]["diagnostics"]["items"]["ess_bulk"], seconds))
+    sizes, seconds = np.transpose(runs)
     return {
-        f"{name}: N": "{estimate:,.0f} ({lower:,.0f} to {upper:,.0f})".format(
+        f"{name}: N at the last seed": "{estimate:,.0f} ({lower:,.0f} to {upper:,.0f})".format(
             **result["totals"]["items"]
         ),
-        f"{name}, cold: CPU seconds": seconds,
-        f"{name}, cold: {RATE}": result["nuts"]["diagnostics"]["items"]["ess_bulk"] / seconds,
-        f"{name}, warm: {RATE}": ess(fit.totals["items"]) / elapsed.cpu,
+        f"{name}: CPU seconds a run": seconds.mean(),
+        f"{name}: rate of each run": ", ".join(f"{rate:,.0f}" for rate in sizes / seconds),
+        f"{name}: {RATE}": sizes.sum() / seconds.sum(),
     }
 
 
 def run(data: Path) -> Figures:
     """The default fit, and the Beta prior that LCMCR itself has, against LCMCR."""
     path = data / "capture" / "simulated_200k.csv"
-    figures = ours("default", path, {})
-    figures |= ours("Beta prior", path, {"listing": (1, 1), "total": (0, 1)})
+    figures = ours("default", path)
+    figures |= ours("Beta prior", path, "--prior=listing=1,1", "--prior=total=0,1")
     if not has_lcmcr():
         return figures | {"LCMCR": "not installed, so there is no comparison"}
     chains, seconds = run_lcmcr(path, 30_000, 4000)

@@ -26,7 +26,7 @@ _FIRST_ITEMS, _ITEMS_GROWTH = 400, 5
 # The most items that count, with one class, with several, and with more parameters than patterns.
 _MOST_ITEMS_ALONE, _MOST_ITEMS, _MOST_ITEMS_ON_A_RIDGE = 10**12, 10**6, 20_000
 _ITEMS_WORTH_JUMPS = 30_000
-_STUCK_SHARE, _SHORTER, _MOST_SHORTENINGS = 0.1, 0.8, 4
+_STUCK_SHARE, _SHORTER, _MOST_REPAIRS = 0.1, 0.8, 4
 _USUAL, _EARLY, _BETWEEN_JUMPS = Style(8, 0.85), Style(6, 0.8), Style(6, 0.95)
 
 
@@ -76,6 +76,7 @@ class Chain:
     anchoring: Anchoring | None
     rng: np.random.Generator
     shortenings: int = 0
+    renumberings: int = 0
 
     @property
     def style(self) -> Style:
@@ -147,8 +148,7 @@ def _adapted(chain: Chain, window: Draws) -> Chain:
 def _move(
     posterior: Posterior, chain: Chain, count: float, tune: bool, style: Style
 ) -> tuple[Chain, Draws]:
-    state, anchoring, jumps, parts = chain.state, chain.anchoring, None, []
-    shortenings = chain.shortenings
+    anchoring, jumps, parts = chain.anchoring, None, []
     if anchoring:
         anchoring = anchoring._replace(to_position=np.linalg.inv(chain.frame.root))
     with jax.enable_x64(True):
@@ -158,16 +158,26 @@ def _move(
                 noise = logit_jumps.draw_noise(anchoring, _STRETCH, chain.rng)
                 jumps = Jumps(logit_jumps.jump, settings, noise)
             state, part = sampler.advance(
-                potential, _STRETCH, data, frame, state, tune, style, jumps
+                potential, _STRETCH, data, frame, chain.state, tune, style, jumps
             )
+            chain = replace(chain, point=part.point[-1], state=state)
+            chain = chain if tune else _repaired(posterior, chain, part)
             parts.append(part)
-            # The warm-up may have missed a narrow place. The limit keeps the chain valid.
-            stuck = not tune and part.diverging.mean() > _STUCK_SHARE
-            if stuck and shortenings < _MOST_SHORTENINGS:
-                state = state._replace(step_size=_SHORTER * state.step_size)
-                shortenings += 1
-    draws = sampler.joined(parts)
-    return replace(chain, point=draws.point[-1], state=state, shortenings=shortenings), draws
+    return chain, sampler.joined(parts)
+
+
+def _repaired(posterior: Posterior, chain: Chain, latest: Draws) -> Chain:
+    """Mend what the warm-up did not foresee. The limit on repairs keeps the chain valid."""
+    if chain.anchoring and chain.anchoring.is_useful and chain.renumberings < _MOST_REPAIRS:
+        point = logit_jumps.restored(posterior, chain.anchoring, latest.point)
+        if point is not None:
+            # A jump comes next, and evaluates the potential afresh.
+            state = chain.state._replace(position=chain.frame.position(point))
+            return replace(chain, point=point, state=state, renumberings=chain.renumberings + 1)
+    if latest.diverging.mean() > _STUCK_SHARE and chain.shortenings < _MOST_REPAIRS:
+        state = chain.state._replace(step_size=_SHORTER * chain.state.step_size)
+        return replace(chain, state=state, shortenings=chain.shortenings + 1)
+    return chain
 
 
 def extend(target: Target, chain: Chain, count: int) -> tuple[Chain, dict[str, np.ndarray], Totals]:

@@ -186,6 +186,13 @@ def with_logits(posterior: Posterior, point: Floats, logits: Floats) -> Floats:
     return np.concatenate([free.ravel(), point[logits.size :]])
 
 
+def renumbered(point: Floats, order: np.ndarray) -> Floats:
+    """The point whose class l is this one's `order[l]`."""
+    free, ratios, raw = np.split(point, [-len(order) - 1, -2])
+    ratios = np.append(ratios, -ratios.sum())[order]
+    return np.concatenate([free.reshape(len(order), -1)[order].ravel(), ratios[:-1], raw])
+
+
 def _log_sum(logs: Array) -> Array:
     xp = logs.__array_namespace__()
     return xp.log(xp.exp(logs).sum(axis=-1, keepdims=True))

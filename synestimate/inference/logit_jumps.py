@@ -15,16 +15,28 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 from scipy.special import expit, softmax
 from scipy.stats import iqr
 
-from synestimate.inference.logit_density import Array, Grid, Posterior, potential, scaled, unpack
+from synestimate.inference.logit_density import (
+    Array,
+    Grid,
+    Posterior,
+    Unpacked,
+    potential,
+    renumbered,
+    scaled,
+    unpack,
+)
 from synestimate.model.structure import Floats
 
 OFFERS = 12
 _JUMPS_PER_TRANSITION = 2
 # An anchor's logits have, on average, a standard deviation below this.
 _ANCHORED_SPREAD = 0.14
+# In squared logs: about what it takes to halve an anchor's share.
+_TAKEN_OVER = 0.5
 
 
 class Anchoring(NamedTuple):
@@ -34,6 +46,7 @@ class Anchoring(NamedTuple):
         response: (L (1 + T), patterns) the anchors' moments that best mimic each pattern.
         centre: (T,) the anchors' mean logits, around which offers are drawn.
         log_share: the same for a spare class's log share of the seen items.
+        usual: (L, 1 + T) each class's median log share and logits.
         to_position: the inverse of the sampler's whitening.
     """
 
@@ -41,6 +54,7 @@ class Anchoring(NamedTuple):
     response: Array
     centre: Array
     log_share: Array
+    usual: Array
     to_position: Array
 
     @property
@@ -63,7 +77,8 @@ def find_anchors(posterior: Posterior, points: Floats) -> Anchoring:
     # Medians, as a spare class now and then takes over part of an anchor for a while.
     spread = iqr(at.logits, axis=0, scale="normal").mean(axis=1)
     anchored = spread < _ANCHORED_SPREAD
-    logits, shares = np.median(at.logits, axis=0), np.exp(np.median(at.log_seen_share, axis=0))
+    usual = _medians(at)
+    logits, shares = usual[:, 1:], np.exp(usual[:, 0])
     response = np.zeros((len(logits), 1 + logits.shape[1], grid.counts.size))
     log_share = np.float64(0)
     if anchored.any() and not anchored.all():
@@ -76,8 +91,26 @@ def find_anchors(posterior: Posterior, points: Floats) -> Anchoring:
         response.reshape(-1, grid.counts.size),
         logits[anchored].mean(axis=0),
         log_share,
+        usual,
         np.eye(points.shape[1]),
     )
+
+
+def _medians(at: Unpacked) -> Floats:
+    return np.median(np.concatenate([at.log_seen_share[..., None], at.logits], axis=-1), axis=0)
+
+
+def restored(posterior: Posterior, anchoring: Anchoring, points: Floats) -> Floats | None:
+    """The last point with its classes renumbered, if a spare class has taken an anchor's place."""
+    anchors = np.flatnonzero(anchoring.anchored)
+    gaps = (anchoring.usual[anchors, None] - _medians(unpack(posterior, points))) ** 2
+    costs = gaps[..., 0] + gaps[..., 1:].mean(axis=-1)
+    rows, best = linear_sum_assignment(costs)
+    if costs[rows, anchors].sum() - costs[rows, best].sum() < _TAKEN_OVER:
+        return None
+    order = np.arange(len(anchoring.anchored))
+    order[anchoring.anchored == 0], order[anchors] = np.setdiff1d(order, best), best
+    return renumbered(points[-1], order)
 
 
 def _response(grid: Grid, logits: Floats, shares: Floats) -> Floats:

@@ -11,7 +11,13 @@ from tables import slopes
 
 import synestimate as se
 from synestimate.inference import logit_jumps
-from synestimate.inference.logit_density import Posterior, potential, unpack, with_logits
+from synestimate.inference.logit_density import (
+    Posterior,
+    potential,
+    renumbered,
+    unpack,
+    with_logits,
+)
 from synestimate.inference.logit_whitening import BlockWhitening
 from synestimate.model.logit import LogitPrior, draw_list_effects
 from synestimate.model.table import Table
@@ -102,6 +108,25 @@ def test_the_block_whitening_learns_a_gaussian_that_a_diagonal_cannot():
         frame = frame.rewhitened(points, np.linalg.solve(covariance, points.T).T @ matrix())
     assert condition() < 2
     np.testing.assert_allclose(frame.point(frame.position(points)), points, atol=1e-9)
+
+
+@settings(max_examples=15)
+@given(st.permutations(range(4)), seeds)
+def test_anchors_get_their_numbers_back(order, seed):
+    rng = np.random.default_rng(seed)
+    table = random_table(5, rng)
+    posterior = Posterior.of(table, 4, LogitPrior(), table.seen)
+    run = np.tile([[2.0], [-4], [0], [0]], (30, 1, 5))
+    run[:, 2:] = rng.normal(-1, 1, (30, 2, 5))
+    blank = np.append(np.zeros(20), [1, 0.5, -0.5, 0, 0])
+    points = np.array([with_logits(posterior, blank, one) for one in run])
+    anchoring = logit_jumps.find_anchors(posterior, points)
+    mixed = np.array([renumbered(point, np.array(order)) for point in points])
+    point = logit_jumps.restored(posterior, anchoring, mixed)
+    assert (point is None) == (order[:2] == [0, 1])
+    point = mixed[-1] if point is None else point
+    np.testing.assert_allclose(unpack(posterior, point).logits[:2], run[-1, :2])
+    assert potential(posterior, point) == pytest.approx(potential(posterior, points[-1]))
 
 
 @pytest.mark.usefixtures("float64")
