@@ -5,15 +5,12 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Option, echo
 
 from synestimate import text
 from synestimate.cli.inputs import Request, with_request
-from synestimate.errors import InputError
-from synestimate.files import replacing
+from synestimate.outputs import check_outputs, check_plot, save_plot
 from synestimate.text import command_options as shared
-
-_PICTURES = (".png", ".svg", ".pdf")
 
 
 @with_request
@@ -45,15 +42,14 @@ def ablate(
     progress: Annotated[bool, Option(help="Show progress on standard error.")] = True,
 ) -> None:
     """Measure what the synonyms of a terminology (FILE) are worth on an annotated corpus."""
-    from synestimate.terminology.export import check_output
+    from synestimate.terminology.export import check_output, write_table
 
     run = text.ablate
     inputs = (request.data, request.keywords.get("mappings"), corpus, train, dev)
-    shared.check_outputs((plot, curve, problems), inputs)
+    check_outputs((plot, curve, problems), inputs)
     for path in (curve, problems):
         check_output(path)
-    if plot and plot.suffix.lower() not in _PICTURES:
-        raise InputError(f"The plot's name must end in one of {', '.join(_PICTURES)}.")
+    check_plot(plot)
     encoding = request.keywords["encoding"]
     test, training, development = (
         shared.corpus_at(p, types, encoding) for p in (corpus, train, dev)
@@ -67,15 +63,15 @@ def ablate(
         levels=levels,
         repeats=repeats,
         seed=seed,
-        progress=progress,
+        progress=None if progress else False,
     )
     for note in result.notes:
         print(f"Note: {note}", file=sys.stderr)
     if plot:
-        with replacing(plot) as temporary:
-            text.plot_ablation(result).savefig(temporary, dpi=130)
+        save_plot(text.plot_ablation(result), plot)
     if curve:
-        shared.write_whole(result.curve, curve)
+        write_table(result.curve, curve)
     if problems:
         shared.write_problems(result.problems, problems)
-    print(json.dumps(result.to_dict()) if as_json else result)
+    # As bytes, since warnings quote the corpus, which the locale may be unable to spell.
+    echo((json.dumps(result.to_dict()) if as_json else str(result)).encode(errors="replace"))

@@ -5,10 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from synestimate.errors import InputError
-from synestimate.files import check_writable, replacing
-
-_PICTURES = (".png", ".svg", ".pdf")
+from synestimate.outputs import check_outputs, check_plot, save_plot
 
 
 def check(
@@ -20,16 +17,13 @@ def check(
     from synestimate.checks.predictive import check_fit
     from synestimate.inference.storage import load
 
-    if plot:
-        check_writable(plot)
-        if plot.suffix.lower() not in _PICTURES:
-            raise InputError(f"The plot's name must end in one of {', '.join(_PICTURES)}.")
+    check_outputs([plot], [saved])
+    check_plot(plot)
     table = check_fit(load(saved))
     if plot:
         from synestimate.report.plots import plot_checks
 
-        with replacing(plot) as temporary:
-            plot_checks(table).savefig(temporary, dpi=130)
+        save_plot(plot_checks(table), plot)
     if as_json:
         print(table.to_json(orient="records"))
     else:

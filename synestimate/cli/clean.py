@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Option
 
 from synestimate.cli.inputs import Request, with_request
-from synestimate.errors import InputError
+from synestimate.outputs import check_outputs
 
 _KINDS = "a .csv, .tsv or .parquet file"
 
@@ -34,13 +34,9 @@ def clean(
 
     request.keywords["clean"] = "biomedical"
     options = Options(**request.keywords)
-    inputs = request.data if isinstance(request.data, list) else []
-    taken = {path.resolve() for path in (*inputs, *request.keywords.get("mappings", ()))}
-    for path in filter(None, (output, audit)):
+    check_outputs((output, audit), (request.data, request.keywords.get("mappings")))
+    for path in (output, audit):
         check_output(path)
-        if path.resolve() in taken:
-            raise InputError(f"{path} is already an input or an output; choose another name.")
-        taken.add(path.resolve())
 
     log, record = Log(), Audit(detailed=audit is not None)
     terms = read_terms(request.data, replace(options, clean="none", skip_rules=()), log)

@@ -9,6 +9,7 @@ from typer import Option
 from synestimate import text
 from synestimate.cli.inputs import Request, with_request
 from synestimate.errors import InputError
+from synestimate.outputs import check_outputs
 from synestimate.text import command_options as shared
 
 if TYPE_CHECKING:
@@ -50,22 +51,28 @@ def normalize(
 ) -> None:
     """Find the concepts of mentions. FILE is a terminology, or a normaliser from --save."""
     build = text.build_normaliser
-    from synestimate.terminology.export import check_output
+    from synestimate.inference.options import whole
+    from synestimate.terminology.export import check_output, write_table
     from synestimate.terminology.log import Log
     from synestimate.text.corpora.documents import describe_problems
     from synestimate.text.corpora.splits import read_splits
-    from synestimate.text.linking import check_top
+    from synestimate.text.limits import MAX_TOP
     from synestimate.text.mention_lists import read_mentions
+    from synestimate.text.normalisers.registry import normaliser_class, unused_training
 
     if (mentions and corpus) or not (mentions or corpus or save):
         raise InputError("Give either --mentions or --corpus, or just --save.")
     if save and save.suffix.lower() != ".npz":
         raise InputError("The name of a saved normaliser must end in .npz.")
     inputs = (request.data, request.keywords.get("mappings"), mentions, corpus, train, dev)
-    shared.check_outputs((save, output, problems), inputs)
+    check_outputs((save, output, problems), inputs)
     for path in (output, problems):
         check_output(path)
-    check_top(top)
+    if whole("--top", top, 1, MAX_TOP) > 1 and not mentions:
+        raise InputError("--top goes with --mentions; scores are of the first answer alone.")
+    if types and not (corpus or train or dev):
+        raise InputError("--types chooses mentions of --corpus, --train and --dev; give one.")
+    kind = normaliser_class(normaliser or "reranker")
 
     encoding, log = request.keywords["encoding"], Log()
     queries = read_mentions(mentions, encoding, log) if mentions else {}
@@ -73,7 +80,8 @@ def normalize(
     lexicon = loaded.lexicon if loaded else text.read_lexicon(request.data, **request.keywords)
     corpora = (shared.corpus_at(paths, types, encoding) for paths in (corpus, train, dev))
     splits = read_splits(lexicon, *corpora)
-    for note in (*lexicon.notes, *splits.notes, *log.notes):
+    unused = unused_training([kind]) if train or dev else []
+    for note in (*lexicon.notes, *splits.notes, *log.notes, *unused):
         print(f"Note: {note}", file=sys.stderr)
     faults = describe_problems(splits.problems)
     for warning in (*lexicon.warnings, *faults, *splits.warnings, *log.warnings):
@@ -81,15 +89,14 @@ def normalize(
     if problems:
         shared.write_problems(splits.problems, problems)
 
-    kind = normaliser or "reranker"
     ready = loaded or build(kind, lexicon, splits.training, splits.development, seed=seed)
     if save:
         text.save_normaliser(ready, save)
     if mentions:
-        shared.write_whole(_looked_up(ready, queries, top), output)
+        write_table(_looked_up(ready, queries, top), output)
     elif corpus:
         scores = text.evaluate(ready, splits.test, [*splits.training, *splits.development])
-        shared.write_whole(scores.round(4).reset_index(), output)
+        write_table(scores.round(4).reset_index(), output)
 
 
 def _saved(request: Request, kind: str | None, *, learns: bool) -> "Normaliser | None":

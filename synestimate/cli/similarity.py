@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from synestimate.errors import InputError
-from synestimate.files import check_writable, replacing
+from synestimate.outputs import check_outputs
 from synestimate.progress import reporter
 
 
@@ -34,11 +34,8 @@ def similarity(
     from synestimate.text.similarity.scoring import score_table
 
     whole("--background", background, 2)
-    if output:
-        check_output(output)
-        check_writable(output)
-        if output.resolve() in {path.resolve() for path in (pairs, *corpus)}:
-            raise InputError(f"{output} is already an input; choose another name.")
+    check_outputs([output], (pairs, corpus))
+    check_output(output)
     log, report = Log(), reporter(None if progress else False)
     candidates = read_pairs(pairs, log, encoding)
     terms = [*candidates.headwords.unique(), *candidates.synonyms.unique()]
@@ -47,11 +44,7 @@ def similarity(
     except InputError as error:
         raise InputError(str(error).replace("--encoding", "--corpus-encoding")) from None
     table = score_table(index, candidates, background, log, report)
-    if output:
-        with replacing(output) as temporary:
-            write_table(table, temporary)
-    else:
-        write_table(table)
+    write_table(table, output)
 
     notes = table.note[table.note != ""].value_counts()
     messages = [*(f"Note: {n}" for n in log.notes), *(f"Warning: {w}" for w in log.warnings)]

@@ -76,8 +76,8 @@ def _moving_together(data: Experiments) -> str | None:
         return None
     return (
         f"Mentions are lost together: repeats vary {statistic / freedom:.1f} times as much as they "
-        "would with independent mentions, so the intervals are too narrow. Count each distinct "
-        "mention once."
+        "would with independent mentions, so the intervals are too narrow. Copies of a mention "
+        "do that, and so do mentions that share synonyms."
     )
 
 

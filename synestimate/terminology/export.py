@@ -1,11 +1,13 @@
 """Writing tables in which no text can become a spreadsheet formula."""
 
+import re
 import sys
 from pathlib import Path
 
 import pandas as pd
 
 from synestimate.errors import InputError
+from synestimate.files import check_writable, replacing
 
 # Apostrophes that are already there are escaped too, so that reading gives the text back.
 FORMULA = r"('*\s*[=+\-@\t\r])"
@@ -22,30 +24,47 @@ def unescape_formulas(column: pd.Series) -> pd.Series:
 
 
 def write_table(table: pd.DataFrame, path: Path | None = None) -> None:
-    """Write CSV, TSV (either may be gzipped) or Parquet; without a path, CSV to standard output."""
+    """Write CSV, TSV (either may be gzipped) or Parquet, whole or not at all.
+
+    Without a path, CSV goes to standard output, in UTF-8 whatever the locale.
+    """
     kind = check_output(path)
     try:
-        if kind == ".parquet":
-            table.to_parquet(path, index=False)
+        if path is None:
+            sys.stdout.flush()
+            _as_text(table).to_csv(sys.stdout.buffer, mode="wb", index=False)
             return
-        escaped = {
-            name: escape_formulas(column) for name, column in table.items() if column.dtype == "str"
-        }
-        separator = "\t" if kind == ".tsv" else ","
-        table.assign(**escaped).to_csv(path or sys.stdout, sep=separator, index=False)
+        with replacing(path) as temporary:
+            if kind == ".parquet":
+                table.to_parquet(temporary, index=False)
+            else:
+                _as_text(table).to_csv(temporary, sep="\t" if kind == ".tsv" else ",", index=False)
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error}") from None
+        raise InputError(f"Cannot write {path or 'to standard output'}: {error}") from None
+
+
+def _as_text(table: pd.DataFrame) -> pd.DataFrame:
+    """Columns that came with the user's table may have any name, and text of any dtype."""
+    escaped = {
+        name: escape_formulas(column) if column.dtype == "str" else column.map(_escape_cell)
+        for name, column in table.items()
+        if column.dtype.kind in "OU"
+    }
+    return table.assign(**escaped).rename(columns=_escape_cell)
+
+
+def _escape_cell(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and re.match(FORMULA, cell) else cell
 
 
 def check_output(path: Path | None) -> str:
-    """The kind of table that a path asks for."""
+    """The kind of table that a path asks for, if one can be written there."""
     if path is None:
         return ".csv"
     name = path.name.lower()
     if not name.endswith((".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet")):
         raise InputError(f"Cannot write {path}: use .csv, .tsv, .csv.gz, .tsv.gz or .parquet.")
-    if not path.parent.is_dir():
-        raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+    check_writable(path)
     return Path(name.removesuffix(".gz")).suffix

@@ -10,14 +10,15 @@ import pandas as pd
 from synestimate.errors import InputError
 from synestimate.inference.options import whole
 from synestimate.progress import Report, reporter
+from synestimate.redundancy.experiments import MAX_EXPERIMENTS
 from synestimate.redundancy.fitting import fit_redundancy
+from synestimate.redundancy.likelihoods import SMALLEST_KEPT
 from synestimate.redundancy.result import RedundancyFit
 from synestimate.terminology.limits import check_limit
 from synestimate.text.ablation_result import Ablation
 from synestimate.text.corpora.documents import describe_problems
 from synestimate.text.corpora.splits import CorpusSource, read_splits
 from synestimate.text.lexicon import Lexicon, read_lexicon
-from synestimate.text.limits import MAX_EXPERIMENTS
 from synestimate.text.mentions import Example, first_of_each
 from synestimate.text.normalisers.registry import (
     Kind,
@@ -25,12 +26,13 @@ from synestimate.text.normalisers.registry import (
     check_training,
     name_of,
     normaliser_class,
+    unused_training,
 )
 from synestimate.text.scoring import Answer, answers, score, score_groups
 
 _NEED_NO_TRAINING = ("boolean", "variants", "cosine")
-# Advice of the redundancy model that an ablation has already taken.
-_FOLLOWED = " Count each distinct mention once."
+# The lowest level keeps half a step.
+_MOST_LEVELS = round(0.5 / SMALLEST_KEPT)
 
 
 def ablate(
@@ -56,7 +58,7 @@ def ablate(
         levels: how many shares of the synonyms to keep; with 0, there is only the table.
         repeats: experiments at each level. Each draws its synonyms afresh.
     """
-    levels, repeats = whole("levels", levels, 0), whole("repeats", repeats)
+    levels, repeats = whole("levels", levels, 0, _MOST_LEVELS), whole("repeats", repeats)
     check_limit(levels * repeats, MAX_EXPERIMENTS, "experiments")
     named = [normalisers] if isinstance(normalisers, str | type) else normalisers
     default = (*_NEED_NO_TRAINING, "learned") if training else _NEED_NO_TRAINING
@@ -76,10 +78,8 @@ def ablate(
         normaliser = build_normaliser(kind, part, splits.training, splits.development, seed=seed)
         return answers(normaliser, splits.test)
 
-    kept, report = (
-        np.repeat((np.arange(levels) + 0.5) / max(levels, 1), repeats),
-        reporter(progress),
-    )
+    kept = np.repeat((np.arange(levels) + 0.5) / max(levels, 1), repeats)
+    report = reporter(progress)
     scores, curves, fits = {}, {}, {}
     warnings = [*lexicon.warnings, *describe_problems(splits.problems), *splits.warnings]
     for kind in kinds:
@@ -94,7 +94,7 @@ def ablate(
         curves[name] = _curve(splits.test, [0, *kept, 1], [bare, *given, full], needing)
         if levels and len(needing):
             fits[name] = _fit(kept, outcomes, [splits.test[i] for i in needing], lexicon, seed)
-            warnings.extend(f"{name}: {w.removesuffix(_FOLLOWED)}" for w in fits[name].warnings)
+            warnings.extend(f"{name}: {warning}" for warning in fits[name].warnings)
         elif levels:
             warnings.append(f"{name}: no mention needs a synonym, so redundancy was not fitted.")
     return Ablation(
@@ -102,7 +102,11 @@ def ablate(
         pd.concat(curves, names=["normaliser", None]).reset_index(0).reset_index(drop=True),
         fits,
         splits.problems,
-        [*lexicon.notes, *splits.notes],
+        [
+            *lexicon.notes,
+            *splits.notes,
+            *(unused_training(kinds) if training or development else []),
+        ],
         warnings,
     )
 

@@ -1,6 +1,7 @@
 """The paper's Figure S1: recall as synonyms are removed."""
 
 from itertools import cycle
+from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -12,11 +13,13 @@ _MARKERS = "os^Dv"
 
 def plot_ablation(ablation: Ablation) -> Figure:
     """Left, recall of unique mentions. Right, of those that need synonyms, with the model's fit."""
-    figure = Figure(figsize=(11, 4.8), layout="constrained")
-    overall, needing = figure.subplots(1, 2, sharex=True, sharey=True)
+    panels = 2 if ablation.fits else 1
+    figure = Figure(figsize=(5.5 * panels, 4.8), layout="constrained")
+    figure.subplots(1, panels, sharex=True, sharey=True)
+    overall, needing = figure.axes[0], figure.axes[-1]
     curves = ablation.curve.groupby("normaliser", sort=False)
     for (name, rows), colour, marker in zip(curves, cycle(_COLOURS), cycle(_MARKERS)):
-        dots = {
+        dots: dict[str, Any] = {
             "color": colour,
             "marker": marker,
             "markersize": 3.5,
@@ -34,10 +37,11 @@ def plot_ablation(ablation: Ablation) -> Figure:
             needing.fill_between(
                 model.kept, model.lower, model.upper, color=colour, alpha=0.1, lw=0
             )
-    needing.plot([0, 1], [0, 1], "--", color="#555555", linewidth=1, label="no redundancy")
     overall.set(title="Unique mentions", ylabel="Recall", ylim=(-0.02, 1.02))
-    needing.set(title="Those that need synonyms, and the model's 95% band")
-    for axes in (overall, needing):
+    if ablation.fits:
+        needing.plot([0, 1], [0, 1], "--", color="#555555", linewidth=1, label="no redundancy")
+        needing.set(title="Those that need synonyms, and the model's 95% band")
+    for axes in figure.axes:
         axes.set_xlabel("Share of the synonyms kept")
         axes.legend(loc="lower right", fontsize=9)
     return figure

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable
 
-_CONJUNCTION = re.compile(r",?\s+(?:and\s*/\s*or|and|or)\s+|(?<=[^\W\d]{3})\s*/\s*(?=[^\W\d]{3})")
+_CONJUNCTION = re.compile(
+    r",?\s+(?:and\s*/\s*or|and|or|&)\s+|(?<=[^\W\d]{3})\s*/\s*(?=[^\W\d]{3})", re.IGNORECASE
+)
 _PREPOSITIONS = ("of", "in", "to")
 _MOST_PARTS = 8
 _MOST_WORDS = 20
@@ -39,6 +41,6 @@ def _readings(parts: list[list[str]]) -> list[list[list[str]]]:
     shared_start = [
         [first, *(first[:cut] + part for part in parts[1:])] for cut in range(len(first) - 1, 0, -1)
     ]
-    if any(word in _PREPOSITIONS for word in first[:-1]):
+    if any(word.lower() in _PREPOSITIONS for word in first[:-1]):
         return [*shared_start, *shared_end, parts]
     return [*shared_end, *shared_start, parts]

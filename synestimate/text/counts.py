@@ -1,5 +1,6 @@
 """Texts as sparse vectors of token counts."""
 
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
@@ -20,26 +21,37 @@ def count_tokens(
     texts: Iterable[str], analyse: Analyser, known: Mapping[str, int] | None = None
 ) -> Counts:
     """Tokens that are `known` keep their columns, and the others get new ones after those."""
-    vocabulary = dict(known or {})
+    known = known or {}
+    new: dict[str, int] = {}
     columns: list[int] = []
     ends = [0]
     for text in texts:
-        columns.extend([vocabulary.setdefault(token, len(vocabulary)) for token in analyse(text)])
+        columns += [
+            known[token] if token in known else new.setdefault(token, len(known) + len(new))
+            for token in analyse(text)
+        ]
         ends.append(len(columns))
     matrix = csr_array(
         (np.ones(len(columns)), np.array(columns, np.int32), np.array(ends, np.int32)),
-        shape=(len(ends) - 1, len(vocabulary)),
+        shape=(len(ends) - 1, len(known) + len(new)),
     )
     matrix.sum_duplicates()
-    return Counts(vocabulary, matrix)
+    # Copying a large vocabulary would cost more than counting a few texts.
+    return Counts(ChainMap(new, known) if known else new, matrix)  # type: ignore[arg-type]
 
 
 def unit_rows(matrix: csr_array) -> csr_array:
     """Each row divided by its length; an empty row stays empty."""
-    lengths = np.sqrt(matrix.power(2).sum(axis=1))
     scaled = matrix.copy()
-    scaled.data /= np.repeat(lengths, np.diff(matrix.indptr))
+    scaled.data /= row_lengths(matrix.data, matrix.indptr)
     return scaled
+
+
+def row_lengths(data: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """For each entry of a CSR matrix, the length of its row."""
+    sizes = ends[1:] - ends[:-1]
+    filled = sizes > 0
+    return np.sqrt(np.add.reduceat(data**2, ends[:-1][filled])).repeat(sizes[filled])
 
 
 def row_products(left: csr_array, right: csr_array) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from synestimate.errors import InputError
+from synestimate.inference.options import whole
 from synestimate.terminology.limits import check_limit
 from synestimate.text.composites import split_composite
 from synestimate.text.lexicon import Lexicon
@@ -25,6 +26,8 @@ class Part(NamedTuple):
 
 def link(normaliser: Normaliser, queries: Sequence[Query], top: int) -> list[list[Part]]:
     """The parts of each query, with their ranked concepts. Equal queries are asked once."""
+    if not isinstance(normaliser, Normaliser):
+        raise InputError(f"Expected a normaliser from build_normaliser, not {normaliser!r}.")
     parts = {query: _parts(query, normaliser) for query in dict.fromkeys(queries)}
     asked = list(dict.fromkeys(part for each in parts.values() for part in each))
     ranked = list(normaliser.rank(asked, top))
@@ -33,10 +36,16 @@ def link(normaliser: Normaliser, queries: Sequence[Query], top: int) -> list[lis
             f"{type(normaliser).__name__}.rank must return one list for each query, "
             f"but returned {len(ranked):,} for {len(asked):,}."
         )
-    answers = {
-        query: Part(query.text, [Match(*match) for match in matches[:top]])
-        for query, matches in zip(asked, ranked, strict=True)
-    }
+    try:
+        answers = {
+            query: Part(query.text, [Match(*match) for match in matches[:top]])
+            for query, matches in zip(asked, ranked, strict=True)
+        }
+    except TypeError:
+        raise InputError(
+            f"{type(normaliser).__name__}.rank must give each query a list, which may be empty, "
+            "of Match(concept, score, term)."
+        ) from None
     return [[answers[part] for part in parts[query]] for query in queries]
 
 
@@ -53,13 +62,12 @@ def normalize(
     The index is the mention's place in `mentions`. The columns are mention, looked_up, rank,
     concept, name, score and term. Without a match there is one row, with the last five missing.
     """
-    check_top(top)
+    top = whole("top", top, 1, MAX_TOP)
     queries = [_as_query(each, place) for place, each in enumerate(_as_list(mentions))]
+    linked = link(normaliser, queries, top)
     names = normaliser.lexicon.names
     rows: list[tuple] = []
-    for place, (query, parts) in enumerate(
-        zip(queries, link(normaliser, queries, top), strict=True)
-    ):
+    for place, (query, parts) in enumerate(zip(queries, linked, strict=True)):
         for text, matches in parts:
             found: list[tuple] = [
                 (rank, concept, names.get(concept), score, term)
@@ -72,12 +80,12 @@ def normalize(
     return pd.DataFrame(rows, columns=list(kinds)).astype(kinds).set_index("place")
 
 
-def check_top(top: int) -> None:
-    if not 1 <= top <= MAX_TOP:
-        raise InputError(f"top must be from 1 to {MAX_TOP:,}; got {top}.")
-
-
 def _as_list(mentions: Iterable[str | Query]) -> list[str | Query]:
+    # A table would be read as the names of its columns.
+    if isinstance(mentions, pd.DataFrame) or not isinstance(mentions, Iterable):
+        raise InputError(
+            f"mentions must be a list or one column of text, not a {type(mentions).__name__}."
+        )
     listed = [mentions] if isinstance(mentions, str | Query) else list(mentions)
     check_limit(len(listed), MAX_MENTIONS, "mentions")
     return listed

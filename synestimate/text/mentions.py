@@ -1,8 +1,8 @@
 """From annotated documents to what a normaliser is asked, and what it should answer."""
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 from synestimate.errors import InputError
 from synestimate.text.abbreviations import abbreviates, expand, is_short_form, long_forms_of
@@ -76,6 +76,8 @@ def _long_forms(document: Document) -> dict[str, str]:
 
 def examples_of(corpus: Corpus, lexicon: Lexicon) -> tuple[list[Example], list[Problem]]:
     """The mentions that have identifiers, and every problem of the corpus with this lexicon."""
+    if not (isinstance(corpus, Corpus) and isinstance(lexicon, Lexicon)):
+        raise InputError("examples_of takes what read_corpus returns, and what read_lexicon does.")
     examples, problems = [], list(corpus.problems)
     for document in corpus.documents:
         for mention, query in zip(document.mentions, queries_of(document), strict=True):
@@ -89,6 +91,16 @@ def examples_of(corpus: Corpus, lexicon: Lexicon) -> tuple[list[Example], list[P
             else:
                 problems.append(Problem(*place, "no identifier", repr(mention.text)))
     return examples, problems
+
+
+def as_examples(name: str, values: Any) -> list[Example]:
+    listed = list(values) if isinstance(values, Iterable) else [values]
+    if not all(isinstance(each, Example) for each in listed):
+        raise InputError(
+            f"{name} must be a list of Example, as from: "
+            "examples, problems = examples_of(corpus, lexicon)."
+        )
+    return listed
 
 
 def first_of_each(examples: Sequence[Example]) -> list[int]:

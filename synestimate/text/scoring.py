@@ -7,7 +7,7 @@ import pandas as pd
 
 from synestimate.errors import InputError
 from synestimate.text.linking import link
-from synestimate.text.mentions import Example, first_of_each
+from synestimate.text.mentions import Example, as_examples, first_of_each
 from synestimate.text.normalisers.base import Normaliser
 from synestimate.text.words import plain
 
@@ -51,6 +51,7 @@ def evaluate(
     Given the examples `seen` in training, there are rows too for the mentions whose spelt-out text
     is not among them: unseen, and unique unseen.
     """
+    examples, seen = as_examples("examples", examples), as_examples("seen", seen)
     if not examples:
         raise InputError("There is no mention with an identifier to score.")
     return score_groups(examples, answers(normaliser, examples), seen)

@@ -11,6 +11,7 @@ from synestimate.text.corpora.documents import (
     Corpus,
     Document,
     Mention,
+    Span,
     offset_problems,
     parse_span,
 )
@@ -59,7 +60,7 @@ def _mentions(content: str, file: str) -> tuple[tuple[Mention, ...], int]:
             kind, _, offsets = body.partition(" ")
             ends = (part.strip().partition(" ") for part in offsets.split(";"))
             spans = tuple(parse_span(start, end, f"{where}, column 2") for start, _, end in ends)
-            mentions[key] = Mention(text, spans, kind, (), file, number)
+            mentions[key] = Mention(_unpadded(text, spans), spans, kind, (), file, number)
         elif key.startswith("N") and (reference := _REFERENCE.fullmatch(body)):
             references.append((where, *reference.groups()))
         elif _OTHER_KINDS.fullmatch(key) and body:
@@ -77,3 +78,9 @@ def _mentions(content: str, file: str) -> tuple[tuple[Mention, ...], int]:
         else:
             raise InputError(f"{where}, column 2: there is no mention {key}.")
     return tuple(mentions.values()), others
+
+
+def _unpadded(text: str, spans: tuple[Span, ...]) -> str:
+    """Spaces and tabs at the end of the line belong to the mention only if its spans have room."""
+    length = sum(end - start + 1 for start, end in spans) - 1
+    return text[: max(length, len(text.rstrip()))]

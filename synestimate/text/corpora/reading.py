@@ -1,7 +1,7 @@
 """From the user's files and folders to one corpus."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from synestimate.terminology.limits import check_limit
 from synestimate.terminology.log import counted, some
 from synestimate.terminology.options import Location
 from synestimate.text.corpora.brat import read_brat
-from synestimate.text.corpora.documents import Corpus
+from synestimate.text.corpora.documents import Corpus, Problem
 from synestimate.text.corpora.pubtator import read_pubtator
 from synestimate.text.limits import MAX_CORPUS_BYTES
 
@@ -23,11 +23,13 @@ def read_corpus(
 
     `types` are the only classes of mention to keep, in any letter case.
     """
-    paths = [path] if isinstance(path, str | PathLike) else path
+    paths = list(path) if isinstance(path, Iterable) and not isinstance(path, str) else [path]
+    if not all(isinstance(each, str | PathLike) for each in paths):
+        raise InputError(f"Expected the paths of a corpus, but got {type(path).__name__}.")
     parts = [_read(Path(each).expanduser(), encoding) for each in paths]
     corpus = Corpus(
         [document for part in parts for document in part.documents],
-        [problem for part in parts for problem in part.problems],
+        [*(problem for part in parts for problem in part.problems), *_repeats(parts)],
         [note for part in parts for note in part.notes],
     )
     if not corpus.documents:
@@ -37,15 +39,36 @@ def read_corpus(
 
 def _read(path: Path, encoding: str) -> Corpus:
     if path.is_dir():
-        annotations = sorted(each for each in path.rglob("*.ann") if not each.name.startswith("."))
-        if not annotations:
-            raise InputError(f"{path} holds no .ann file. Name PubTator files one by one.")
-        return read_brat(annotations, path, encoding)
+        return _read_folder(path, encoding)
     if path.suffix == ".ann" or (path.suffix == ".txt" and path.with_suffix(".ann").is_file()):
         return read_brat([path.with_suffix(".ann")], path.parent, encoding)
     file = File(path, encoding)
     check_limit(path.stat().st_size, MAX_CORPUS_BYTES, f"bytes in {file}")
     return read_pubtator(file)
+
+
+def _read_folder(folder: Path, encoding: str) -> Corpus:
+    annotations, texts = (
+        sorted(each for each in folder.rglob(pattern) if not each.name.startswith("."))
+        for pattern in ("*.ann", "*.txt")
+    )
+    if not annotations:
+        raise InputError(f"{folder} holds no .ann file. Name PubTator files one by one.")
+    corpus = read_brat(annotations, folder, encoding)
+    if bare := [t.relative_to(folder) for t in texts if not t.with_suffix(".ann").exists()]:
+        amount = counted(len(bare), "text")
+        corpus.notes.append(f"{folder}: left out {amount} with no .ann file: {some(bare)}.")
+    return corpus
+
+
+def _repeats(parts: list[Corpus]) -> Iterator[Problem]:
+    """Documents that an earlier path had. Names alone may recur, as in train/1 and test/1."""
+    earlier: set[tuple[str, str]] = set()
+    for part in parts:
+        for name, text, mentions in part.documents:
+            if mentions and (name, text) in earlier:
+                yield Problem(mentions[0].file, mentions[0].line, "repeated document", name)
+        earlier.update((name, text) for name, text, _ in part.documents)
 
 
 def _of_types(corpus: Corpus, types: Collection[str]) -> Corpus:

@@ -57,6 +57,8 @@ def best_of_each_concept(
     Of equal scores a preferred name wins, and then the term that the lexicon lists first.
     """
     order = np.lexsort((terms, ~lexicon.preferred[terms], -scores.round(12)))
+    if top == 1:
+        return order[:1]
     _, firsts = np.unique(lexicon.concept_of[terms[order]], return_index=True)
     return order[np.sort(firsts)[:top]]
 

@@ -5,8 +5,10 @@ from importlib import import_module
 from inspect import isabstract
 
 from synestimate.errors import InputError
-from synestimate.text.lexicon import Lexicon
-from synestimate.text.mentions import Example
+from synestimate.inference.options import whole
+from synestimate.text.lexicon import Lexicon, read_lexicon
+from synestimate.text.limits import MAX_SEED
+from synestimate.text.mentions import Example, as_examples
 from synestimate.text.normalisers.base import Normaliser
 from synestimate.text.normalisers.boolean import Boolean
 from synestimate.text.normalisers.cosine import Cosine
@@ -55,8 +57,14 @@ def check_training(kind: type[Normaliser], training: Sequence[Example], seed: in
         raise InputError(
             f"The normaliser {name_of(kind)!r} needs training mentions with identifiers (--train)."
         )
-    if seed < 0:
-        raise InputError(f"seed must not be negative; got {seed}.")
+    whole("seed", seed, 0, MAX_SEED)
+
+
+def unused_training(kinds: Sequence[type[Normaliser]]) -> list[str]:
+    """A note, if none of these normalisers has a use for training mentions."""
+    if any(kind.train is not Normaliser.train for kind in kinds):
+        return []
+    return [f"Nothing is learnt from the training mentions by {', '.join(map(name_of, kinds))}."]
 
 
 def build_normaliser(
@@ -69,8 +77,10 @@ def build_normaliser(
 ) -> Normaliser:
     """Index a lexicon, and learn from the examples if there are any."""
     chosen = normaliser_class(kind)
+    training = as_examples("training", training)
+    development = as_examples("development", development)
     check_training(chosen, training, seed)
-    normaliser = chosen(lexicon)
+    normaliser = chosen(read_lexicon(lexicon))
     if training or development:
         normaliser.train(training, development, seed)
     return normaliser

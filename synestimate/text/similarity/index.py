@@ -83,7 +83,8 @@ def index_corpus(
     A context is the token before a word and the token after it, in either order, and never crosses
     a line end. Terms of several tokens can be scored only if they are among `phrases`.
     """
-    files = [File(Path(path), encoding) for path in _strings("paths", paths, os.PathLike)]
+    named = _strings("paths", paths, os.PathLike)
+    files = [File(Path(path).expanduser(), encoding) for path in named]
     lines = itertools.chain(
         *map(file_lines, files), (text + LINE_END for text in _strings("texts", texts))
     )

@@ -35,7 +35,7 @@ def read_pairs(pairs: Any, log: Log, encoding: str = "utf-8") -> Pairs:
 
 def _table(pairs: Any, log: Log, encoding: str) -> Table:
     if isinstance(pairs, str | os.PathLike):
-        return read_table(File(Path(pairs), encoding), log)
+        return read_table(File(Path(pairs).expanduser(), encoding), log)
     if isinstance(pairs, pd.DataFrame):
         return as_table(pairs, log)
     if not isinstance(pairs, Iterable) or isinstance(pairs, Mapping):
