@@ -9,11 +9,20 @@ from synestimate.errors import InputError
 
 COMMANDS: list[str] = [
     "fit",
+    "strata",
     "check",
+    "assess",
+    "backtest",
+    "report",
     "simulate",
     "calibrate",
     "inspect",
     "clean",
+    "ablate",
+    "normalize",
+    "similarity",
+    "ner",
+    "harvest",
 ]
 
 app = typer.Typer(
@@ -30,7 +39,11 @@ def _describe() -> None:
 
 
 for _name in COMMANDS:
-    app.command(_name)(getattr(import_module(f"{__name__}.{_name}"), _name))
+    _command = getattr(import_module(f"{__name__}.{_name}"), _name)
+    if isinstance(_command, typer.Typer):
+        app.add_typer(_command, name=_name)
+    else:
+        app.command(_name)(_command)
 
 
 def main(arguments: list[str] | None = None) -> None:

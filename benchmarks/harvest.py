@@ -1,0 +1,99 @@
+"""Hide 30% of MEDIC's synonyms, and harvest them from NCBI Disease abstracts."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.harness import Figures, data_parser, show, timed
+from benchmarks.ner_data import DICTIONARIES, NCBI
+from synestimate import text
+from synestimate.text.corpora.documents import Document
+from synestimate.text.harvest import Harvest, harvest, harvest_tagger
+from synestimate.text.harvest.listing import Listing, term_key
+from synestimate.text.lexicon import Lexicon
+
+HIDDEN_SHARE, TOP = 0.3, 100
+
+
+def hide(lexicon: Lexicon, seed: int) -> np.ndarray:
+    synonyms = np.random.default_rng(seed).permutation(np.flatnonzero(~lexicon.preferred))
+    return np.isin(np.arange(len(lexicon.terms)), synonyms[: round(HIDDEN_SHARE * len(synonyms))])
+
+
+def right_among_top(found: Harvest, documents: Sequence[Document], lexicon: Lexicon) -> Figures:
+    """A proposal is judged at the mention that it gives as its example."""
+    mentions = {document.id: document.mentions for document in documents}
+    exact = overlapping = 0
+    for row in found.proposals.head(TOP).itertuples():
+        spans = [
+            mention.spans[0]
+            for mention in mentions[row.document]
+            if {lexicon.resolve(each) for each in mention.identifiers} == {row.concept}
+        ]
+        exact += (row.start, row.end) in spans
+        overlapping += any(start < row.end and row.start < end for start, end in spans)
+    return {
+        f"of the top {TOP}, annotated with that concept: same span": exact,
+        f"of the top {TOP}, annotated with that concept: overlapping span": overlapping,
+    }
+
+
+def recovered(
+    found: Harvest, documents: Sequence[Document], whole: Lexicon, hidden: np.ndarray
+) -> Figures:
+    """A hidden synonym comes back if it is proposed for a concept that it was hidden from."""
+    listed, concepts = Listing(whole.keep(~hidden)), defaultdict(set)
+    for place in np.flatnonzero(hidden):
+        if (key := term_key(whole.terms[place])) not in listed:
+            concepts[key].add(whole.concepts[whole.concept_of[place]])
+    keyed = " | ".join(f" {term_key(document.text)} " for document in documents)
+    vocabulary = set(keyed.split())
+    occurring = {
+        key for key in concepts if vocabulary.issuperset(key.split()) and f" {key} " in keyed
+    }
+    annotated = concepts.keys() & {term_key(m.text) for d in documents for m in d.mentions}
+    pairs: pd.DataFrame = found.proposals[["term", "concept"]]
+    back = {
+        term_key(t) for t, concept in pairs.to_numpy() if concept in concepts.get(term_key(t), ())
+    }
+    return {
+        f"hidden synonyms {name} that come back": f"{len(back & keys)} of {len(keys)} "
+        f"({len(back & keys) / len(keys):.1%})"
+        for name, keys in (("anywhere in the text", occurring), ("annotated", annotated))
+    }
+
+
+def run(corpora: Path, split: str, seed: int) -> Figures:
+    whole = text.read_lexicon(corpora / DICTIONARIES["MEDIC"][2])
+    hidden = hide(whole, seed)
+    lexicon = whole.keep(~hidden)
+    roles = ("training", "development") if split == "test" else ("training",)
+    training = text.read_corpus([corpora / NCBI[role] for role in roles])
+    documents = text.read_corpus(corpora / NCBI[split]).documents
+    with timed() as learning:
+        tagger = harvest_tagger(lexicon, training, progress=False)
+        examples, _ = text.examples_of(training, lexicon)
+        trained = tagger, text.build_normaliser("reranker", lexicon, examples)
+    untrained = harvest_tagger(lexicon), text.build_normaliser("reranker", lexicon)
+    figures: Figures = {"training, CPU seconds": round(learning.cpu, 1)}
+    for name, models in (("trained", trained), ("untrained", untrained)):
+        with timed() as elapsed:
+            found = harvest([Document(d.id, d.text) for d in documents], *models, progress=False)
+        own = {"proposals": len(found.proposals), "CPU seconds": round(elapsed.cpu, 1)}
+        results = right_among_top(found, documents, whole) | recovered(
+            found, documents, whole, hidden
+        )
+        figures |= {f"{name}: {label}": value for label, value in (own | results).items()}
+    return figures
+
+
+if __name__ == "__main__":
+    parser = data_parser(__doc__)
+    parser.add_argument("--split", choices=("test", "development"), default="test")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0], help="which synonyms to hide")
+    arguments = parser.parse_args()
+    for seed in arguments.seeds:
+        show({"seed": seed} | run(arguments.data / "corpora", arguments.split, seed))

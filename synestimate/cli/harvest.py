@@ -1,0 +1,133 @@
+"""`synestimate harvest`."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from synestimate import text as text_tools
+from synestimate.cli.inputs import Request, with_request
+from synestimate.errors import InputError
+from synestimate.outputs import check_outputs
+from synestimate.text import command_options as shared
+
+if TYPE_CHECKING:
+    from synestimate.text.corpora.documents import Corpus
+    from synestimate.text.lexicon import Lexicon
+    from synestimate.text.normalisers.base import Normaliser
+
+
+@partial(with_request, without=("clean", "skip_rules"))
+def harvest(
+    request: Request,
+    text: Annotated[
+        list[Path], Option(help="A file or folder of texts to search.", metavar="PATH")
+    ],
+    train: Annotated[
+        list[Path] | None,
+        Option(help="An annotated corpus for the tagger and the normaliser.", metavar="CORPUS"),
+    ] = None,
+    tagger: Annotated[Path | None, Option(help="Use this model from `ner train`.")] = None,
+    normaliser: Annotated[
+        str,
+        Option(
+            "--normaliser",
+            "--normalizer",
+            help="Its name, or a file from `normalize --save`.",
+            metavar="NAME",
+        ),
+    ] = "reranker",
+    fit: Annotated[Path | None, Option(help="Rank with this file from `fit --save`.")] = None,
+    types: shared.Types = None,
+    min_score: Annotated[float, Option(help="Leave out mentions that score less.")] = 0.0,
+    lines: Annotated[
+        bool, Option("--lines", help="Each line of plain text is a document.")
+    ] = False,
+    text_encoding: Annotated[str, Option(help="Of texts and corpora.", metavar="NAME")] = "utf-8",
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Write to a .csv, .tsv or .parquet file.")
+    ] = None,
+    robot: Annotated[Path | None, Option(help="Write a ROBOT template, .tsv or .csv.")] = None,
+    as_source: Annotated[
+        Path | None, Option(help="Write all found pairs as a source for `fit`, named as the file.")
+    ] = None,
+    seed: int = 0,
+) -> None:
+    """Propose the terms in a text that the terminology FILE lacks."""
+    from synestimate.terminology.export import check_output, write_table
+    from synestimate.terminology.identifiers import prefix_of
+    from synestimate.text import harvest as harvesting
+    from synestimate.text import ner
+    from synestimate.text.harvest.harvesting import check_min_score
+    from synestimate.text.ner.commands import say
+
+    saved = Path(normaliser) if normaliser.lower().endswith(".npz") else None
+    inputs = (request.data, request.keywords.get("mappings"), text, train, tagger, saved, fit)
+    check_outputs((output, robot, as_source), inputs)
+    for path in (output, as_source):
+        check_output(path)
+    if robot and robot.suffix.lower() not in (".tsv", ".csv"):
+        raise InputError("The name of a ROBOT template must end in .tsv or .csv.")
+    check_min_score(min_score)
+    names = shared.names_in(types)
+    if names and not (tagger or train):
+        raise InputError("--types chooses among the classes of --tagger or --train; give one.")
+
+    passages = ner.read_passages(text, encoding=text_encoding, lines=lines)
+    loaded = ner.load_tagger(tagger) if tagger else None
+    fitted = None
+    if fit:
+        from synestimate.inference.storage import load
+
+        fitted = load(fit)
+    lexicon = text_tools.read_lexicon(request.data, **request.keywords)
+    corpus = ner.read_annotated(train, types=names, encoding=text_encoding) if train else None
+    say("Note", [*lexicon.notes, *(corpus.notes if corpus else ())])
+    say("Warning", lexicon.warnings)
+    if not (loaded or corpus):
+        say("Note", ["Without --train or --tagger, only variants and abbreviations are found."])
+    if loaded and len(loaded.classes) > 1 and not names:
+        say("Warning", [f"Using all of {', '.join(loaded.classes)}; choose with --types."])
+
+    ready = _normaliser(saved or normaliser, lexicon, corpus, seed)
+    found = harvesting.harvest(
+        passages,
+        loaded or harvesting.harvest_tagger(lexicon, corpus or (), seed=seed),
+        ready,
+        fit=fitted,
+        lexicon=lexicon,
+        types=names if loaded else (),
+        min_score=min_score,
+    )
+    say("Note", found.notes)
+    print(f"{found}.", file=sys.stderr)
+    write_table(found.proposals.round(4).reset_index(), output)
+    if robot:
+        write_table(found.robot_template(), robot)
+        if bare := [each for each in found.proposals["concept"] if not prefix_of(each)]:
+            say("Warning", [f"ROBOT needs identifiers with a prefix, and {bare[0]} has none."])
+    if as_source:
+        write_table(found.as_source(as_source.name.partition(".")[0] or "text"), as_source)
+
+
+def _normaliser(
+    kind: str | Path, lexicon: "Lexicon", corpus: "Corpus | None", seed: int
+) -> "Normaliser":
+    from synestimate.text.corpora.documents import describe_problems
+    from synestimate.text.corpora.splits import read_splits
+    from synestimate.text.ner.commands import say
+
+    if isinstance(kind, Path):
+        loaded = text_tools.load_normaliser(kind)
+        if not loaded.lexicon.place_of.keys() <= lexicon.place_of.keys():
+            raise InputError(f"{kind} has concepts that this terminology lacks; train it again.")
+        return loaded
+    if corpus and not any(mention.identifiers for mention in corpus.mentions):
+        say("Warning", describe_problems(corpus.problems))
+        say("Note", ["The corpus names no concepts, so the normaliser is not trained."])
+        corpus = None
+    splits = read_splits(lexicon, None, corpus, None)
+    say("Warning", [*describe_problems(splits.problems), *splits.warnings])
+    return text_tools.build_normaliser(kind, lexicon, splits.training, seed=seed)

@@ -1,0 +1,168 @@
+"""`synestimate ner train`, `tag` and `evaluate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from synestimate.errors import InputError
+from synestimate.outputs import check_outputs
+from synestimate.text import command_options as shared
+
+ner = Typer(help="Find mentions in text.", no_args_is_help=True, rich_markup_mode=None)
+
+_METHODS = "crf (the default); the paper's priority, maxent or svm; or dictionary or rules"
+
+Dictionaries = Annotated[
+    list[str] | None,
+    Option("--dictionary", "-d", help="A terminology or list of terms.", metavar="CLASS=FILE"),
+]
+Unlabelled = Annotated[
+    list[Path] | None, Option(help="Text to learn word vectors from.", metavar="PATH")
+]
+Priority = Annotated[
+    list[str] | None, Option(help="The classes that win conflicts.", metavar="NAME,...")
+]
+Format = Annotated[
+    str | None,
+    Option(help="text, brat, pubtator, conll or opennlp, if not detected.", metavar="NAME"),
+]
+Encoding = Annotated[str, Option(help="Of the corpora and texts.", metavar="NAME")]
+ResourceEncoding = Annotated[str, Option(help="Of dictionaries and --unlabelled.", metavar="NAME")]
+Model = Annotated[Path | None, Option("--model", "-m", help="A file from `ner train`.")]
+
+
+@ner.command()
+def train(
+    output: Annotated[Path, Option("--output", "-o", help="Write the model to this .npz file.")],
+    corpus: Annotated[
+        list[Path] | None, Argument(metavar="CORPUS", help="Annotated files, or BRAT folders.")
+    ] = None,
+    dictionary: Dictionaries = None,
+    unlabelled: Unlabelled = None,
+    method: Annotated[str | None, Option(help=f"{_METHODS}.", metavar="NAME")] = None,
+    priority: Priority = None,
+    types: shared.Types = None,
+    format: Format = None,
+    encoding: Encoding = "utf-8",
+    resource_encoding: ResourceEncoding = "utf-8",
+    seed: int = 0,
+) -> None:
+    """Learn a tagger from a corpus, or make one from dictionaries alone."""
+    from synestimate.text import ner as tools
+    from synestimate.text.ner import commands
+    from synestimate.text.ner.training import check_method
+
+    files = commands.dictionary_files(dictionary)
+    check_outputs([output], [corpus, unlabelled, [path for _, path in files]])
+    if output.suffix.lower() != ".npz":
+        raise InputError("The name of a model must end in .npz.")
+    if not corpus and not files:
+        raise InputError("Give an annotated corpus, or --dictionary CLASS=FILE, or both.")
+    method = (method or ("crf" if corpus else "dictionary")).lower()
+    check_method(method, seed)
+    read = commands.corpus_at(corpus, format, types, encoding) if corpus else None
+    resources = commands.resources_at(files, unlabelled, resource_encoding)
+    if read:
+        commands.note_strange_classes(resources, read, [method])
+    order = shared.names_in(priority)
+    tagger = tools.train(read or (), resources, method=method, priority=order, seed=seed)
+    tools.save_tagger(tagger, output)
+    commands.say("Saved", [f"{output}, which tags {', '.join(tagger.classes)}."])
+
+
+@ner.command()
+def tag(
+    texts: Annotated[list[Path], Argument(metavar="TEXT", help="Files, or folders of .txt files.")],
+    model: Model = None,
+    dictionary: Dictionaries = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="A .jsonl or .pubtator file, or a new folder for BRAT."),
+    ] = None,
+    to: Annotated[str | None, Option(help="jsonl, pubtator or brat.", metavar="NAME")] = None,
+    lines: Annotated[
+        bool, Option("--lines", help="Each line of plain text is a document.")
+    ] = False,
+    priority: Priority = None,
+    format: Format = None,
+    encoding: Encoding = "utf-8",
+    resource_encoding: ResourceEncoding = "utf-8",
+) -> None:
+    """Tag texts with a model, or with dictionaries alone."""
+    from synestimate.text import ner as tools
+    from synestimate.text.ner import commands
+    from synestimate.text.ner.formats.writing import output_format
+
+    files = commands.dictionary_files(dictionary)
+    if bool(model) == bool(files) or (model and priority):
+        raise InputError("Give either --model, or --dictionary CLASS=FILE and any --priority.")
+    if output_format(output, to) != "brat":
+        check_outputs([output], [texts, model, [path for _, path in files]])
+    passages = tools.read_passages(texts, format=format, encoding=encoding, lines=lines)
+    if model:
+        tagger = tools.load_tagger(model)
+    else:
+        resources = commands.resources_at(files, None, resource_encoding)
+        tagger = tools.train((), resources, method="dictionary", priority=shared.names_in(priority))
+    tools.write_tagged(commands.with_progress(tagger.stream(passages)), output, to)
+
+
+@ner.command()
+def evaluate(
+    corpus: Annotated[list[Path], Argument(metavar="CORPUS", help="The annotations to score on.")],
+    model: Model = None,
+    train: Annotated[
+        list[Path] | None,
+        Option(help="Learn from this, without folds; or what --model learnt.", metavar="CORPUS"),
+    ] = None,
+    dictionary: Dictionaries = None,
+    unlabelled: Unlabelled = None,
+    method: Annotated[list[str] | None, Option(help=f"{_METHODS}.", metavar="NAME,...")] = None,
+    folds: Annotated[int, Option(help="Contiguous folds.")] = 10,
+    leave_out: Annotated[
+        bool, Option("--leave-out", help="Also do without each dictionary in turn.")
+    ] = False,
+    shuffles: Annotated[int, Option(help="For the test against the first method.")] = 1000,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Write to a .csv, .tsv or .parquet file.")
+    ] = None,
+    priority: Priority = None,
+    types: shared.Types = None,
+    format: Format = None,
+    encoding: Encoding = "utf-8",
+    resource_encoding: ResourceEncoding = "utf-8",
+    seed: int = 0,
+) -> None:
+    """Score a model, or compare methods by cross-validation or on a test corpus."""
+    from synestimate.terminology.export import check_output, write_table
+    from synestimate.text import ner as tools
+    from synestimate.text.ner import commands
+
+    files = commands.dictionary_files(dictionary)
+    check_outputs([output], [corpus, model, train, unlabelled, [p for _, p in files]])
+    check_output(output)
+    if model and (files or unlabelled or method or leave_out or priority):
+        raise InputError("A model holds its method and dictionaries; give no options for them.")
+    test = commands.corpus_at(corpus, format, types, encoding)
+    training = commands.corpus_at(train, format, types, encoding) if train else None
+    commands.warn_of_shared_documents(test, training)
+    if model:
+        tagger = tools.load_tagger(model)
+        table = tools.evaluate(tagger, test, training or (), only_annotated=bool(types)).scores()
+    else:
+        methods = [name.lower() for name in shared.names_in(method)] or ["crf"]
+        resources = commands.resources_at(files, unlabelled, resource_encoding)
+        commands.note_strange_classes(resources, test, methods)
+        table = tools.compare_methods(
+            test,
+            resources,
+            methods,
+            training=training,
+            folds=folds,
+            leave_out=leave_out,
+            priority=shared.names_in(priority),
+            shuffles=shuffles,
+            seed=seed,
+        )
+    write_table(table.round(4).reset_index(), output)

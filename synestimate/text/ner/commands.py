@@ -1,0 +1,103 @@
+"""From the options of `synestimate ner` to corpora and resources, with notes on standard error."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from synestimate.errors import InputError
+from synestimate.progress import reporter
+from synestimate.terminology.limits import check_limit
+from synestimate.terminology.log import counted, some
+from synestimate.text.command_options import names_in
+from synestimate.text.corpora.documents import Corpus, describe_problems
+from synestimate.text.ner.dictionaries import MODIFIER, read_dictionary
+from synestimate.text.ner.formats.reading import read_annotated
+from synestimate.text.ner.formats.streaming import read_passages
+from synestimate.text.ner.limits import MAX_DICTIONARIES, MAX_UNLABELLED_CHARACTERS
+from synestimate.text.ner.resources import Resources
+from synestimate.text.ner.roles import place_among, role_of
+from synestimate.text.ner.tagger import Entity, Passage
+
+_REPORT_CHARACTERS = 2_000_000
+
+
+def say(kind: str, messages: Iterable[str]) -> None:
+    for message in messages:
+        print(f"{kind}: {message}", file=sys.stderr)
+
+
+def corpus_at(
+    paths: list[Path], format: str | None, types: list[str] | None, encoding: str
+) -> Corpus:
+    corpus = read_annotated(paths, format=format, types=names_in(types), encoding=encoding)
+    amounts = counted(len(corpus.mentions), "mention"), counted(len(corpus.documents), "document")
+    print("Read {} in {}.".format(*amounts), file=sys.stderr)
+    say("Note", corpus.notes)
+    say("Warning", describe_problems(corpus.problems))
+    return corpus
+
+
+def dictionary_files(options: list[str] | None) -> list[tuple[str, Path]]:
+    """The class and path in each CLASS=FILE."""
+    check_limit(len(options or []), MAX_DICTIONARIES, "dictionaries")
+    files = []
+    for option in options or []:
+        type, _, path = map(str.strip, option.partition("="))
+        if not type or not path:
+            raise InputError(f"Expected --dictionary CLASS=FILE, but got {option!r}.")
+        files.append((type, Path(path).expanduser()))
+    return files
+
+
+def resources_at(
+    files: Sequence[tuple[str, Path]], unlabelled: list[Path] | None, encoding: str
+) -> Resources:
+    dictionaries = []
+    for type, path in files:
+        # Files in different folders may share a name, and one file may serve two classes.
+        shared = sum(
+            other.name.partition(".")[0] == path.name.partition(".")[0] for _, other in files
+        )
+        name = f"{type}={path}" if shared > 1 else None
+        dictionaries.append(read_dictionary(type, path, name=name, encoding=encoding))
+        say("Note", dictionaries[-1].notes)
+    texts, size = [], 0
+    for passage in read_passages(unlabelled or [], encoding=encoding):
+        texts.append(passage.text)
+        size += len(passage.text)
+        check_limit(size, MAX_UNLABELLED_CHARACTERS, "characters of unlabelled text")
+    return Resources(dictionaries, texts)
+
+
+def note_strange_classes(resources: Resources, corpus: Corpus, methods: Sequence[str]) -> None:
+    """The default tagger can use any dictionary, but the others label by its class."""
+    classes = sorted({mention.type for mention in corpus.mentions})
+    types = dict.fromkeys(each.type for each in resources.dictionaries)
+    strange = [t for t in types if role_of(t) != MODIFIER and place_among(t, classes) < 0]
+    if strange and set(methods) != {"crf"}:
+        message = f"The dictionaries of {some(strange)} label nothing, as the corpus's classes are"
+        say("Warning", [f"{message} {some(classes, 12)}."])
+
+
+def warn_of_shared_documents(test: Corpus, training: Corpus | None) -> None:
+    learnt = {each.text for each in training.documents if each.mentions} if training else set()
+    if shared := sum(each.text in learnt for each in test.documents):
+        amount = counted(shared, "test document")
+        say("Warning", [f"The scores are too high, as training also has {amount}."])
+
+
+def with_progress(
+    tagged: Iterable[tuple[Passage, list[Entity]]],
+) -> Iterator[tuple[Passage, list[Entity]]]:
+    report, documents, mentions, unreported = reporter(None), 0, 0, 0
+    for passage, entities in tagged:
+        yield passage, entities
+        documents, mentions = documents + (passage.offset == 0), mentions + len(entities)
+        unreported += len(passage.text)
+        if unreported >= _REPORT_CHARACTERS:
+            report(f"{counted(mentions, 'mention')} in {counted(documents, 'document')} so far")
+            unreported = 0
+    print(
+        f"Found {counted(mentions, 'mention')} in {counted(documents, 'document')}.",
+        file=sys.stderr,
+    )

@@ -1,0 +1,1 @@
+"""The default tagger: a conditional random field over a small recurrent network."""

@@ -1,0 +1,88 @@
+"""Dictionaries: terminology files, or plain lists of terms."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from synestimate.errors import InputError
+from synestimate.terminology.delimited import first_lines
+from synestimate.terminology.files import File
+from synestimate.terminology.formats.detect import detect_format
+from synestimate.terminology.header import SEPARATORS, column_key, known_names, split_line
+from synestimate.terminology.limits import check_limit
+from synestimate.terminology.log import Log, counted
+from synestimate.terminology.options import Location, Options
+from synestimate.terminology.reading import read_terms
+from synestimate.text.limits import MAX_TERMS
+from synestimate.text.ner.limits import MAX_TERM_TOKENS
+from synestimate.text.ner.tokens import TOKEN_PATTERN
+from synestimate.text.ner.variant_index import VariantIndex
+
+MODIFIER = "modifier"
+_DEFINITION = re.compile(r'def: *"((?:[^"\\]|\\.)*)"')
+_TOKEN = re.compile(TOKEN_PATTERN)
+_LIST_SUFFIXES = ("", ".txt", ".lst", ".list", ".dic", ".dict")
+
+
+@dataclass(frozen=True, eq=False)
+class Dictionary:
+    """Terms of one class, or of `MODIFIER` for words of quality. Definitions teach word vectors."""
+
+    name: str
+    type: str
+    terms: Sequence[str] = field(repr=False)
+    definitions: Sequence[str] = field(default=(), repr=False)
+    notes: Sequence[str] = field(default=(), repr=False)
+
+    def __post_init__(self) -> None:
+        if isinstance(self.terms, str) or not all(isinstance(term, str) for term in self.terms):
+            raise InputError(f"The terms of the dictionary {self.name!r} must be a list of texts.")
+        check_limit(len(self.terms), MAX_TERMS, f"terms in the dictionary {self.name!r}")
+        tidy = dict.fromkeys(" ".join(term.split()) for term in self.terms)
+        object.__setattr__(self, "terms", list(filter(None, tidy)))
+        if not self.terms:
+            raise InputError(f"The dictionary {self.name!r} has no terms.")
+
+    @cached_property
+    def variants(self) -> VariantIndex:
+        return VariantIndex(self.terms)
+
+
+def read_dictionary(
+    type: str, path: Location, *, name: str | None = None, encoding: str = "utf-8"
+) -> Dictionary:
+    """Read what `read_terminology` reads, or a text file with a term on each line."""
+    file, log = File(Path(path).expanduser(), encoding), Log()
+    format = detect_format(file)
+    if _is_list(file, format):
+        with file.text() as lines:
+            terms = [line for line in lines if line.strip()]
+        terms = terms[1:] if terms and column_key(terms[0]) in ("term", "terms") else terms
+        log.notes.append(f"{file}: read {counted(len(terms), 'term')}, one from each line.")
+    else:
+        terms = read_terms(file.path, Options.given({"encoding": encoding}), log)["term"].tolist()
+    if long := sum(len(term) > 2 * MAX_TERM_TOKENS and _is_too_long(term) for term in terms):
+        amount = counted(long, "term")
+        log.notes.append(f"{file}: will not match {amount} of over {MAX_TERM_TOKENS} tokens.")
+    definitions = _definitions(file) if format == "obo" else []
+    return Dictionary(name or file.stem, type, terms, definitions, [*log.notes, *log.warnings])
+
+
+def _is_list(file: File, format: str) -> bool:
+    """Commas are no sign of columns here, as many terms have them."""
+    if file.suffix not in _LIST_SUFFIXES or format not in ("table", "solr"):
+        return False
+    lines = [line.strip() for line in first_lines(file)]
+    headed = any(known_names(split_line(line, mark)) > 1 for line in lines for mark in SEPARATORS)
+    return not headed and not any("\t" in line for line in lines)
+
+
+def _is_too_long(term: str) -> bool:
+    return len(_TOKEN.findall(term)) - term.count("-") - term.count("'") > MAX_TERM_TOKENS
+
+
+def _definitions(file: File) -> list[str]:
+    with file.text() as lines:
+        return [found[1] for line in lines if (found := _DEFINITION.match(line))]

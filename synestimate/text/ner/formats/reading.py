@@ -1,0 +1,88 @@
+"""Annotated corpora in any of the four formats."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from os import PathLike
+from pathlib import Path
+
+from synestimate.errors import InputError
+from synestimate.terminology.files import File
+from synestimate.terminology.limits import check_limit
+from synestimate.terminology.log import counted, some
+from synestimate.terminology.options import Location
+from synestimate.text.corpora.documents import Corpus
+from synestimate.text.corpora.reading import _of_types, read_corpus
+from synestimate.text.limits import MAX_CORPUS_BYTES
+from synestimate.text.ner.annotated import awkward_mentions
+from synestimate.text.ner.formats.conll import read_conll
+from synestimate.text.ner.formats.detect import format_of
+from synestimate.text.ner.formats.opennlp import read_opennlp
+
+Locations = Location | Sequence[Location]
+
+WORD_READERS = {"conll": read_conll, "opennlp": read_opennlp}
+_MOST_MISPLACED, _FEW = 0.2, 2
+
+
+def paths_of(locations: Locations) -> list[Path]:
+    several = [locations] if isinstance(locations, str | PathLike) else locations
+    return [Path(each).expanduser() for each in several]
+
+
+def read_annotated(
+    locations: Locations,
+    *,
+    format: str | None = None,
+    types: Collection[str] = (),
+    encoding: str = "utf-8",
+) -> Corpus:
+    """Read BRAT, PubTator, CoNLL or OpenNLP. `types` are the only classes to keep."""
+    paths = paths_of(locations)
+    parts = [_read(path, format_of(path, encoding, format), encoding) for path in paths]
+    corpus = Corpus(
+        [document for part in parts for document in part.documents],
+        [problem for part in parts for problem in part.problems],
+        [note for part in parts for note in part.notes],
+    )
+    if not corpus.mentions:
+        raise InputError(f"There is no annotated mention in {some(paths) or 'an empty list'}.")
+    _check_offsets(corpus)
+    if types:
+        corpus = _of_types(corpus, [types] if isinstance(types, str) else types)
+    corpus.notes.extend([*awkward_mentions(corpus.documents), *_twin_classes(corpus)])
+    return corpus
+
+
+def _read(path: Path, format: str, encoding: str) -> Corpus:
+    if format in ("brat", "pubtator"):
+        return read_corpus(path, encoding=encoding)
+    file = File(path, encoding)
+    if format == "text":
+        raise InputError(
+            f"{file} looks like plain text, with no annotations. If it is PubTator, CoNLL or "
+            "OpenNLP, name that with --format to see which line is at fault."
+        )
+    return read_words(file, format)
+
+
+def read_words(file: File, format: str) -> Corpus:
+    check_limit(file.path.stat().st_size, MAX_CORPUS_BYTES, f"bytes in {file}")
+    return WORD_READERS[format](file)
+
+
+def _check_offsets(corpus: Corpus) -> None:
+    """A tagger learns from offsets alone, so many bad ones would spoil it."""
+    bad = [problem for problem in corpus.problems if problem.kind == "offsets"]
+    if len(bad) > max(_FEW, _MOST_MISPLACED * len(corpus.mentions)):
+        raise InputError(
+            f"{bad[0].file}, line {bad[0].line}: the offsets do not match the text "
+            f"({bad[0].detail}), in one of {counted(len(bad), 'such mention')}. Offsets must "
+            "count characters, not bytes or UTF-16 units, and both characters of a CRLF."
+        )
+
+
+def _twin_classes(corpus: Corpus) -> list[str]:
+    names = sorted({mention.type for mention in corpus.mentions})
+    uses = Counter(map(str.casefold, names))
+    twins = [name for name in names if uses[name.casefold()] > 1]
+    return [f"These classes differ only in case, and stay apart: {some(twins)}."] if twins else []

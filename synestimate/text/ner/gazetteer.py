@@ -1,0 +1,151 @@
+"""Finding the terms of many dictionaries at once, case, plurals and hyphens aside."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import repeat
+
+import numpy as np
+
+from synestimate.text.ner.function_words import is_content
+from synestimate.text.ner.limits import MAX_TERM_TOKENS
+from synestimate.text.ner.tokens import TOKEN_PATTERN, Spans, Tokens, key_of, numbered
+
+_TOKEN_OR_END = re.compile(rf"{TOKEN_PATTERN}|\n")
+_SKIPPED = frozenset({"-", "'", "'s"})
+_LONGEST_SYMBOL = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Gazetteer:
+    """A trie over words. In a mask, each dictionary has a bit.
+
+    Attributes:
+        words: the keys of the words that terms have.
+        edges: node × len(words) + word, ascending. Edge i leads to node i + 1.
+        listed: for each node, the mask of the dictionaries with a term that ends there.
+        symbols: for each word, the mask of those that list it as a symbol, like SET.
+        counts: words × dictionaries × (anywhere, as a term's last word), as log2(1 + uses).
+    """
+
+    words: list[str]
+    edges: np.ndarray
+    listed: np.ndarray
+    symbols: np.ndarray
+    counts: np.ndarray
+
+    @property
+    def size(self) -> int:
+        """The number of dictionaries."""
+        return self.counts.shape[1]
+
+    @cached_property
+    def _place_of(self) -> dict[str, int]:
+        return {word: place for place, word in enumerate(self.words)}
+
+    def places(self, tokens: Tokens) -> np.ndarray:
+        """Each form's place in `words`; 0, the empty word, if it has none."""
+        places = map(self._place_of.get, tokens.keys, repeat(0))
+        return np.fromiter(places, np.int64, len(tokens.forms))
+
+    def without(self, place: int) -> "Gazetteer":
+        def dropped(masks: np.ndarray) -> np.ndarray:
+            wide = masks.astype(np.int64)
+            return (wide & (1 << place) - 1 | wide >> place + 1 << place).astype(np.uint32)
+
+        counts = np.delete(self.counts, place, axis=1)
+        return replace(
+            self, listed=dropped(self.listed), symbols=dropped(self.symbols), counts=counts
+        )
+
+    def find(self, tokens: Tokens) -> Spans:
+        """The matches that lie in no longer one of the same dictionary, which is their `kind`."""
+        first, last, masks = self._all_matches(tokens)
+        order = np.lexsort((-last, first))
+        first, last, masks = first[order], last[order], masks[order]
+        rows, kinds = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
+        for kind in range(self.size):
+            own = np.flatnonzero(masks >> kind & 1)
+            reach = np.maximum.accumulate(np.concatenate([[-1], last[own]]))[:-1]
+            rows.append(own[last[own] > reach])
+            kinds.append(np.full(len(rows[-1]), kind))
+        chosen = np.concatenate(rows)
+        return Spans(first[chosen], last[chosen], np.concatenate(kinds), np.ones(len(chosen)))
+
+    def _all_matches(self, tokens: Tokens) -> list[np.ndarray]:
+        places = self.places(tokens)
+        kept = np.flatnonzero(_kept(tokens.keys)[tokens.form_of])
+        forms = tokens.form_of[kept]
+        words, sentences = np.append(places[forms], 0), np.append(tokens.sentence_of[kept], -1)
+        first_nodes = self._step(np.zeros_like(places), places)
+        found = [(kept, kept, self._alone(tokens.forms, places, first_nodes)[forms])]
+        starts, nodes = np.arange(len(kept)), first_nodes[forms]
+        for length in range(1, MAX_TERM_TOKENS):
+            alive = (nodes > 0) & (sentences[starts + length] == sentences[starts])
+            starts = starts[alive]
+            nodes = self._step(nodes[alive], words[starts + length])
+            found.append((kept[starts], kept[starts + length], self.listed[nodes]))
+        first, last, masks = map(np.concatenate, zip(*found, strict=True))
+        return [column[masks > 0] for column in (first, last, masks)]
+
+    def _alone(self, forms: list[str], places: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+        """The masks of forms as whole terms. "Set" is not SET, and "2" and "as" are nothing."""
+        masks = self.listed[nodes] | self.symbols[places]
+        for place in np.flatnonzero(masks).tolist():
+            form = forms[place]
+            if len(form) == 1 or form.isdigit() or not is_content(form):
+                masks[place] = 0
+            elif form.isalpha() and form[1:].islower():
+                masks[place] = self.listed[nodes[place]]
+        return masks
+
+    def _step(self, nodes: np.ndarray, words: np.ndarray) -> np.ndarray:
+        """The next nodes; 0 where there is none."""
+        if not len(self.edges):
+            return np.zeros_like(nodes)
+        wanted = nodes * len(self.words) + words
+        places = np.searchsorted(self.edges, wanted)
+        return np.where(self.edges.take(places, mode="clip") == wanted, places + 1, 0)
+
+
+def _kept(keys: Sequence[str]) -> np.ndarray:
+    return ~np.fromiter(map(_SKIPPED.__contains__, keys), bool, len(keys))
+
+
+def build_gazetteer(dictionaries: Sequence[Sequence[str]]) -> Gazetteer:
+    """Each dictionary is a list of terms without line breaks."""
+    lines = "".join(f"{term}\n" for terms in dictionaries for term in terms)
+    forms, form_of = numbered(["\n", *_TOKEN_OR_END.findall(lines)])
+    keys = ["", *map(key_of, forms[1:])]
+    words, word_of_form = numbered(keys)
+    form_of = form_of[_kept(keys)[form_of]]
+    stream = word_of_form[form_of]
+    ends = np.flatnonzero(stream == 0)
+    starts, lengths = ends[:-1] + 1, np.diff(ends) - 1
+    owners = np.repeat(np.arange(len(dictionaries)), list(map(len, dictionaries)))
+    bits = (1 << owners).astype(np.uint32)
+
+    counts = np.zeros((len(words), len(dictionaries), 2), np.uint8)
+    owner_of_token = np.repeat(owners, lengths + 1)
+    for owner in range(len(dictionaries)):
+        anywhere, last = stream[1:][owner_of_token == owner], stream[ends[1:][owners == owner] - 1]
+        for column, uses in enumerate((anywhere, last)):
+            counts[1:, owner, column] = np.log2(1 + np.bincount(uses, minlength=len(words))[1:])
+
+    looks_like_symbol = np.array([len(f) <= _LONGEST_SYMBOL and not f[1:].islower() for f in forms])
+    is_symbol = (lengths == 1) & looks_like_symbol[form_of[starts]]
+    symbols = np.zeros(len(words), np.uint32)
+    np.bitwise_or.at(symbols, stream[starts[is_symbol]], bits[is_symbol])
+
+    nodes, edges = np.zeros(len(starts), np.int64), [np.zeros(0, np.int64)]
+    fitting = (lengths > 0) & (lengths <= MAX_TERM_TOKENS)
+    for depth in range(MAX_TERM_TOKENS):
+        alive = np.flatnonzero(fitting & (lengths > depth))
+        wanted = nodes[alive] * len(words) + stream[starts[alive] + depth]
+        level, places = np.unique(wanted, return_inverse=True)
+        nodes[alive] = 1 + sum(map(len, edges)) + places
+        edges.append(level)
+    listed = np.zeros(1 + sum(map(len, edges)), np.uint32)
+    np.bitwise_or.at(listed, nodes[fitting & ~is_symbol], bits[fitting & ~is_symbol])
+    return Gazetteer(words, np.concatenate(edges), listed, symbols, counts)

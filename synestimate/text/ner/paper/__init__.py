@@ -1,0 +1,1 @@
+"""The hybrid recogniser of Collier et al. (2013)."""

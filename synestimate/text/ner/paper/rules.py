@@ -1,0 +1,125 @@
+"""The rule labeller: variants of disease and phenotype terms, genes, and modified entities."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from synestimate.text.ner.dictionaries import MODIFIER, Dictionary
+from synestimate.text.ner.function_words import is_content
+from synestimate.text.ner.labels import covered, longest_first
+from synestimate.text.ner.resources import Resources
+from synestimate.text.ner.roles import place_among, role_of
+from synestimate.text.ner.tagger import State
+from synestimate.text.ner.tokens import Spans, Tokens, key_of
+from synestimate.text.ner.variant_index import root_of
+
+_VARIED_CLASSES, _LONGEST_PHRASE, _COMMON_MODIFIERS = 2, 8, 85
+_JOINING = frozenset({"of", "the", "in", "to", "due", "-", "'", "'s"})
+_BEARERS = ("anatomy", "gene", "chemical")
+
+
+class Rules(NamedTuple):
+    """What the rules need.
+
+    Attributes:
+        varied: the dictionaries of the two foremost classes, whose variants are looked for.
+        roles: the role of each of the gazetteer's dictionaries.
+        modifiers: the words with which phenotype terms most often begin.
+    """
+
+    varied: list[Dictionary]
+    roles: list[str]
+    modifiers: list[str]
+
+    def label(self, tokens: Tokens, matches: Spans, classes: Sequence[str]) -> Spans:
+        """`matches` are the gazetteer's."""
+        found = Spans.of(list(self._variants(tokens, classes)))
+        several = [found]
+        if (gene := place_among("gene", classes)) >= 0:
+            genes = self._of_roles(matches, "gene")
+            several.append(genes._replace(kind=np.full_like(genes.kind, gene)))
+        if (phenotype := place_among("phenotype", classes)) >= 0:
+            cores = Spans.joined(
+                [found.take(found.kind == phenotype), self._of_roles(matches, *_BEARERS)]
+            )
+            phrases = _modified(tokens, cores, self._is_modifier(tokens, matches))
+            several.append(Spans.of([(*ends, phenotype) for ends in phrases]))
+        return longest_first(Spans.joined(several))
+
+    def _of_roles(self, matches: Spans, *roles: str) -> Spans:
+        wanted = [place for place, role in enumerate(self.roles) if role in roles]
+        return matches.take(np.isin(matches.kind, wanted))
+
+    def _is_modifier(self, tokens: Tokens, matches: Spans) -> np.ndarray:
+        flags = np.isin(tokens.keys, self.modifiers)[tokens.form_of]
+        flags[covered(self._of_roles(matches, *_BEARERS))[0]] = False
+        flags[covered(self._of_roles(matches, MODIFIER))[0]] = True
+        return flags
+
+    def _variants(self, tokens: Tokens, classes: Sequence[str]) -> Iterator[tuple[int, int, int]]:
+        indexes = [(each.variants, place_among(each.type, classes)) for each in self.varied]
+        forms = [tokens.forms[form] for form in tokens.form_of.tolist()]
+        for first, last, roots in _phrases(tokens):
+            for index, kind in indexes:
+                if index.has_roots(roots) and index.matches(forms[first : last + 1], roots):
+                    yield first, last, kind
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        varied = [Dictionary(*each) for each in state["varied"]]
+        return cls(varied, state["roles"], state["modifiers"])
+
+    def state(self) -> State:
+        return self._asdict() | {"varied": [(d.name, d.type, d.terms) for d in self.varied]}
+
+
+def make_rules(resources: Resources, classes: Sequence[str]) -> Rules:
+    """`classes` are in order of priority."""
+    dictionaries = resources.dictionaries
+    varied = [d for d in dictionaries if 0 <= place_among(d.type, classes) < _VARIED_CLASSES]
+    openers = Counter(
+        term.partition(" ")[0].lower()
+        for each in dictionaries
+        if role_of(each.type) == "phenotype"
+        for term in each.terms
+        if " " in term
+    )
+    common = [
+        key_of(word) for word, _ in openers.most_common(_COMMON_MODIFIERS) if is_content(word)
+    ]
+    return Rules(varied, [role_of(each.type) for each in dictionaries], common)
+
+
+def _phrases(tokens: Tokens) -> Iterator[tuple[int, int, tuple[str, ...]]]:
+    """Each run of content words and the words that join them, with its sorted roots."""
+    of_form = [
+        root_of(form.casefold()) if is_content(form) else "" if key in _JOINING else None
+        for form, key in zip(tokens.forms, tokens.keys, strict=True)
+    ]
+    roots = [of_form[form] for form in tokens.form_of.tolist()]
+    for first, end in enumerate(tokens.bounds[tokens.sentence_of + 1].tolist()):
+        bag: list[str] = []
+        for last in range(first, min(end, first + _LONGEST_PHRASE) if roots[first] else first):
+            if (root := roots[last]) is None:
+                break
+            if root:
+                bag.append(root)
+                # Alone, a short word would pass for a symbol of the same letters.
+                if len(bag) > 1 or len(root) > 4:
+                    yield first, last, tuple(sorted(bag))
+
+
+def _modified(tokens: Tokens, cores: Spans, is_modifier: np.ndarray) -> Iterator[tuple[int, int]]:
+    """Each core with the modifiers around it, if it has any: "atrophy of the left kidney"."""
+    joins = np.isin(tokens.keys, ("of", "the"))[tokens.form_of]
+    for first, last, _ in cores.rows():
+        low, high = tokens.bounds[tokens.sentence_of[first] :][:2]
+        start, end, place = first, last, first - 1
+        while place >= low and (is_modifier[place] or joins[place]):
+            start, place = place if is_modifier[place] else start, place - 1
+        while end + 1 < high and is_modifier[end + 1]:
+            end += 1
+        if (start, end) != (first, last):
+            yield start, end

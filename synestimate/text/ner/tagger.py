@@ -1,0 +1,103 @@
+"""The interface of every tagger."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from synestimate.errors import InputError
+from synestimate.text.ner.sentences import passages_of
+from synestimate.text.ner.tokens import Spans, Tokens, tokenise
+
+# Names to arrays, to further states, or to what JSON can hold.
+State = dict[str, Any]
+
+_BATCH_CHARACTERS = 300_000
+_CHARACTERS_PER_PASSAGE = 20
+
+
+class Entity(NamedTuple):
+    """A mention that a tagger found: text[start:end], counted in code points."""
+
+    start: int
+    end: int
+    type: str
+    text: str
+    score: float = 1.0
+
+
+class Passage(NamedTuple):
+    """A document, or the part of a long one that starts at `offset`."""
+
+    id: str
+    text: str
+    offset: int = 0
+
+
+class Tagger(ABC):
+    classes: list[str]
+
+    @abstractmethod
+    def find(self, tokens: Tokens) -> Spans:
+        """Mentions in order, none overlapping another, for one token or more."""
+
+    def state(self) -> State:
+        """All that `restore` needs."""
+        return dict(vars(self))
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, state: State) -> Self: ...
+
+    def tag(self, text: str) -> list[Entity]:
+        return self.tag_all([text])[0]
+
+    def tag_all(self, texts: Iterable[str]) -> list[list[Entity]]:
+        """The mentions of each text. This is several times faster than one text at a time."""
+        if isinstance(texts, str):
+            raise InputError("tag_all takes several texts; for one, use tag.")
+        found: list[list[Entity]] = []
+        for passage, entities in self.stream(_passages(texts)):
+            if passage.offset:
+                found[-1].extend(entities)
+            else:
+                found.append(entities)
+        return found
+
+    def stream(self, passages: Iterable[Passage]) -> Iterator[tuple[Passage, list[Entity]]]:
+        """Tag passages a batch at a time. Offsets count from the start of the document."""
+        batch, size = [], 0
+        for passage in passages:
+            batch.append(passage)
+            size += len(passage.text) + _CHARACTERS_PER_PASSAGE
+            if size >= _BATCH_CHARACTERS:
+                yield from zip(batch, self._entities(batch), strict=True)
+                batch, size = [], 0
+        yield from zip(batch, self._entities(batch), strict=True)
+
+    def _entities(self, passages: Sequence[Passage]) -> list[list[Entity]]:
+        found: list[list[Entity]] = [[] for _ in passages]
+        tokens = tokenise([passage.text for passage in passages])
+        if not len(tokens):
+            return found
+        spans = self.find(tokens)
+        owners = tokens.text_of[spans.first]
+        starts = tokens.starts[spans.first] - tokens.text_starts[owners]
+        ends = tokens.ends[spans.last] - tokens.text_starts[owners]
+        columns = (owners, starts, ends, spans.kind, spans.score.astype(np.float64).round(3))
+        for owner, start, end, kind, score in zip(*(c.tolist() for c in columns), strict=True):
+            _, text, offset = passages[owner]
+            entity = Entity(
+                offset + start, offset + end, self.classes[kind], text[start:end], score
+            )
+            found[owner].append(entity)
+        return found
+
+
+def _passages(texts: Iterable[str]) -> Iterator[Passage]:
+    for number, text in enumerate(texts, 1):
+        if not isinstance(text, str):
+            raise InputError(f"Text {number} must be a string; got {type(text).__name__}.")
+        for offset, part in passages_of([text]):
+            yield Passage(str(number), part, offset)

@@ -1,0 +1,148 @@
+"""The tokens and sentences of several texts, as arrays.
+
+Every punctuation mark is a token and white space is none, so the spacing of a corpus that sets its
+mentions apart cannot reach a tagger.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from synestimate.text.abbreviations import find_abbreviations
+from synestimate.text.ner.limits import LONGEST_SENTENCE_TOKENS
+from synestimate.text.ner.sentences import sentence_starts
+from synestimate.text.variants import singular
+
+TOKEN_PATTERN = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*|['’]s\b|\S"
+_TOKEN = re.compile(f"({TOKEN_PATTERN})")
+_BETWEEN_TEXTS = "\n\n"
+_PLAIN_MARKS = {"’s": "'s", "’": "'", "‐": "-", "‑": "-", "–": "-", "−": "-"}
+
+
+class Spans(NamedTuple):
+    """Runs of tokens from `first` to `last`, both included, each with a class and a score."""
+
+    first: np.ndarray
+    last: np.ndarray
+    kind: np.ndarray
+    score: np.ndarray
+
+    @classmethod
+    def of(cls, rows: Sequence[tuple[int, int, int]]) -> "Spans":
+        first, last, kind = np.array(rows, np.int64).reshape(-1, 3).T
+        return cls(first, last, kind, np.ones(len(first)))
+
+    @classmethod
+    def joined(cls, several: "Sequence[Spans]") -> "Spans":
+        return cls(*map(np.concatenate, zip(cls.of([]), *several, strict=True)))
+
+    def take(self, chosen: np.ndarray) -> "Spans":
+        return Spans(*(column[chosen] for column in self))
+
+    def rows(self) -> list[tuple[int, int, int]]:
+        return list(zip(self.first.tolist(), self.last.tolist(), self.kind.tolist(), strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Tokens:
+    """Tokens of texts that were joined into one.
+
+    Attributes:
+        texts, text_starts: each text, and its offset in the whole.
+        forms: the distinct tokens, as written.
+        form_of, starts, ends: each token's place in `forms`, and its offsets in the whole.
+        bounds: the first token of each sentence, and then the number of tokens.
+    """
+
+    texts: Sequence[str]
+    text_starts: np.ndarray
+    forms: list[str]
+    form_of: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+    bounds: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.form_of)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return list(map(key_of, self.forms))
+
+    @cached_property
+    def text_of(self) -> np.ndarray:
+        return np.searchsorted(self.text_starts, self.starts, "right") - 1
+
+    @cached_property
+    def sentence_of(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+
+    def covering(self, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The first and last token that each stretch of characters touches."""
+        return np.searchsorted(self.ends, starts, "right"), np.searchsorted(self.starts, ends) - 1
+
+    def beside(self, values: np.ndarray, step: int, outside: int) -> np.ndarray:
+        """For each token, the value `step` tokens on, if that is in the same sentence."""
+        places = np.arange(len(self)) + step
+        inside = (places >= self.bounds[self.sentence_of]) & (
+            places < self.bounds[self.sentence_of + 1]
+        )
+        return np.where(inside, values.take(places, mode="clip"), outside)
+
+    @cached_property
+    def long_forms(self) -> np.ndarray:
+        """Rows of (a short form's token, the first and last token of its long form).
+
+        Only short forms of one token count, and the first definition in their text holds.
+        """
+        found = [
+            [start + offset for offset in (*each.short_span, *each.long_span)]
+            for start, text in zip(self.text_starts.tolist(), self.texts, strict=True)
+            for each in find_abbreviations(text)
+        ]
+        offsets = np.array(found, np.int64).reshape(-1, 4).T
+        short, short_end = self.covering(*offsets[:2])
+        definitions = np.column_stack([short, *self.covering(*offsets[2:])])[short == short_end]
+        names = self.text_of * len(self.forms) + self.form_of
+        defined, firsts = np.unique(names[definitions[:, 0]], return_index=True)
+        uses = np.flatnonzero(np.isin(names, defined))
+        return np.column_stack(
+            [uses, definitions[firsts[np.searchsorted(defined, names[uses])], 1:]]
+        )
+
+
+def tokenise(texts: Sequence[str]) -> Tokens:
+    whole = _BETWEEN_TEXTS.join(texts)
+    parts = _TOKEN.split(whole)
+    edges = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
+    starts, ends = edges[:-1:2].copy(), edges[1::2].copy()
+    forms, form_of = numbered(parts[1::2])
+    text_starts = np.cumsum([0, *(len(text) + len(_BETWEEN_TEXTS) for text in texts)])[:-1]
+    firsts = np.searchsorted(starts, [0, *sentence_starts(whole), len(whole)])
+    return Tokens(texts, text_starts, forms, form_of, starts, ends, _bounded(np.unique(firsts)))
+
+
+def _bounded(bounds: np.ndarray) -> np.ndarray:
+    cuts = [
+        np.arange(bounds[place], bounds[place + 1], LONGEST_SENTENCE_TOKENS)
+        for place in np.flatnonzero(np.diff(bounds) > LONGEST_SENTENCE_TOKENS)
+    ]
+    return np.unique(np.concatenate([bounds, *cuts]))
+
+
+def numbered(items: Sequence[str]) -> tuple[list[str], np.ndarray]:
+    """The distinct items in order of appearance, and each item's place among them."""
+    places = {item: place for place, item in enumerate(dict.fromkeys(items))}
+    return list(places), np.fromiter(map(places.__getitem__, items), np.int64, len(items))
+
+
+def key_of(form: str) -> str:
+    """A token without its case or its plural ending."""
+    folded = form.casefold()
+    if folded in _PLAIN_MARKS:
+        return _PLAIN_MARKS[folded]
+    return singular(folded) if folded.endswith(("s", "ae", "i", "en", "eet", "eeth")) else folded
