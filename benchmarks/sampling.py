@@ -29,9 +29,10 @@ def run(data: Path) -> Figures:
     """Diseases at 10 × 4, the Netherlands table, and a simulated control with one mode."""
     control = se.simulate(sources=9, rates="separated", unseen=(0.15, 0.15))
     diseases = data / "terminologies" / "diseases.csv.gz"
+    netherlands = data / "capture" / "netherlands_trafficking.csv"
     return (
         sample("unimodal control", se.fit(control.data))
-        | sample("Netherlands", se.fit(data / "capture" / "netherlands_trafficking.csv"))
+        | sample("Netherlands", se.fit(netherlands, method="variational"))
         | sample("diseases at 10 × 4", se.fit(diseases, concept_classes=10, term_classes=4))
     )
 

@@ -123,7 +123,9 @@ def sample(fit: Fit, plan: Plan, settings: Settings) -> tuple[Statistics, Totals
         groups = diagnostics.group_chains(np.log1p(total - fit.table.seen_pairs), stats["lp"])
         modes = diagnostics.modes_table(fit, total, stats["lp"], groups)
         lagging = modes[(modes.ess < TARGET_ESS) | ~(modes.r_hat <= diagnostics.MIXED_R_HAT)]
-        going = sorted(np.concatenate((lagging if len(lagging) else modes).chains.tolist()))
+        # Thinning to the shortest chain must leave a lone chain enough draws for the target.
+        settled = len(lagging) and total.shape[1] >= 2 * TARGET_ESS
+        going = sorted(np.concatenate((lagging if settled else modes).chains.tolist()))
         lengths = [len(drawn[number][0]["lp"]) for number in going]
         report(
             f"NUTS: {max(lengths):,} draws a chain; modes: {len(modes)}; ESS {modes.ess.min():,.0f}"

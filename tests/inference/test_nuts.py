@@ -6,7 +6,7 @@ from scipy.special import betaln, gammaln, softmax
 from tables import random_logs
 
 import synestimate as se
-from synestimate.inference import chains, diagnostics
+from synestimate.inference import chains, diagnostics, nuts
 from synestimate.inference.cautions import nuts_cautions
 from synestimate.inference.relabel import relabel
 from synestimate.model import dirichlet
@@ -151,3 +151,23 @@ def test_divergences_are_reported(sampled):
     diverging = np.ones_like(sampled.sample_stats["diverging"])
     broken = replace(sampled, sample_stats=sampled.sample_stats | {"diverging": diverging})
     assert any("2,000 of 2,000 transitions diverged" in w for w in nuts_cautions(broken))
+
+
+def test_a_slow_mode_is_sampled_on_after_a_quick_one_has_mixed(fitted):
+    asked = [0, 0, 0, 0]
+
+    def extend(chain, count):
+        number, rng = chain
+        asked[number] += count
+        noise = rng.standard_normal(count)
+        # The last chain has a mode of its own, and moves once in ten draws.
+        draws = np.repeat(noise[: count // 10], 10) + 20 if number == 3 else noise
+        return chain, {"lp": draws}, {"pairs": 1e5 + 100 * draws}
+
+    starts = list(enumerate(np.random.default_rng(0).spawn(4)))
+    plan = nuts.Plan(lambda *chain: chain, starts, extend, lambda s: len(s["lp"]), 0, 0, 1e9)
+    _, totals, modes = nuts.sample(fitted, plan, nuts.Settings.checked(fitted, progress=False))
+    assert modes.chains.tolist() == [[3], [0, 1, 2]]
+    assert modes.ess.min() >= 400
+    assert asked[3] > 2 * asked[0]
+    assert totals["pairs"].shape == (4, asked[0])
