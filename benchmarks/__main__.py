@@ -23,6 +23,11 @@ NAMES = (
     "normalising",
     "ablation",
     "similarity",
+    "ner_settings",
+    "ner_paper",
+    "ner_corpora",
+    "ner_speed",
+    "harvest",
 )
 
 parser = data_parser(__doc__)

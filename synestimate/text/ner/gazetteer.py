@@ -59,9 +59,10 @@ class Gazetteer:
             self, listed=dropped(self.listed), symbols=dropped(self.symbols), counts=counts
         )
 
-    def find(self, tokens: Tokens) -> Spans:
+    def find(self, tokens: Tokens, places: np.ndarray | None = None) -> Spans:
         """The matches that lie in no longer one of the same dictionary, which is their `kind`."""
-        first, last, masks = self._all_matches(tokens)
+        places = self.places(tokens) if places is None else places
+        first, last, masks = self._all_matches(tokens, places)
         order = np.lexsort((-last, first))
         first, last, masks = first[order], last[order], masks[order]
         rows, kinds = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
@@ -73,8 +74,7 @@ class Gazetteer:
         chosen = np.concatenate(rows)
         return Spans(first[chosen], last[chosen], np.concatenate(kinds), np.ones(len(chosen)))
 
-    def _all_matches(self, tokens: Tokens) -> list[np.ndarray]:
-        places = self.places(tokens)
+    def _all_matches(self, tokens: Tokens, places: np.ndarray) -> list[np.ndarray]:
         kept = np.flatnonzero(_kept(tokens.keys)[tokens.form_of])
         forms = tokens.form_of[kept]
         words, sentences = np.append(places[forms], 0), np.append(tokens.sentence_of[kept], -1)
@@ -105,7 +105,9 @@ class Gazetteer:
         if not len(self.edges):
             return np.zeros_like(nodes)
         wanted = nodes * len(self.words) + words
-        places = np.searchsorted(self.edges, wanted)
+        # Sorted keys stay near one another in a trie that is larger than the processor's cache.
+        order, places = np.argsort(wanted), np.empty_like(wanted)
+        places[order] = np.searchsorted(self.edges, wanted[order])
         return np.where(self.edges.take(places, mode="clip") == wanted, places + 1, 0)
 
 

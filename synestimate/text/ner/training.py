@@ -6,6 +6,7 @@ from synestimate.errors import InputError
 from synestimate.progress import Report, reporter
 from synestimate.text.corpora.documents import Corpus, Document
 from synestimate.text.ner.annotated import annotate, classes_of
+from synestimate.text.ner.crf.settings import Settings
 from synestimate.text.ner.crf.tagger import train_crf
 from synestimate.text.ner.lookup import DictionaryTagger, dictionary_classes, kinds_of
 from synestimate.text.ner.paper.hybrid import train_hybrid, untrained_hybrid
@@ -48,11 +49,8 @@ def train(
     or rules, which learn nothing. `priority` names the classes that win conflicts, foremost first.
     """
     check_method(method, seed)
-    documents, resources, report = (
-        documents_of(corpus),
-        resources or Resources(),
-        reporter(progress),
-    )
+    documents, resources = documents_of(corpus), resources or Resources()
+    report = reporter(progress)
     if method in UNTRAINED:
         own = dictionary_classes(resources)
         classes = by_priority(classes_of(documents) if documents else own, priority)
@@ -61,5 +59,5 @@ def train(
         return DictionaryTagger(classes, resources.gazetteer, kinds_of(resources, classes))
     annotated = annotate(documents, by_priority(classes_of(documents), priority))
     if method == "crf":
-        return train_crf(annotated, resources, seed, report)
+        return train_crf(annotated, resources, Settings(), seed, report)
     return train_hybrid(annotated, resources, method, seed, report)

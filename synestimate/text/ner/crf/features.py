@@ -1,5 +1,7 @@
 """What the default tagger sees of each token. Its network adds the context."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from synestimate.text.ner.columns import Column, Features
@@ -14,29 +16,57 @@ _OF_LONG_FORM = ("key", "suffix3", "middle")
 _VECTOR_SCALE, _COUNT_SCALE = 3.0, 0.15
 
 
-def describe(tokens: Tokens, gazetteer: Gazetteer, vectors: WordVectors) -> Features:
-    """Spelling, clusters, vectors and dictionaries; for a short form, also its long form's end."""
+class Description(NamedTuple):
+    """Features by form where possible, as a text has far fewer forms than tokens.
+
+    Attributes:
+        own: categorical features of each form, and last of the void.
+        lent: those that a form lends to a short form whose long form it ends.
+        measures: forms × measures.
+        form_of, lender_of: for each token, its form and its lender or the void.
+        flags: tokens × the dictionary matches of the token and of its lender.
+    """
+
+    own: list[np.ndarray]
+    lent: list[np.ndarray]
+    measures: np.ndarray
+    form_of: np.ndarray
+    lender_of: np.ndarray
+    flags: np.ndarray
+
+    def by_token(self) -> Features:
+        columns = [
+            *(Column(values, self.form_of) for values in self.own),
+            *(Column(values, self.lender_of) for values in self.lent),
+        ]
+        return Features(columns, np.hstack([self.measures[self.form_of], self.flags]))
+
+
+def describe(tokens: Tokens, gazetteer: Gazetteer, vectors: WordVectors) -> Description:
+    """Spelling, clusters, vectors and dictionaries."""
     void = len(tokens.forms)
     in_vectors = np.append(vectors.places(tokens.forms), 0)
-    counts = gazetteer.counts[np.append(gazetteer.places(tokens), 0)]
-    of_form = spelling_features(tokens)
-    of_form |= zip(_CLUSTERS, vectors.clusters[in_vectors].T, strict=True)
-    of_form["dictionaries"] = (counts[:, :, 0] > 1) @ (1 << np.arange(gazetteer.size))
-
-    short, _, long_end = tokens.long_forms.T
-    long_form = np.full(len(tokens), void)
-    long_form[short] = tokens.form_of[long_end]
-    columns = [
-        *(Column(values, tokens.form_of) for values in of_form.values()),
-        *(Column(of_form[name], long_form) for name in _OF_LONG_FORM),
-    ]
-
-    flags = part_flags(gazetteer.find(tokens), len(tokens), gazetteer.size)
-    long_form_flags = np.zeros(flags.shape[:2], flags.dtype)
-    long_form_flags[short] = flags[long_end, :, END - 1] | flags[long_end, :, SINGLE - 1]
-    by_form = [
+    in_gazetteer = gazetteer.places(tokens)
+    counts = gazetteer.counts[np.append(in_gazetteer, 0)]
+    own = spelling_features(tokens)
+    own |= zip(_CLUSTERS, vectors.clusters[in_vectors].T, strict=True)
+    own["dictionaries"] = (counts[:, :, 0] > 1) @ (1 << np.arange(gazetteer.size))
+    measures = [
         _VECTOR_SCALE * vectors.vectors[in_vectors].astype(np.float32),
         _COUNT_SCALE * counts.reshape(void + 1, -1).astype(np.float32),
     ]
-    measures = [np.hstack(by_form)[tokens.form_of], flags.reshape(len(tokens), -1), long_form_flags]
-    return Features(columns, np.hstack(measures))
+
+    short, _, long_end = tokens.long_forms.T
+    lender_of = np.full(len(tokens), void)
+    lender_of[short] = tokens.form_of[long_end]
+    flags = part_flags(gazetteer.find(tokens, in_gazetteer), len(tokens), gazetteer.size)
+    lent_flags = np.zeros(flags.shape[:2], flags.dtype)
+    lent_flags[short] = flags[long_end, :, END - 1] | flags[long_end, :, SINGLE - 1]
+    return Description(
+        list(own.values()),
+        [own[name] for name in _OF_LONG_FORM],
+        np.hstack(measures),
+        tokens.form_of,
+        lender_of,
+        np.hstack([flags.reshape(len(tokens), -1), lent_flags]),
+    )

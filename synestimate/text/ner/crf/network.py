@@ -1,74 +1,113 @@
-"""Scores for labels from a small recurrent network, which reads the whole sentence."""
+"""Scores for labels from a small recurrent network, which reads the whole sentence.
+
+It works in single precision, which doubles the speed; dropout is far noisier than the rounding.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from synestimate.progress import Report
 from synestimate.text.ner import learning
+from synestimate.text.ner.columns import Codebook, Column
 from synestimate.text.ner.crf.chain import chain_gradient
+from synestimate.text.ner.crf.features import Description
 from synestimate.text.ner.crf.lstm import Step, initial_weights, lstm_gradient, run_lstm
-from synestimate.text.ner.learning import Adagrad, Adam, Examples, Weights
-from synestimate.text.ner.packing import Packing
+from synestimate.text.ner.crf.settings import Settings
+from synestimate.text.ner.learning import Adagrad, Adam, Batch, Examples, Weights
+from synestimate.text.ner.packing import pack
 
-_WIDTH, _UNITS = 64, 64
 _STEP, _TABLE_STEP = 0.006, 0.1
-# Words are dropped so often that the network must learn to do without knowing them.
-_FEATURE_DROPOUT, _MEASURE_DROPOUT, _DROPOUT = 0.6, 0.25, 0.3
-_PASSES, _FEWEST_PASSES, _MOST_TOKENS_SEEN = 30, 5, 6_000_000
+_MEASURE_DROPOUT, _DROPOUT = 0.25, 0.3
+_FEWEST_PASSES, _MOST_TOKENS_SEEN = 5, 6_000_000
+# A step over this many sentences stays in the processor's cache.
+_SENTENCES_AT_ONCE = 160
+
+
+class Masks(NamedTuple):
+    """Dropout's factors for one batch."""
+
+    rows: np.ndarray
+    measures: np.ndarray
+    inputs: np.ndarray
+    outputs: np.ndarray
 
 
 def network_scores(
-    weights: Weights, rows: np.ndarray, measures: np.ndarray, packing: Packing
+    weights: Weights, codebook: Codebook, description: Description, bounds: np.ndarray
 ) -> np.ndarray:
-    """Places × labels, for the rows and measures of tokens."""
-    inputs = learning.design(rows, len(weights["table"])) @ weights["table"]
-    inputs += measures @ weights["projection"]
-    outputs = run_lstm(weights["lstm"], inputs[packing.tokens], packing)
-    return outputs @ weights["output"] + weights["bias"]
+    """Tokens × labels."""
+    own, lent, measures, form_of, lender_of, flags = description
+    table, rows = weights["table"], codebook.rows([*map(Column, own + lent)])
+    of_form, of_lender = (
+        learning.design(part, len(table)) @ table for part in np.hsplit(rows, [len(own)])
+    )
+    for_measures, for_flags = np.vsplit(weights["projection"], [measures.shape[1]])
+    of_form += measures @ for_measures
+    scores = np.empty((len(form_of), len(weights["bias"])), table.dtype)
+    by_length = np.argsort(np.diff(bounds), kind="stable")
+    for sentences in np.array_split(by_length, 1 + len(by_length) // _SENTENCES_AT_ONCE):
+        packing = pack(bounds, sentences)
+        inputs = flags.take(packing.tokens, 0).astype(table.dtype) @ for_flags
+        inputs += of_form.take(form_of[packing.tokens], 0)
+        inputs += of_lender.take(lender_of[packing.tokens], 0)
+        outputs = run_lstm(weights["lstm"], inputs, packing)
+        scores[packing.tokens] = outputs @ weights["output"] + weights["bias"]
+    return scores
 
 
-def fit_network(examples: Examples, labels: int, seed: int, report: Report) -> Weights:
-    rng = np.random.default_rng(seed)
-    weights = _initial(examples.measures.shape[1], labels, rng)
-    table = np.zeros((examples.rows.max() + 1, _WIDTH), np.float32)
-    adam, adagrad = Adam(weights), Adagrad(table)
-    passes = int(np.clip(_MOST_TOKENS_SEEN // len(examples.labels), _FEWEST_PASSES, _PASSES))
+def network_gradient(weights: Weights, batch: Batch, masks: Masks) -> Weights:
+    """Of −log P(the batch's labels). For the table, it has only the rows `batch.used`."""
+    design = learning.design(batch.rows, len(batch.used), masks.rows)
+    measures = batch.measures * masks.measures
+    inputs = design @ weights["table"][batch.used] + measures @ weights["projection"]
+    tape: list[Step] = []
+    outputs = run_lstm(weights["lstm"], inputs * masks.inputs, batch.packing, tape) * masks.outputs
+    scores = outputs @ weights["output"] + weights["bias"]
+
+    for_scores, for_transitions = chain_gradient(
+        scores, weights["transitions"], batch.labels, batch.packing
+    )
+    for_outputs = for_scores @ weights["output"].T * masks.outputs
+    for_lstm, for_inputs = lstm_gradient(weights["lstm"], for_outputs, batch.packing, tape)
+    for_inputs *= masks.inputs
+    return {
+        "table": design.T @ for_inputs,
+        "projection": measures.T @ for_inputs,
+        "lstm": for_lstm,
+        "output": outputs.T @ for_scores,
+        "bias": for_scores.sum(axis=0),
+        "transitions": for_transitions,
+    }
+
+
+def fit_network(
+    examples: Examples, labels: int, settings: Settings, seed: int, report: Report
+) -> Weights:
+    rng, units = np.random.default_rng(seed), settings.units
+    dense = _initial(examples.measures.shape[1], units, labels, rng)
+    weights = dense | {"table": np.zeros((examples.rows.max() + 1, units), np.float32)}
+    adam, adagrad = Adam(dense), Adagrad(weights["table"])
+    passes = min(settings.passes, max(_FEWEST_PASSES, _MOST_TOKENS_SEEN // len(examples.labels)))
     batches = learning.batches_of(examples, rng)
     for batch, left in learning.schedule(batches, passes, rng, report):
-        kept = learning.dropout(batch.rows.shape, _FEATURE_DROPOUT, rng)
-        design = learning.design(batch.rows, len(batch.used), kept)
-        measures = batch.measures * learning.dropout(batch.measures.shape, _MEASURE_DROPOUT, rng)
-        inputs = design @ table[batch.used] + measures @ weights["projection"]
-        kept_inputs = learning.dropout(inputs.shape, _DROPOUT, rng)
-        tape: list[Step] = []
-        outputs = run_lstm(weights["lstm"], inputs * kept_inputs, batch.packing, tape)
-        kept_outputs = learning.dropout(outputs.shape, _DROPOUT, rng)
-        outputs *= kept_outputs
-        scores = outputs @ weights["output"] + weights["bias"]
-
-        for_scores, for_transitions = chain_gradient(
-            scores, weights["transitions"], batch.labels, batch.packing
+        masks = Masks(
+            learning.dropout(batch.rows.shape, settings.feature_dropout, rng),
+            learning.dropout(batch.measures.shape, _MEASURE_DROPOUT, rng),
+            learning.dropout((len(batch.labels), units), _DROPOUT, rng),
+            learning.dropout((len(batch.labels), 2 * units), _DROPOUT, rng),
         )
-        for_outputs = for_scores @ weights["output"].T * kept_outputs
-        for_lstm, for_inputs = lstm_gradient(weights["lstm"], for_outputs, batch.packing, tape)
-        for_inputs *= kept_inputs
-        gradients = {
-            "projection": measures.T @ for_inputs,
-            "lstm": for_lstm,
-            "output": outputs.T @ for_scores,
-            "bias": for_scores.sum(axis=0),
-            "transitions": for_transitions,
-        }
-        pace = min(1, 1.5 * left)
+        gradients, pace = network_gradient(weights, batch, masks), min(1, 1.5 * left)
+        adagrad.step(gradients.pop("table"), _TABLE_STEP * pace, batch.used)
         adam.step(gradients, _STEP * pace)
-        adagrad.step(design.T @ for_inputs, _TABLE_STEP * pace, batch.used)
-    return {**weights, "table": table}
+    return weights
 
 
-def _initial(measures: int, labels: int, rng: np.random.Generator) -> Weights:
+def _initial(measures: int, units: int, labels: int, rng: np.random.Generator) -> Weights:
     return {
-        "projection": 0.15 * rng.standard_normal((measures, _WIDTH), np.float32),
-        "lstm": initial_weights(_WIDTH, _UNITS, rng),
-        "output": 0.1 * rng.standard_normal((2 * _UNITS, labels), np.float32),
+        "projection": 0.15 * rng.standard_normal((measures, units), np.float32),
+        "lstm": initial_weights(units, units, rng),
+        "output": 0.1 * rng.standard_normal((2 * units, labels), np.float32),
         "bias": np.zeros(labels, np.float32),
         "transitions": np.zeros((labels, labels), np.float32),
     }
