@@ -70,8 +70,10 @@ def normalize(
         check_output(path)
     if whole("--top", top, 1, MAX_TOP) > 1 and not mentions:
         raise InputError("--top goes with --mentions; scores are of the first answer alone.")
-    if types and not (corpus or train or dev):
-        raise InputError("--types chooses mentions of --corpus, --train and --dev; give one.")
+    if (types or problems) and not (corpus or train or dev):
+        raise InputError("--types and --problems go with --corpus, --train or --dev.")
+    if output and not (mentions or corpus):
+        raise InputError("--output goes with --mentions or --corpus.")
     kind = normaliser_class(normaliser or "reranker")
 
     encoding, log = request.keywords["encoding"], Log()

@@ -11,6 +11,8 @@ from synestimate.files import check_writable, replacing
 
 # Apostrophes that are already there are escaped too, so that reading gives the text back.
 FORMULA = r"('*\s*[=+\-@\t\r])"
+# A column of numbers that was read as text holds no formula, and must stay numbers.
+_NUMBER = r"(?:-?[0-9]+(?:[.,][0-9]+)?(?:[eE][-+]?[0-9]+)?|NA|NaN|nan)?"
 
 
 def escape_formulas(column: pd.Series) -> pd.Series:
@@ -47,12 +49,13 @@ def write_table(table: pd.DataFrame, path: Path | None = None) -> None:
 
 def _as_text(table: pd.DataFrame) -> pd.DataFrame:
     """Columns that came with the user's table may have any name, and text of any dtype."""
-    escaped = {
-        name: escape_formulas(column) if column.dtype == "str" else column.map(_escape_cell)
-        for name, column in table.items()
-        if column.dtype.kind in "OU"
-    }
-    return table.assign(**escaped).rename(columns=_escape_cell)
+    safe = table.rename(columns=_escape_cell)
+    for place, (_, column) in enumerate(table.items()):
+        if column.dtype != "str" and column.dtype.kind in "OU":
+            safe.isetitem(place, column.map(_escape_cell).array)
+        elif column.dtype == "str" and not column.dropna().str.fullmatch(_NUMBER).all():
+            safe.isetitem(place, escape_formulas(column).array)
+    return safe
 
 
 def _escape_cell(cell: object) -> object:

@@ -6,11 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from synestimate.outputs import check_outputs as check_outputs
-
 if TYPE_CHECKING:
-    import pandas as pd
-
     from synestimate.text.corpora.documents import Corpus, Problem
 
 Training = Annotated[
@@ -38,12 +34,6 @@ def corpus_at(paths: list[Path] | None, types: list[str] | None, encoding: str) 
     from synestimate.text.corpora.reading import read_corpus
 
     return read_corpus(paths, types=names_in(types), encoding=encoding) if paths else None
-
-
-def write_whole(table: "pd.DataFrame", path: Path | None) -> None:
-    from synestimate.terminology.export import write_table
-
-    write_table(table, path)
 
 
 def write_problems(problems: Sequence["Problem"], path: Path) -> None:

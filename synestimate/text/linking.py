@@ -30,7 +30,8 @@ def link(normaliser: Normaliser, queries: Sequence[Query], top: int) -> list[lis
         raise InputError(f"Expected a normaliser from build_normaliser, not {normaliser!r}.")
     parts = {query: _parts(query, normaliser) for query in dict.fromkeys(queries)}
     asked = list(dict.fromkeys(part for each in parts.values() for part in each))
-    ranked = list(normaliser.rank(asked, top))
+    returned = normaliser.rank(asked, top)
+    ranked = list(returned) if isinstance(returned, Iterable) else []
     if len(ranked) != len(asked):
         raise InputError(
             f"{type(normaliser).__name__}.rank must return one list for each query, "
@@ -38,7 +39,7 @@ def link(normaliser: Normaliser, queries: Sequence[Query], top: int) -> list[lis
         )
     try:
         answers = {
-            query: Part(query.text, [Match(*match) for match in matches[:top]])
+            query: Part(query.text, [_live(Match(*m), normaliser.lexicon) for m in matches[:top]])
             for query, matches in zip(asked, ranked, strict=True)
         }
     except TypeError:
@@ -47,6 +48,14 @@ def link(normaliser: Normaliser, queries: Sequence[Query], top: int) -> list[lis
             "of Match(concept, score, term)."
         ) from None
     return [[answers[part] for part in parts[query]] for query in queries]
+
+
+def _live(match: Match, lexicon: Lexicon) -> Match:
+    """A plug-in may spell an identifier its own way, or give an alternative one."""
+    if match.concept in lexicon.place_of:
+        return match
+    identifier = str(match.concept)
+    return match._replace(concept=lexicon.resolve(identifier) or identifier)
 
 
 def _parts(query: Query, normaliser: Normaliser) -> list[Query]:

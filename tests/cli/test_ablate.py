@@ -1,3 +1,4 @@
+import io
 import json
 from pathlib import Path
 
@@ -41,6 +42,14 @@ def test_faults_in_the_corpus_are_counted_and_listed(tmp_path, capsys):
     listed = pd.read_csv(tmp_path / "p.csv")
     assert listed.line.tolist() == [2, 3]
     assert listed.detail[1] == "'=B1"
+
+
+def test_warnings_quote_the_corpus_in_any_locale(tmp_path, monkeypatch):
+    mentions = "1\t0\t5\tfever\tX\tEX:13\n1\t6\t7\tβ\tX\t-\n"
+    (tmp_path / "c.txt").write_text(f"1|t|fever β\n{mentions}", "utf-8")
+    monkeypatch.setattr("sys.stdout", out := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    assert status_of("--levels", 0, "--normalisers", "cosine", corpus=tmp_path / "c.txt") == 0
+    assert "line 3 ('β')" in out.buffer.getvalue().decode()
 
 
 @pytest.mark.parametrize(

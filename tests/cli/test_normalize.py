@@ -90,3 +90,27 @@ def test_bad_lists_give_one_message(tmp_path, capsys, content, message):
     assert status_of(TERMS, "--mentions", tmp_path / "m.csv") == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("--corpus", EXAMPLE / "test.txt", "--top", 3), "--top goes with --mentions"),
+        (("--mentions", EXAMPLE / "mentions.txt", "--types", "Disease"), "go with --corpus"),
+        (("--mentions", EXAMPLE / "mentions.txt", "--problems", "p.csv"), "go with --corpus"),
+        (("--save", "n.npz", "--output", "o.csv"), "--output goes with"),
+        (("--mentions", "absent.txt", "--normaliser", "bert"), "must be one of boolean"),
+    ],
+)
+def test_options_that_would_do_nothing_are_refused(
+    tmp_path, monkeypatch, capsys, arguments, message
+):
+    monkeypatch.chdir(tmp_path)
+    assert status_of(TERMS, *arguments) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_training_that_is_not_used_is_noted(capsys):
+    options = ("--mentions", EXAMPLE / "mentions.txt", "--train", EXAMPLE / "train.txt")
+    assert status_of(TERMS, *options, "--normaliser", "boolean") == 0
+    assert "Nothing is learnt from the training mentions by boolean." in capsys.readouterr().err

@@ -31,6 +31,13 @@ def test_scores_go_to_standard_output_and_absent_words_stay_empty(capsys):
     assert "Scored 3 of 4 pairs on 19 words." in err
 
 
+def test_carried_columns_keep_their_numbers_and_hold_no_formula(folder, capsys):
+    (folder / "pairs.csv").write_text("headword,synonym,self,=A1\ndog,bird,-0.50,-x\ndog,cat,,-1\n")
+    assert status_of("pairs.csv", "corpus.txt") == 0
+    rows = [line.split(",")[2:4] for line in capsys.readouterr().out.splitlines()]
+    assert rows == [["self", "'=A1"], ["-0.50", "'-x"], ["", "'-1"]]
+
+
 def test_a_spreadsheets_file_gives_the_same_scores(folder):
     saved = "My pairs\n\n" + PAIRS.replace("headword,synonym", "Headword,SYNONYM") + ",\n"
     (folder / "saved.csv").write_text(saved.replace(",", ";"), "utf-8-sig", newline="\r\n")

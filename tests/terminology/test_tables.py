@@ -217,6 +217,7 @@ def test_missing_files_and_limits(write, read, tmp_path, monkeypatch):
 )
 def test_exports_hold_no_formula_and_read_back(tmp_path_factory, terms, kind):
     path = tmp_path_factory.mktemp("export") / f"t.{kind}"
+    terms = [*terms, "gout"]
     write_table(pd.DataFrame({"concept": "c", "term": terms}), path)
     saved = pd.read_csv(path, sep={"csv": ",", "tsv": "\t"}[kind], dtype=str, keep_default_na=False)
     assert not saved.term.str.match(r"\s*[=+\-@]|\t").any()

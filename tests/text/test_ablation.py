@@ -78,6 +78,12 @@ def test_the_plot_shows_the_experiments_and_the_fitted_curve(lexicon):
     assert needing.lines[1].get_ydata()[50] == pytest.approx(1 / (1 + gamma), abs=0.005)
 
 
+def test_without_levels_there_is_no_empty_panel_and_idle_training_is_noted(lexicon):
+    result = text.ablate(lexicon, TEST, training=TRAIN, normalisers="cosine", levels=0)
+    assert len(text.plot_ablation(result).axes) == 1
+    assert "Nothing is learnt from the training mentions by cosine." in result.notes
+
+
 def test_training_on_the_test_documents_is_pointed_out(lexicon):
     result = text.ablate(lexicon, TEST, training=[TRAIN, TEST], normalisers="learned", levels=0)
     assert result.warnings == ["The scores are too high, as training also has 10 test documents."]

@@ -50,6 +50,37 @@ def test_saved_forms_read_alike(tmp_path):
     assert [m[:4] for m in zipped.mentions] == [m[:4] for m in expected[0].mentions]
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("\n", " \n"), ("\n", "\t\t\n"), ("a|Wilson disease", "a|Wilson\xa0disease")],
+)
+def test_padding_and_other_spaces_leave_the_offsets_right(tmp_path, old, new):
+    corpus = read(tmp_path, PUBTATOR.replace(old, new))
+    assert corpus.problems == []
+    assert corpus.documents[0].text[32:34] == "WD"
+
+
+def test_a_space_after_the_title_stays_if_the_offsets_count_it(tmp_path):
+    corpus = read(tmp_path, "1|t|Gout \n1|a|Piles\n1\t6\t11\tPiles\tX\tD2\n")
+    assert (corpus.documents[0].text, corpus.problems) == ("Gout  Piles", [])
+
+
+def test_a_document_in_two_files_is_reported_but_a_shared_name_is_not(tmp_path):
+    contents = {"a": PUBTATOR, "b": "7|t|Gout\n7\t0\t4\tGout\tX\tD1\n", "c": PUBTATOR}
+    for name, content in contents.items():
+        (tmp_path / name).write_text(content)
+    corpus = text.read_corpus(tmp_path / name for name in contents)
+    assert corpus.problems == [("c", 3, "repeated document", "7")]
+
+
+def test_wrong_arguments_are_named(tmp_path, lexicon):
+    corpus = read(tmp_path, PUBTATOR)
+    with pytest.raises(InputError, match="paths of a corpus, but got Corpus"):
+        text.read_corpus(corpus)
+    with pytest.raises(InputError, match="what read_corpus returns"):
+        text.examples_of(tmp_path / "corpus.txt", lexicon)
+
+
 def test_bad_offsets_and_identifiers_are_counted_with_their_lines(tmp_path, lexicon):
     corpus = read(tmp_path, PUBTATOR.replace("16\t30", "17\t31").replace("MESH:D2", "D9"))
     examples, problems = text.examples_of(corpus, lexicon)
@@ -102,6 +133,24 @@ def test_brat_with_references_gaps_and_crlf_offsets(tmp_path):
     assert corpus.mentions[0][:4] == ("left lung", ((6, 10), (21, 25)), "Organ", ("FMA:7310",))
     assert [problem[:3] for problem in corpus.problems] == [("a.ann", 3, "offsets")]
     assert text.read_corpus(tmp_path / "a.txt").mentions == corpus.mentions
+
+
+def test_brat_as_windows_and_editors_leave_it(tmp_path):
+    (tmp_path / "A.TXT").write_bytes(b"Note\r\nleft lung")
+    (tmp_path / "A.ANN").write_bytes(b"T1\tOrgan 10 14\tlung \t\r\nT2\tSide 5 10\tleft \r\n")
+    (tmp_path / "new.txt").write_text("Not annotated yet.")
+    (tmp_path / ".backups").mkdir()
+    (tmp_path / ".backups" / "A.ann").touch()
+    corpus = text.read_corpus(tmp_path)
+    assert [document.text for document in corpus.documents] == ["Note\nleft lung"]
+    assert [mention.text for mention in corpus.mentions] == ["lung", "left "]
+    assert corpus.problems == []
+    assert corpus.notes == [
+        "Read CRLF as one character, as the offsets do, in 1 text: A.",
+        f"{tmp_path}: left out 1 text with no .ann file: new.txt.",
+    ]
+    for name in ("A.TXT", "A.ANN"):
+        assert text.read_corpus(tmp_path / name).documents == corpus.documents
 
 
 @pytest.mark.parametrize(

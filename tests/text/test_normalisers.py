@@ -227,11 +227,64 @@ def test_damaged_pickled_and_newer_files_are_refused(lexicon, tmp_path, monkeypa
 
 @pytest.mark.parametrize(
     ("mentions", "top", "message"),
-    [(["a", None], 1, "Mention 2 must be text"), (["a" * 1001], 1, "limit"), (["a"], 0, "top")],
+    [
+        (["a", None], 1, "Mention 2 must be text"),
+        (["a" * 1001], 1, "limit"),
+        (["a"], 0, "top"),
+        (["a"], 1.5, "top"),
+        (pd.DataFrame({"mention": ["a"]}), 1, "one column of text, not a DataFrame"),
+        (None, 1, "must be a list"),
+    ],
 )
 def test_bad_mentions(lexicon, mentions, top, message):
     with pytest.raises(InputError, match=message):
         text.normalize(Constant(lexicon), mentions, top=top)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda lexicon: text.normalize("cosine", ["a"]), "from build_normaliser"),
+        (lambda lexicon: text.evaluate(Constant(lexicon), ([], [])), "examples must be a list"),
+        (lambda lexicon: text.build_normaliser("learned", lexicon, "a.txt"), "training must be"),
+        (lambda lexicon: text.build_normaliser("cosine", lexicon, seed=0.5), "seed must be"),
+    ],
+)
+def test_wrong_arguments_are_named(lexicon, call, message):
+    with pytest.raises(InputError, match=message):
+        call(lexicon)
+
+
+def test_a_terminology_may_be_given_by_its_path():
+    cosine = text.build_normaliser("cosine", EXAMPLE / "terminology.csv")
+    assert first(cosine, "heart attack") == "EX:01"
+
+
+def test_a_query_changes_neither_the_index_nor_another_querys_answer(lexicon):
+    queries = [Query(each) for each in ("zzz heart", "", "yyy zzz renal stones", "heart attack")]
+    together = text.build_normaliser("cosine", lexicon).rank(queries, 3)
+    cosine = text.build_normaliser("cosine", lexicon)
+    assert [cosine.rank([query], 3)[0] for query in queries] == together
+    assert [cosine.rank([query], 1)[0] for query in queries] == [each[:1] for each in together]
+    assert together[3][0].score == pytest.approx(1)
+    assert "zzz" not in cosine.index.vocabulary
+
+
+def returning(lexicon, ranked):
+    return type("Mine", (text.Normaliser,), {"rank": lambda *_: ranked})(lexicon)
+
+
+@pytest.mark.parametrize("ranked", [None, [], [None], [["EX:01"]], [Match("EX:01", 1, "a")]])
+def test_a_plug_in_that_returns_the_wrong_shape_is_told_so(lexicon, ranked):
+    with pytest.raises(InputError, match=r"Mine\.rank must"):
+        text.normalize(returning(lexicon, ranked), ["a"])
+
+
+def test_a_plug_in_may_give_another_identifier_of_the_concept():
+    lexicon = Lexicon(["D1"], ["gout"], np.array([0]), np.array([True]), {"OMIM:5": "D1"})
+    ranked = [[Match(each, 1, "gout")] for each in ("MESH:D1", "OMIM:5", "D2")]
+    table = text.normalize(returning(lexicon, ranked), ["a", "b", "c"])
+    assert table.concept.tolist() == ["D1", "D1", "D2"]
 
 
 def test_without_the_extra_the_command_says_what_to_install():

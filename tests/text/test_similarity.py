@@ -115,6 +115,14 @@ def test_files_as_saved_give_the_same_scores(index, tmp_path):
     assert saved.words == len(TEXT.split())
 
 
+def test_paths_may_start_at_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "corpus.txt").write_text(TEXT)
+    (tmp_path / "pairs.csv").write_text("headword,synonym\ndog,bird\n")
+    table = score_pairs(index_corpus("~/corpus.txt"), "~/pairs.csv")
+    assert table.similarity.tolist() == pytest.approx([1])
+
+
 def test_a_table_keeps_its_columns_and_labels(index):
     given = pd.DataFrame({"Term": ["dog"], "concept": ["cat"], "score": [7]}, ["first"])
     table = score_pairs(index, given)

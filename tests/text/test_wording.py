@@ -76,6 +76,9 @@ def test_mentions_define_short_forms_that_the_letters_alone_do_not():
     [
         ("breast and/or ovarian cancer", ["breast cancer", "ovarian cancer"]),
         ("skin, lung, and bone tumors", ["skin tumors", "lung tumors", "bone tumors"]),
+        ("Breast And Ovarian Cancer", ["Breast Cancer", "Ovarian Cancer"]),
+        ("breast & ovarian cancer", ["breast cancer", "ovarian cancer"]),
+        ("CYSTS OF LIVER OR LEFT LUNG", ["CYSTS OF LIVER", "CYSTS OF LEFT LUNG"]),
         ("cleft lip/palate", ["cleft lip", "cleft palate"]),
         ("cysts of the liver or spleen", ["cysts of the liver", "cysts of the spleen"]),
         ("gout and cleft lip", ["gout", "cleft lip"]),

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from synestimate.errors import InputError
 from synestimate.terminology.files import File
-from synestimate.terminology.log import counted
+from synestimate.terminology.log import counted, some
 from synestimate.text.corpora.documents import (
     Corpus,
     Document,
     Mention,
     Span,
+    fits_better,
     offset_problems,
     parse_span,
 )
@@ -23,17 +24,35 @@ _OTHER_KINDS = re.compile(r"[REAM#]\S*|\*")
 
 def read_brat(annotations: Sequence[Path], root: Path, encoding: str) -> Corpus:
     """Read .ann files, each beside its text; they are named by their paths from `root`."""
-    documents, unused = [], 0
+    documents, converted, unused = [], [], 0
     for path in annotations:
         name = path.relative_to(root)
-        text = _content(path.with_suffix(".txt"), encoding)
+        text = _content(beside(path, ".txt"), encoding)
         mentions, others = _mentions(_content(path, encoding), name.as_posix())
-        documents.append(Document(name.with_suffix("").as_posix(), text, mentions))
+        document = Document(name.with_suffix("").as_posix(), text, mentions)
+        # A checkout on Windows changes the line ends, and not the offsets.
+        if fits_better(original := text.replace("\r\n", "\n"), document):
+            document = document._replace(text=original)
+            converted.append(document.id)
+        documents.append(document)
         unused += others
-    amount = counted(unused, "line")
-    notes = [f"Did not use {amount} of BRAT relations, events, attributes and notes."]
+    notes = []
+    if unused:
+        amount = counted(unused, "line")
+        notes.append(f"Did not use {amount} of BRAT relations, events, attributes and notes.")
+    if converted:
+        amount = counted(len(converted), "text")
+        notes.append(
+            f"Read CRLF as one character, as the offsets do, in {amount}: {some(converted)}."
+        )
     problems = [problem for document in documents for problem in offset_problems(document)]
-    return Corpus(documents, problems, notes if unused else [])
+    return Corpus(documents, problems, notes)
+
+
+def beside(path: Path, suffix: str) -> Path:
+    """The file of the same name with this ending, which may be in capitals."""
+    lower, upper = path.with_suffix(suffix), path.with_suffix(suffix.upper())
+    return upper if upper.exists() and not lower.exists() else lower
 
 
 def _content(path: Path, encoding: str) -> str:

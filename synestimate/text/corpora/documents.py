@@ -1,5 +1,6 @@
 """What a corpus reader returns."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,6 +9,8 @@ from synestimate.errors import InputError
 from synestimate.terminology.log import counted, some
 
 Span = tuple[int, int]
+
+_SPACE = re.compile(r"\s")
 
 
 class Mention(NamedTuple):
@@ -73,14 +76,22 @@ def parse_span(start: str, end: str, where: str) -> Span:
 
 
 def offset_problems(document: Document) -> list[Problem]:
+    """One kind of space is as good as another, since annotation tools write them all alike."""
     problems = []
     for mention in document.mentions:
         found = " ".join(document.text[start:end] for start, end in mention.spans)
         past_end = any(end > len(document.text) for _, end in mention.spans)
-        if past_end or found.replace("\n", " ") != mention.text:
+        if past_end or _SPACE.sub(" ", found) != _SPACE.sub(" ", mention.text):
             detail = f"{mention.text!r} against {found[:80]!r}"
             problems.append(Problem(mention.file, mention.line, "offsets", detail))
     return problems
+
+
+def fits_better(text: str, document: Document) -> bool:
+    """Whether the offsets were counted on this text, and not on the one that the file has now."""
+    if text == document.text:
+        return False
+    return len(offset_problems(document._replace(text=text))) < len(offset_problems(document))
 
 
 def describe_problems(problems: Sequence[Problem]) -> list[str]:

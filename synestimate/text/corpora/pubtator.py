@@ -12,6 +12,7 @@ from synestimate.text.corpora.documents import (
     Document,
     Mention,
     Problem,
+    fits_better,
     offset_problems,
     parse_span,
 )
@@ -81,7 +82,12 @@ def _identifiers(cell: str) -> tuple[str, ...]:
 def _finish(drafts: list[_Draft], file: File) -> tuple[list[Document], list[Problem]]:
     documents, problems, seen = [], [], set()
     for draft in drafts:
-        documents.append(Document(draft.id, " ".join(draft.passages), tuple(draft.mentions)))
+        document = Document(draft.id, " ".join(draft.passages), tuple(draft.mentions))
+        # Editors and spreadsheets pad lines, which would shift everything after the title.
+        unpadded = " ".join(passage.rstrip() for passage in draft.passages)
+        documents.append(
+            document._replace(text=unpadded) if fits_better(unpadded, document) else document
+        )
         if draft.id in seen:
             problems.append(Problem(str(file), draft.line, "repeated document", draft.id))
         seen.add(draft.id)

@@ -10,7 +10,7 @@ from synestimate.terminology.files import File
 from synestimate.terminology.limits import check_limit
 from synestimate.terminology.log import counted, some
 from synestimate.terminology.options import Location
-from synestimate.text.corpora.brat import read_brat
+from synestimate.text.corpora.brat import beside, read_brat
 from synestimate.text.corpora.documents import Corpus, Problem
 from synestimate.text.corpora.pubtator import read_pubtator
 from synestimate.text.limits import MAX_CORPUS_BYTES
@@ -40,22 +40,29 @@ def read_corpus(
 def _read(path: Path, encoding: str) -> Corpus:
     if path.is_dir():
         return _read_folder(path, encoding)
-    if path.suffix == ".ann" or (path.suffix == ".txt" and path.with_suffix(".ann").is_file()):
-        return read_brat([path.with_suffix(".ann")], path.parent, encoding)
+    if path.suffix.lower() == ".ann":
+        return read_brat([path], path.parent, encoding)
+    if path.suffix.lower() == ".txt" and beside(path, ".ann").is_file():
+        return read_brat([beside(path, ".ann")], path.parent, encoding)
     file = File(path, encoding)
     check_limit(path.stat().st_size, MAX_CORPUS_BYTES, f"bytes in {file}")
     return read_pubtator(file)
 
 
 def _read_folder(folder: Path, encoding: str) -> Corpus:
+    # Hidden folders hold editors' backups, such as .ipynb_checkpoints.
+    visible = [
+        each
+        for each in sorted(folder.rglob("*"))
+        if not any(part.startswith(".") for part in each.relative_to(folder).parts)
+    ]
     annotations, texts = (
-        sorted(each for each in folder.rglob(pattern) if not each.name.startswith("."))
-        for pattern in ("*.ann", "*.txt")
+        [each for each in visible if each.suffix.lower() == suffix] for suffix in (".ann", ".txt")
     )
     if not annotations:
         raise InputError(f"{folder} holds no .ann file. Name PubTator files one by one.")
     corpus = read_brat(annotations, folder, encoding)
-    if bare := [t.relative_to(folder) for t in texts if not t.with_suffix(".ann").exists()]:
+    if bare := [t.relative_to(folder) for t in texts if not beside(t, ".ann").exists()]:
         amount = counted(len(bare), "text")
         corpus.notes.append(f"{folder}: left out {amount} with no .ann file: {some(bare)}.")
     return corpus
