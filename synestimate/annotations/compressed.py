@@ -26,6 +26,13 @@ class Concepts:
     labels: NDArray[np.object_]
     multiset_of: NDArray[np.int64]
 
+    def covered_by(self, patterns: NDArray[np.bool_]) -> sparse.csr_array:
+        """(multisets, sources) bool: a source has a concept if it lists any of its terms."""
+        return (self.multisets @ sparse.csr_array(patterns)).astype(bool)
+
+    def count_by_source(self, patterns: NDArray[np.bool_]) -> NDArray[np.int64]:
+        return self.counts @ self.covered_by(patterns)
+
 
 @dataclass(frozen=True, eq=False)
 class Annotations:

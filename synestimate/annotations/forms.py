@@ -10,6 +10,7 @@ from synestimate.annotations.arrays import array_listings, one_per_row
 from synestimate.annotations.compress import compress
 from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.listings import Listings
+from synestimate.annotations.saved_file import saved_files
 from synestimate.annotations.strata_column import StrataColumn
 from synestimate.annotations.terms import term_listings
 from synestimate.annotations.wide import wide_listings
@@ -104,6 +105,11 @@ def read_listings(
         _refuse([name for name in options.changed() if name not in _WITHOUT_TERMS], "an array")
         listings = array_listings(data, concepts, counts, source_names, options.choice, log)
     else:
+        if saved := saved_files(data):
+            raise InputError(
+                f"{saved[0]} looks like a saved fit, and a table is needed. Give a fit by itself "
+                "to assess, backtest, check or report, or open it with se.load."
+            )
         _refuse([] if source_names is None else ["source_names"], "a table")
         if concepts is not None or counts is not None:
             data = _with_columns(data, per_row, options, log)

@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.forms import tabulate, why_no_estimate
 from synestimate.annotations.overlap import shared_counts
 
@@ -70,7 +68,9 @@ def inspect(data: Any, **keywords: Any) -> Inspection:
         "closest": np.where(others.any(axis=1), names[others.argmax(axis=1)], ""),
         "shared": others.max(axis=1) / shared.diagonal(),
     }
-    table = pd.DataFrame(_concepts_per_source(annotations) | columns, names)
+    if annotations.concepts is not None:
+        columns = {"concepts": annotations.concepts.count_by_source(patterns)} | columns
+    table = pd.DataFrame(columns, names)
     everyone = annotations.reading.index
     table = pd.concat(
         [table[c].reindex(everyone, fill_value="" if c == "closest" else 0) for c in table], axis=1
@@ -91,10 +91,3 @@ def counts_text(table: pd.DataFrame) -> str:
     """A table of counts by source, for a terminal."""
     cells = table.map(lambda cell: cell if isinstance(cell, str) else f"{cell:,}")
     return cells.rename_axis(index=None, columns=table.index.name).to_string()
-
-
-def _concepts_per_source(annotations: Annotations) -> dict[str, Any]:
-    if (concepts := annotations.concepts) is None:
-        return {}
-    covers = (concepts.multisets @ sparse.csr_array(annotations.patterns)).astype(bool)
-    return {"concepts": concepts.counts @ covers}

@@ -17,7 +17,9 @@ _DENSE_CELLS = 100_000
 def shared_counts(patterns: NDArray[np.bool_], counts: NDArray[np.int64]) -> NDArray[np.int64]:
     """(sources, sources): what each two sources both list, with their sizes on the diagonal."""
     if patterns.size <= _DENSE_CELLS:
-        return (patterns.T * counts) @ patterns
+        # Floats use BLAS, and are exact up to the limit on counts.
+        rows = patterns.astype(float)
+        return ((rows.T * counts) @ rows).astype(np.int64)
     listed = sparse.csr_array(patterns)
     return (listed.T @ listed.multiply(counts[:, None])).toarray()
 

@@ -45,10 +45,9 @@ def without_source(data: Annotations, source: int, *, within: bool = False) -> A
 
 
 def concepts_as_items(data: Annotations) -> Annotations:
-    """The capture table of concepts: a source has one if it lists any of its terms."""
+    """The capture table of concepts."""
     assert data.concepts is not None
-    covered = data.concepts.multisets @ data.patterns.astype(np.int64) > 0
-    rows = sparse.csr_array(covered.astype(np.int64))
+    rows = data.concepts.covered_by(data.patterns).astype(np.int64).sorted_indices()
     return compress(Listings(data.sources, rows, data.concepts.counts), Log())
 
 

@@ -5,13 +5,15 @@ from typing import Any
 import pandas as pd
 
 from synestimate.annotations import Annotations
-from synestimate.checks.estimators import LOG_LINEAR_SOURCES, Task, side_by_side
+from synestimate.checks.estimators import LIMITS, LOG_LINEAR_SOURCES, Task, side_by_side
+from synestimate.errors import InputError
 from synestimate.inference.cautions import SIZE_PRIOR_CAUTION
 from synestimate.inference.result import Fit
 from synestimate.model.totals import observed_totals
 from synestimate.progress import Report
 
 _NOTABLE_SPREAD = 1.5
+_NOTABLE_RISE = 1.25
 
 
 def assess(
@@ -20,12 +22,13 @@ def assess(
     """Estimate one total in every way: a row for each estimator, and for their `consensus`.
 
     The columns are estimate, lower and upper; they are NaN where an estimator does not apply.
-    `attrs` holds the `total`, its `observed` and `at_least`, each model's `elbo`, and `warnings`.
+    `attrs` holds the `total`, its `observed` and `at_least`, the `level`, each model's `elbo`, and
+    `warnings`.
 
     Args:
-        data: as for `fit`; or a `Fit`, which then stands for its own model.
+        data: as for `fit`; or a `Fit` or its file, which then stands for its own model.
         total: "pairs" (the default) or "concepts"; "items" for a table without concepts.
-        keywords: those of `fit`, but for `model`, `size_prior` and `method`.
+        keywords: those of `fit`, but for `model`, `size_prior`, `method` and `strata`.
     """
     task = Task.given(data, keywords)
     name = task.total(total)
@@ -37,12 +40,20 @@ def assessment(data: Annotations, fits: dict[str, Fit], total: str, level: float
     best = best_fitting(fits)
     table.attrs = {
         "total": total,
+        "level": level,
         "observed": observed_totals(best.table)[total],
         "at_least": min(best.at_least[total], float(table.estimate["consensus"])),
         "elbo": {name: one.elbo for name, one in fits.items()},
-        "warnings": _warnings(data, fits, table.estimate[list(fits)]),
+        "warnings": _warnings(data, fits, table.estimate),
     }
     return table
+
+
+def as_assessment(table: Any) -> pd.DataFrame:
+    """A table from `assess`, even if it has been written to a file and read back."""
+    if not isinstance(table, pd.DataFrame) or not set(LIMITS) <= set(table.columns):
+        raise InputError("Expected a table from se.assess.")
+    return table.set_index("estimator") if "estimator" in table else table
 
 
 def best_fitting(fits: dict[str, Fit]) -> Fit:
@@ -53,13 +64,19 @@ def best_fitting(fits: dict[str, Fit]) -> Fit:
     return max(whole, key=lambda one: one.elbo or 0)
 
 
-def _warnings(data: Annotations, fits: dict[str, Fit], estimates: pd.Series) -> list[str]:
-    warnings = list(data.warnings)
+def _warnings(data: Annotations, fits: dict[str, Fit], all_estimates: pd.Series) -> list[str]:
+    warnings, estimates = list(data.warnings), all_estimates[list(fits)]
     if (spread := estimates.max() / estimates.min()) > _NOTABLE_SPREAD:
         warnings.append(
             f"The models disagree by a factor of {spread:.1f}, from {estimates.min():,.0f} "
             f"({estimates.idxmin()}) to {estimates.max():,.0f} ({estimates.idxmax()}). Quote the "
             "consensus with its interval, and not one model's."
+        )
+    if all_estimates["consensus"] > _NOTABLE_RISE * estimates.max():
+        raiser = all_estimates[["chao", "log_linear"]].idxmax()
+        warnings.append(
+            "The consensus is well above every model's estimate, so it rests on one classical "
+            f"estimator ({raiser}) and on how far the models' intervals reach."
         )
     if len(data.sources) > LOG_LINEAR_SOURCES:
         merged = len(data.sources) - LOG_LINEAR_SOURCES + 1

@@ -1,6 +1,6 @@
 """`backtest`: each source in turn is the whole population, whose size the others must estimate."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,8 +16,10 @@ from synestimate.inference import options
 from synestimate.inference.workers import run_all
 from synestimate.progress import Report, reporter
 from synestimate.terminology.log import some
+from synestimate.terminology.sources import as_names
 
 FEWEST_OVERLAPS = 20
+MAIN_COLUMNS = ["truth", "observed", "at_least", "consensus", "lower", "upper"]
 _PREFIXES = {"pairs": "", "items": "", "concepts": "concepts_"}
 
 
@@ -34,6 +36,7 @@ def backtest(
     model), `default_at_least` (of the default one), `consensus` with `lower` and `upper`, and each
     estimator of `assess` with its own `_lower` and `_upper`. The same names after `concepts_` are
     for concepts. A source that cannot be tested has the reason under `skipped`.
+    `attrs` holds the `level`, and the `warnings` about the input.
 
     Args:
         data: as for `assess`.
@@ -42,9 +45,7 @@ def backtest(
     """
     task, report = Task.given(data, keywords), reporter(progress)
     sources = task.data.sources
-    names = [hold_out] if isinstance(hold_out, str) else list(dict.fromkeys(hold_out or sources))
-    if unknown := [str(name) for name in names if name not in sources]:
-        raise InputError(f"There is no source {some(unknown)}; there are {some(sources, 20)}.")
+    names = list(sources) if hold_out is None else _held_out(hold_out, sources)
     each = replace(task, workers=1, known=None)
     workers, rows = min(task.workers or cpu_count(), len(names)), []
     report(f"Backtest: {len(task.models)} models for each of {len(names)} sources")
@@ -52,11 +53,25 @@ def backtest(
         rows.append(row)
         report(f"Backtest: source {len(rows)} of {len(names)} is done")
     estimators = [*task.models, *CLASSICAL]
-    columns = ["truth", "observed", "at_least", "consensus", "lower", "upper", *estimators]
+    columns = [*MAIN_COLUMNS, *estimators]
     columns += ["default_at_least", *(f"{name}_{end}" for name in estimators for end in LIMITS[1:])]
     if task.data.concepts is not None:
         columns += [_PREFIXES["concepts"] + name for name in columns]
-    return pd.DataFrame(rows, pd.Index(names, name="source"), [*columns, "skipped"])
+    table = pd.DataFrame(rows, pd.Index(names, name="source"), [*columns, "skipped"])
+    table.attrs = {"level": task.level, "warnings": list(task.data.warnings)}
+    return table
+
+
+def _held_out(given: Any, sources: tuple[str, ...]) -> list[str]:
+    """Names match in any letter case, as they do in `exclude`."""
+    spelt = {name.casefold(): name for name in sources} | {name: name for name in sources}
+    asked = as_names(given if isinstance(given, Collection) else [given])
+    names = [spelt.get(name) or spelt.get(name.casefold(), name) for name in asked]
+    if unknown := [name for name in names if name not in sources]:
+        raise InputError(f"There is no source {some(unknown)}; there are {some(sources, 20)}.")
+    if not names:
+        raise InputError("`hold_out` names no source.")
+    return list(dict.fromkeys(names))
 
 
 def _one_source(task: Task, source: int) -> dict[str, Any]:
@@ -64,13 +79,12 @@ def _one_source(task: Task, source: int) -> dict[str, Any]:
     others = (data.patterns.sum(axis=1) - 1) * listed
     row = {"truth": data.source_sizes[source], "observed": data.pattern_counts @ (others > 0)}
     if data.concepts is not None:
-        for name, counted in (("truth", listed), ("observed", others > 0)):
-            has_any = data.concepts.multisets @ counted.astype(np.int64) > 0
-            row[_PREFIXES["concepts"] + name] = data.concepts.counts @ has_any
+        truth, observed = data.concepts.count_by_source(np.column_stack([listed, others > 0]))
+        row |= {"concepts_truth": truth, "concepts_observed": observed}
     if len(data.sources) < 3:
         return row | {"skipped": "a backtest needs three sources"}
     if (overlaps := data.pattern_counts @ (others > 1)) < FEWEST_OVERLAPS:
-        reason = f"two others list only {overlaps} of its entries, and {FEWEST_OVERLAPS} are needed"
+        reason = f"two others list {overlaps} of its entries, and {FEWEST_OVERLAPS} are needed"
         return row | {"skipped": f"too little overlap: {reason}"}
 
     rest = without_source(data, source, within=True)
@@ -90,6 +104,20 @@ def _columns_of(estimator: str) -> list[str]:
     return [estimator, f"{own}lower", f"{own}upper"]
 
 
+def as_backtest(table: Any) -> pd.DataFrame:
+    """A table from `backtest`, even if it has been written to a file and read back."""
+    if not isinstance(table, pd.DataFrame) or not {*MAIN_COLUMNS, "skipped"} <= set(table.columns):
+        raise InputError("Expected a table from se.backtest.")
+    if "source" in table:
+        table = table.astype({"source": "str"}).set_index("source")
+    return table.assign(skipped=table.skipped.astype("str").fillna(""))
+
+
+def tested_sources(table: Any) -> pd.DataFrame:
+    table = as_backtest(table)
+    return table[table.skipped == ""]
+
+
 def summarise_backtest(table: pd.DataFrame, total: str = "pairs") -> pd.DataFrame:
     """A row for each estimator, over the sources that were tested.
 
@@ -97,9 +125,9 @@ def summarise_backtest(table: pd.DataFrame, total: str = "pairs") -> pd.DataFram
     count the cases in which the estimate was too high, and the interval held the truth.
     """
     prefix = _PREFIXES[options.one_of("total", total, *_PREFIXES)]
-    if f"{prefix}truth" not in table:
+    tested = tested_sources(table).filter(regex=f"^{prefix}")
+    if f"{prefix}truth" not in tested:
         raise InputError(f"This table is not a backtest of {total}.")
-    tested = table[table.skipped.fillna("") == ""].filter(regex=f"^{prefix}")
     tested = tested.rename(columns=lambda name: name.removeprefix(prefix))
     estimators = [
         name.removesuffix("_lower")

@@ -17,6 +17,7 @@ from synestimate.inference.result import Fit
 from synestimate.model.logit import LogitPrior
 from synestimate.model.priors import Prior
 from synestimate.progress import Report, reporter
+from synestimate.saved import fit_or_data
 
 MODELS = {
     "mixture": {"method": "variational"},
@@ -50,13 +51,12 @@ class Task:
     def given(cls, data: Any, keywords: dict[str, Any]) -> "Task":
         if varied := {"model", "size_prior", "method"} & set(keywords):
             raise InputError(f"Every model is fitted, so leave out {', '.join(sorted(varied))}.")
-        known = data if isinstance(data, Fit) else None
-        if known is not None:
-            if fixed := {"prior", "concept_classes", "term_classes"} & set(keywords):
-                raise InputError(f"The fit already sets {', '.join(sorted(fixed))}.")
-            data, keywords = known.data, {"level": known.level, "seed": known.seed} | keywords
-            keywords["prior"] = known.prior
         reading = dict(keywords)
+        data, known = fit_or_data(data, reading.pop("strata", None)), None
+        if isinstance(data, Fit):
+            refuse_with_fit(reading, *(set(_FITTING) - {"prior"}), "level", "workers")
+            known, data = data, data.whole
+            reading = {"level": known.level, "seed": known.seed, "prior": known.prior} | reading
         fitting = {name: reading.pop(name) for name in _FITTING if name in reading}
         level = options.between("level", reading.pop("level", 0.95), 0, 1)
         workers = reading.pop("workers", None)
@@ -87,11 +87,15 @@ class Task:
         return options.one_of("total", choices[0] if asked is None else asked, *choices)
 
 
+def refuse_with_fit(keywords: Mapping[str, Any], *allowed: str) -> None:
+    if fixed := sorted(set(keywords).difference(allowed)):
+        raise InputError(f"The fit already sets {', '.join(fixed)}.")
+
+
 def model_name(fitted: Fit) -> str:
     if isinstance(fitted.prior, LogitPrior):
         return "logit"
-    own_gamma = "_per_class" * (fitted.size_prior == "per_class")
-    return ("two_stage" if fitted.structure.two_stage else "mixture") + own_gamma
+    return fitted.model + "_per_class" * (fitted.size_prior == "per_class")
 
 
 def _own_part(prior: Any, model: str) -> Any:

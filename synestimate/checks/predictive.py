@@ -7,6 +7,7 @@ from synestimate.inference.export import posterior_predictive
 from synestimate.inference.result import Fit
 from synestimate.inference.workers import one_thread
 from synestimate.model.replicates import SIZE_BINS, observed_statistics
+from synestimate.saved import one_fit
 
 
 def check_fit(fit: Fit) -> pd.DataFrame:
@@ -16,6 +17,7 @@ def check_fit(fit: Fit) -> pd.DataFrame:
     each two. `z` is the gap in predictive standard deviations, and `outside` says that the count
     lies outside the predictive interval, which is at the fit's level.
     """
+    fit = one_fit(fit)
     with one_thread():
         predicted = posterior_predictive(fit)
     observed, sources = observed_statistics(fit.table), fit.data.sources

@@ -11,8 +11,7 @@ from joblib import cpu_count
 from synestimate.annotations import Annotations
 from synestimate.annotations.forms import why_no_estimate
 from synestimate.annotations.reshape import without_source, without_typos
-from synestimate.checks.estimators import LIMITS
-from synestimate.errors import InputError
+from synestimate.checks.estimators import LIMITS, refuse_with_fit
 from synestimate.inference import options
 from synestimate.inference.fitting import fit
 from synestimate.inference.outlook import Stock, limits
@@ -24,6 +23,8 @@ from synestimate.model.priors import Prior
 from synestimate.model.structure import Floats
 from synestimate.model.totals import main_total
 from synestimate.progress import Report, reporter
+from synestimate.saved import fit_or_data
+from synestimate.terminology.log import some
 
 _PRIOR_FACTOR = 2.0
 _MOST_LEFT_OUT = 20
@@ -48,29 +49,37 @@ def sensitivity(
     The changes are leaving out each of the 20 largest sources, wider and narrower priors, a floor
     on detection, and typos. Each refit starts from the best solution and keeps its size, so that
     the luck of a new search is not taken for an effect. A row is NaN if no estimate is left.
+    `attrs` holds `warnings`.
 
     Args:
-        data: a `Fit`, or what `fit` takes, with its `keywords`.
+        data: what `fit` takes, with its `keywords`; or a `Fit` or its file, with `level`, and the
+            `effort` and `draws` of refits under the logit prior.
         floors: no class of terms is taken to have less than this chance of being seen.
         typos: this share of the pairs that one source alone lists is taken to be no term at all.
     """
     floors, typos = shares("A floor", floors), shares("A share of typos", typos)
     workers = cpu_count() if workers is None else options.whole("workers", workers)
     report = reporter(progress)
-    if isinstance(data, Fit) and keywords:
-        raise InputError(f"The fit already sets {', '.join(sorted(keywords))}.")
-    base = (
-        data if isinstance(data, Fit) else fit(data, progress=report, workers=workers, **keywords)
-    )
+    base = fit_or_data(data, keywords.pop("strata", None))
+    sampling = {name: keywords[name] for name in ("effort", "draws") if name in keywords}
+    if isinstance(base, Fit):
+        refuse_with_fit(keywords, *sampling, "level")
+    else:
+        base = fit(base, progress=report, workers=workers, **keywords)
+    # The copy also leaves behind what the fit has cached, which workers would have to be sent.
+    base = replace(base, level=options.between("level", keywords.get("level", base.level), 0, 1))
 
-    cases, rows = _cases(base, typos), {}
-    refitted = run_all(_refit, [(replace(base), case) for case in cases.values()], workers)
-    for name, row in zip(cases, refitted, strict=True):
+    cases, rows, unmixed = _cases(base, typos), {}, []
+    refitted = run_all(_refit, [(base, case, sampling) for case in cases.values()], workers)
+    for name, (row, mixed) in zip(cases, refitted, strict=True):
         rows[name] = row
+        unmixed += [name] * (not mixed)
         report(f"Sensitivity: refit {len(rows)} of {len(cases)}")
     for floor in floors:
         rows[f"detection at least {100 * floor:g}%"] = _floored(base, rows["unchanged"], floor)
     table = pd.DataFrame.from_dict(rows, "index", float, LIMITS).round().rename_axis("change")
+    said = f"The chains did not converge for {some(unmixed, 10)}, so such a change may be noise."
+    table.attrs = {"warnings": [said] if unmixed else []}
     return table.assign(ratio=table.estimate / table.estimate.iloc[0])
 
 
@@ -105,17 +114,19 @@ def _widened(prior: Prior | LogitPrior, factor: float) -> Prior | LogitPrior:
     return replace(prior, **changes)
 
 
-def _refit(base: Fit, case: _Case) -> Floats:
+def _refit(base: Fit, case: _Case, sampling: dict[str, Any]) -> tuple[Floats, bool]:
+    """The estimate and its limits, and whether any chains behind them converged."""
     if why_no_estimate(case.data):
-        return np.full(3, np.nan)
+        return np.full(3, np.nan), True
     if isinstance(case.prior, Prior):
-        draws = refit(base, case.data, case.prior)
+        draws, mixed = refit(base, case.data, case.prior), True
     elif case.data is base.data and case.prior is base.prior:
-        draws = base.totals
+        draws, mixed = base.totals, base.converged
     else:
-        keywords: dict[str, Any] = {"term_classes": base.term_classes, "seed": base.seed}
-        draws = fit(case.data, prior=case.prior, workers=1, progress=False, **keywords).totals
-    return base.quantiles({0: draws[main_total(base.table)]}).to_numpy()[0]
+        keywords: dict[str, Any] = {"term_classes": base.term_classes, "seed": base.seed} | sampling
+        sampled = fit(case.data, prior=case.prior, workers=1, progress=False, **keywords)
+        draws, mixed = sampled.totals, sampled.converged
+    return base.quantiles({0: draws[main_total(base.table)]}).to_numpy()[0], mixed
 
 
 def _floored(base: Fit, unchanged: Floats, floor: float) -> Floats:
@@ -127,5 +138,6 @@ def _floored(base: Fit, unchanged: Floats, floor: float) -> Floats:
 
     free, capped = limits(base, base.outlook.evaluate(unseen)).to_numpy()
     seen = base.data.pair_count
-    estimate, lower, upper = seen + (unchanged - seen) * np.minimum(capped / free, 1)
+    shrunk = seen + (unchanged - seen) * np.minimum(capped / free, 1)
+    estimate, lower, upper = np.minimum(shrunk, seen / floor)
     return np.array([estimate, min(lower, estimate), max(upper, estimate)])

@@ -2,65 +2,67 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from synestimate.cli import comparing
-from synestimate.cli.fit import PriorSettings
-from synestimate.cli.inputs import with_input
-
-if TYPE_CHECKING:
-    from synestimate.annotations import Annotations
-
-_SHOWN = ["truth", "observed", "at_least", "consensus", "lower", "upper"]
+from synestimate.cli import model_options as shared
+from synestimate.cli.inputs import Request, with_request
+from synestimate.outputs import check_outputs
 
 
-@with_input
+@with_request
 def backtest(
-    data: "Annotations",
+    request: Request,
     hold_out: Annotated[
         list[str] | None, Option(help="Test only this source; may be repeated.", metavar="NAME")
     ] = None,
-    concept_classes: comparing.ConceptClasses = "auto",
-    term_classes: comparing.TermClasses = "auto",
-    prior: PriorSettings = None,
-    level: comparing.Level = 0.95,
-    seed: int = 0,
-    effort: comparing.Effort = 1.0,
-    workers: comparing.Workers = None,
+    concept_classes: shared.ConceptClasses = "auto",
+    term_classes: shared.TermClasses = "auto",
+    prior: shared.PriorSettings = None,
+    level: shared.Level = None,
+    seed: shared.Seed = None,
+    effort: shared.Effort = 1.0,
+    workers: shared.Workers = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="Write every estimate to this CSV or Parquet.")
     ] = None,
-    as_json: comparing.Json = False,
-    progress: comparing.Progress = True,
+    as_json: shared.Json = False,
+    progress: shared.Progress = True,
 ) -> None:
-    """Estimate each source's known size from the others, to see how far to trust each method."""
+    """Estimate each source's known size from the others, to see how far to trust each method.
+
+    FILE may be a fit saved by `fit --save`.
+    """
     from synestimate.checks import backtesting
     from synestimate.terminology.export import check_output, write_table
 
     check_output(output)
-    table = backtesting.backtest(
-        data,
-        hold_out=hold_out,
+    check_outputs([output], request.paths)
+    keywords = shared.fit_keywords(
+        concept_classes=concept_classes,
+        term_classes=term_classes,
+        prior=prior,
         level=level,
         seed=seed,
         effort=effort,
         workers=workers,
-        progress=progress,
-        **comparing.model_keywords(concept_classes, term_classes, prior),
+    )
+    table = backtesting.backtest(
+        request.read_or_load(), hold_out=hold_out, progress=progress, **keywords
     )
     if output:
         write_table(table.reset_index(), output)
-    totals = {"items": ""} if data.concepts is None else {"pairs": "", "concepts": "concepts_"}
+    totals = {"pairs": "", "concepts": "concepts_"} if "concepts_truth" in table else {"items": ""}
     summaries = {total: backtesting.summarise_backtest(table, total) for total in totals}
     if as_json:
         summary = {total: comparing.as_rows(rows) for total, rows in summaries.items()}
-        print(json.dumps({"sources": comparing.as_rows(table), "summary": summary}))
+        print(json.dumps({"sources": comparing.as_rows(table), "summary": summary} | table.attrs))
         return
-    tested, blocks = table[table.skipped == ""], []
+    tested, columns, blocks = backtesting.tested_sources(table), backtesting.MAIN_COLUMNS, []
     for total, prefix in totals.items() if len(tested) else ():
-        shown = tested[[prefix + name for name in _SHOWN]].set_axis(_SHOWN, axis=1)
+        shown = tested[[prefix + name for name in columns]].set_axis(columns, axis=1)
         blocks += [f"Each source's {total}, estimated from the others:", shown, summaries[total]]
     blocks += [f"{name} was not tested: {why}." for name, why in table.skipped.items() if why]
-    comparing.show(*blocks)
+    comparing.show(*blocks, *(f"Warning: {warning}" for warning in table.attrs["warnings"]))

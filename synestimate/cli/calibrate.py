@@ -2,12 +2,9 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
-
-from typer import Option
 
 from synestimate.cli import studies
-from synestimate.cli.fit import PriorSettings, prior_fields
+from synestimate.cli.model_options import PriorSettings, SizePrior, prior_fields
 
 
 def calibrate(
@@ -15,7 +12,7 @@ def calibrate(
     sources: int = 8,
     concept_classes: int = 2,
     term_classes: int = 1,
-    size_prior: Annotated[str, Option(help="shared (one γ) or per_class.")] = "shared",
+    size_prior: SizePrior = "shared",
     prior: PriorSettings = None,
     nuts: studies.Nuts = False,
     seed: int = 0,

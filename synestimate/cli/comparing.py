@@ -1,28 +1,11 @@
-"""What `assess` and `backtest` share: their options for fitting, and how they print."""
+"""How `assess` and `backtest` print their tables."""
 
 import json
 import textwrap
-from typing import TYPE_CHECKING, Annotated, Any
-
-from typer import Option
-
-from synestimate.cli.fit import classes, prior_fields
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
-
-ConceptClasses = Annotated[str, Option(help="H, or auto.", metavar="N")]
-TermClasses = Annotated[str, Option(help="L, or auto.", metavar="N")]
-Level = Annotated[float, Option(help="The probability that an interval holds.")]
-Effort = Annotated[float, Option(help="Scales the searches, and the limits on work.")]
-Workers = Annotated[int | None, Option(help="Cores to use; by default all.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
-Progress = Annotated[bool, Option(help="Show progress on standard error.")]
-
-
-def model_keywords(concepts: str, terms: str, prior: list[str] | None) -> dict[str, Any]:
-    sizes = {"concept_classes": classes(concepts), "term_classes": classes(terms)}
-    return sizes | {"prior": prior_fields(prior)}
 
 
 def as_rows(table: "pd.DataFrame") -> Any:

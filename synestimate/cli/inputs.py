@@ -13,6 +13,7 @@ from synestimate.errors import InputError
 
 if TYPE_CHECKING:
     from synestimate.annotations import Annotations
+    from synestimate.inference.result import Fit
 
 Command = Callable[..., None]
 
@@ -22,6 +23,37 @@ class Request(NamedTuple):
 
     data: Any
     keywords: dict[str, Any]
+
+    @property
+    def files(self) -> list[Path]:
+        return self.data if isinstance(self.data, list) else []
+
+    @property
+    def paths(self) -> list[Path]:
+        """Every file that is read, which no output may replace."""
+        return [*self.files, *self.keywords.get("mappings", [])]
+
+    def read(self) -> "Annotations":
+        """The table. What was read of it is told on standard error."""
+        from synestimate.annotations import annotate
+        from synestimate.annotations.inspection import counts_text
+
+        data = annotate(self.data, **self.keywords)
+        notes = (f"Note: {note}" for note in data.notes)
+        print(counts_text(data.reading), *notes, sep="\n", file=sys.stderr)
+        return data
+
+    def read_or_load(self) -> "Annotations | Fit":
+        """The table, or the fit if that is what the one file holds."""
+        from synestimate.annotations import annotate
+        from synestimate.inference.result import Fit
+        from synestimate.saved import fit_or_data
+
+        if not isinstance(fit := fit_or_data(self.data), Fit):
+            return self.read()
+        # This refuses any option for reading, which would otherwise be ignored.
+        annotate(fit.whole, **self.keywords)
+        return fit
 
 
 def _names(help: str, metavar: str = "NAME,...") -> Any:
@@ -136,23 +168,3 @@ def with_request(command: Command, *, without: tuple[str, ...] = ()) -> Command:
     wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     wrapper.__annotations__ = {p.name: p.annotation for p in parameters}
     return wrapper
-
-
-def with_input(command: Command) -> Command:
-    """Add the input options to a command, whose first parameter then gets the `Annotations`."""
-
-    @functools.wraps(command)
-    def reading_first(request: Request, **arguments: Any) -> None:
-        from synestimate.annotations import annotate
-
-        data = annotate(request.data, **request.keywords)
-        print(describe_reading(data), file=sys.stderr)
-        command(data, **arguments)
-
-    return with_request(reading_first)
-
-
-def describe_reading(data: "Annotations") -> str:
-    from synestimate.annotations.inspection import counts_text
-
-    return "\n".join([counts_text(data.reading), *(f"Note: {note}" for note in data.notes)])

@@ -2,14 +2,12 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
-from synestimate.cli.comparing import Effort, Progress, Workers
+from synestimate.cli import model_options as shared
 from synestimate.cli.inputs import Request, with_request
-
-_NETCDF_START = b"\x89HDF\r\n\x1a\n"
 
 
 @with_request
@@ -24,40 +22,24 @@ def report(
     ] = None,
     assess: Annotated[bool, Option(help="Compare other assumptions.")] = True,
     backtest: Annotated[bool, Option(help="Test on each source; the slowest part.")] = True,
-    level: Annotated[
-        float | None, Option(help="The probability that an interval holds; 0.95.")
-    ] = None,
-    seed: int | None = None,
-    effort: Effort = 1.0,
-    workers: Workers = None,
-    progress: Progress = True,
+    level: shared.Level = None,
+    seed: shared.Seed = None,
+    effort: shared.Effort = 1.0,
+    workers: shared.Workers = None,
+    progress: shared.Progress = True,
 ) -> None:
     """Write one HTML page for a curator, from tables or from a fit saved by `fit --save`."""
     from synestimate.report.page import write_report
-    from synestimate.saved import load
 
-    data = request.data
-    paths = data if isinstance(data, list) else []
-    if len(paths) == 1 and _is_saved_fit(paths[0]):
-        data = load(paths[0])
-    given = {"level": level, "seed": seed, "effort": effort, "workers": workers}
-    keywords: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     write_report(
-        data,
+        request.data,
         output,
         assessment=assess,
         backtest=backtest,
-        title=title or ", ".join(path.name for path in paths),
+        title=title or ", ".join(path.name for path in request.files),
         csv=csv,
         progress=progress,
-        **keywords,
+        **shared.fit_keywords(level=level, seed=seed, effort=effort, workers=workers),
         **request.keywords,
     )
     print(f"Wrote {output}", file=sys.stderr)
-
-
-def _is_saved_fit(path: Path) -> bool:
-    from synestimate.terminology.files import File
-
-    with File(path).binary() as stream:
-        return stream.read(len(_NETCDF_START)) == _NETCDF_START

@@ -43,8 +43,8 @@ def simulate(
     """Measure bias, coverage and width on simulated tables. Lists of values make a grid."""
     from synestimate.checks.scenarios import Scenario, standard_scenarios
     from synestimate.checks.study import simulation_study, summarise_study
-    from synestimate.inference.storage import load
     from synestimate.report.plots import plot_coverage
+    from synestimate.saved import one_fit
 
     given: dict[str, tuple[str | None, Callable[[str], Any]]] = {
         "total": (total, int),
@@ -67,7 +67,7 @@ def simulate(
             raise InputError("Give --like or --study, but not both.")
         if fixed := set(grid) - {"total", "copying", "size_shape", "heterogeneity"}:
             raise InputError(f"--like already sets {', '.join(sorted(fixed))}.")
-        fit = load(like)
+        fit = one_fit(like)
         size = int(fit.summary().estimate.iloc[0])
         bases = [Scenario(total=size, parameters=fit.parameters, choose_classes=True)]
     scenarios = [

@@ -7,20 +7,10 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from synestimate.cli.comparing import (
-    ConceptClasses,
-    Effort,
-    Json,
-    Level,
-    Progress,
-    TermClasses,
-    Workers,
-    model_keywords,
-)
-from synestimate.cli.fit import PriorSettings
+from synestimate.cli import model_options as shared
 from synestimate.cli.inputs import Request, with_request
 from synestimate.errors import InputError
-from synestimate.files import check_writable
+from synestimate.outputs import check_outputs
 
 
 @with_request
@@ -43,27 +33,42 @@ def strata(
     merge_below: Annotated[
         int, Option(help="Join the strata with fewer seen pairs than this.", metavar="N")
     ] = 0,
-    concept_classes: ConceptClasses = "auto",
-    term_classes: TermClasses = "auto",
-    size_prior: Annotated[str, Option(help="As for fit.")] = "shared",
-    model: Annotated[str, Option(help="As for fit.")] = "mixture",
-    method: Annotated[str, Option(help="As for fit.")] = "auto",
-    prior: PriorSettings = None,
-    level: Level = 0.95,
-    seed: int = 0,
-    effort: Effort = 1.0,
-    workers: Workers = None,
+    concept_classes: shared.ConceptClasses = "auto",
+    term_classes: shared.TermClasses = "auto",
+    size_prior: shared.SizePrior = "shared",
+    model: shared.Model = "mixture",
+    prior: shared.PriorSettings = None,
+    method: shared.Method = "auto",
+    nuts: shared.Nuts = False,
+    level: shared.Level = None,
+    seed: shared.Seed = None,
+    effort: shared.Effort = 1.0,
+    draws: shared.Draws = None,
+    workers: shared.Workers = None,
     save: Annotated[Path | None, Option(help="Write the result to this NetCDF file.")] = None,
-    as_json: Json = False,
-    progress: Progress = True,
+    as_json: shared.Json = False,
+    progress: shared.Progress = True,
 ) -> None:
     """Estimate each stratum by itself, and pool the totals."""
     if sum(choice is not None for choice in (by, groups, branches)) != 1:
         raise InputError("Give one of --by COLUMN, --groups FILE and --branches ONTOLOGY.")
     if branches is None and (root or several != "apart"):
         raise InputError("--root and --several go with --branches.")
-    if save:
-        check_writable(save)
+    check_outputs([save], [request.paths, groups, branches])
+    keywords = shared.fit_keywords(
+        concept_classes=concept_classes,
+        term_classes=term_classes,
+        size_prior=size_prior,
+        model=model,
+        prior=prior,
+        method=method,
+        nuts=nuts,
+        level=level,
+        seed=seed,
+        effort=effort,
+        draws=draws,
+        workers=workers,
+    )
     from synestimate.annotations.inspection import counts_text
     from synestimate.strata import fitting, hierarchy, splitting
 
@@ -73,11 +78,7 @@ def strata(
         chosen = hierarchy.branches(branches, root, several=several, encoding=encoding)
     whole, tables = splitting.split(request.data, chosen, merge_below, request.keywords)
     print(counts_text(whole.reading), file=sys.stderr)
-    settings = model_keywords(concept_classes, term_classes, prior)
-    settings |= {"size_prior": size_prior.replace("-", "_"), "model": model.replace("-", "_")}
-    settings |= {"method": method, "level": level}
-    settings |= {"seed": seed, "effort": effort, "workers": workers, "progress": progress}
-    result = fitting.fit_each(whole, tables, **settings)
+    result = fitting.fit_each(whole, tables, progress=progress, **keywords)
     if save:
         result.save(save)
     print(json.dumps(result.to_dict()) if as_json else result)

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from synestimate.outputs import save_plot
+
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
@@ -22,9 +24,11 @@ Progress = Annotated[bool, Option(help="Show progress on standard error.")]
 def publish(
     folder: Path, results: "pd.DataFrame", summary: "pd.DataFrame", plot: "Figure", as_json: bool
 ) -> None:
-    results.to_csv(folder / "results.csv", index=False)
-    summary.to_csv(folder / "summary.csv", index=False)
-    plot.savefig(folder / "plot.png", dpi=130)
+    from synestimate.terminology.export import write_table
+
+    write_table(results, folder / "results.csv")
+    write_table(summary, folder / "summary.csv")
+    save_plot(plot, folder / "plot.png")
     print(f"Wrote results.csv, summary.csv and plot.png to {folder}", file=sys.stderr)
     if as_json:
         print(summary.to_json(orient="records"))

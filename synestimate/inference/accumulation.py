@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 MAX_MORE_SOURCES = 1000
 AVERAGE = "(average)"
-_HALVINGS = 45
+_HALVINGS = 46
 
 
 def accumulation(fit: "Fit", more: int | None) -> pd.DataFrame:
@@ -46,18 +46,22 @@ def sources_needed(fit: "Fit", completeness: Any) -> pd.DataFrame:
     wanted = options.between("completeness", completeness, 0, 1)
 
     def needed(stock: Stock) -> Floats:
-        """One plus the real number of sources at which the unseen fall to what is allowed."""
+        """The real number of sources at which the unseen fall to what is allowed, as e^u.
+
+        It is negative once the goal is passed, so that a narrow pass keeps its uncertainty.
+        """
         rates = np.concatenate([stock.detection, stock.detection.mean(-1, keepdims=True)], axis=-1)
         log_missed = np.log1p(-np.minimum(rates, 1 - 1e-12))
         allowed = (1 - wanted) * (fit.data.pair_count + stock.unseen.sum(axis=1, keepdims=True))
-        low, step = np.zeros(log_missed[:, 0].shape), 32.0
+        low, step = np.full(log_missed[:, 0].shape, -32.0), 64.0
         for _ in range(_HALVINGS):
             step /= 2
-            left = np.exp(np.expm1(low + step)[:, None] * log_missed)
+            sources = np.sign(low + step) * np.expm1(np.abs(low + step))
+            left = np.exp(np.minimum(sources[:, None] * log_missed, 200))
             low += step * (np.einsum("dc,dck->dk", stock.unseen, left) > allowed)
         return np.exp(low)
 
-    table = np.ceil(limits(fit, fit.outlook.evaluate(needed)) - 1).clip(lower=0)
+    table = np.ceil(limits(fit, fit.outlook.evaluate(needed)).clip(lower=1) - 1)
     names = pd.Index([*fit.data.sources, AVERAGE], name="like")
     return table.where(table <= MAX_MORE_SOURCES, np.inf).set_axis(names)
 

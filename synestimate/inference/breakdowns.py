@@ -7,9 +7,8 @@ import pandas as pd
 
 from synestimate.errors import InputError
 from synestimate.inference import options
-from synestimate.model import dirichlet
+from synestimate.inference.posterior import sampled_logs
 from synestimate.model.kernels import Classes
-from synestimate.model.parameters import Parameters, flat_logs
 from synestimate.model.structure import Floats, Structure
 from synestimate.model.totals import expected_totals, extrapolate, main_total
 
@@ -24,16 +23,6 @@ _ROWS_AT_ONCE = 2000
 def need_concepts(fit: "Fit", what: str) -> None:
     if fit.data.concepts is None:
         raise InputError(f"This table has no concepts, so it has no {what}.")
-
-
-def mean_parameters(fit: "Fit") -> Parameters:
-    if fit.modes is None:
-        return Parameters.of(
-            fit.structure, dirichlet.mean(fit.structure, fit.pool[0].concentration)
-        )
-    chains = list(fit.modes.chains.iloc[0])
-    means = {name: values[chains].mean(axis=(0, 1)) for name, values in fit.samples.items()}
-    return Parameters.of(fit.structure, np.exp(flat_logs(fit.structure, means)))
 
 
 def expectations(fit: "Fit") -> pd.Series:
@@ -51,7 +40,7 @@ def completeness(fit: "Fit", of: str | None) -> pd.DataFrame:
     total = options.one_of("of", of or main_total(fit.table), *choices)
     listed = fit.data.source_sizes
     if concepts is not None and total == "concepts":
-        listed = concepts.counts @ (concepts.multisets @ fit.data.patterns.astype(np.int64) > 0)
+        listed = concepts.count_by_source(fit.data.patterns)
     shares = {
         name: size / fit.totals[total] for name, size in zip(fit.data.sources, listed, strict=True)
     }
@@ -129,12 +118,6 @@ def _points(fit: "Fit") -> list[tuple[float, Structure, Floats]]:
         ]
     rows = sampled_logs(fit, _POINTS)
     return [(1 / len(rows), fit.structure, row) for row in rows]
-
-
-def sampled_logs(fit: "Fit", wanted: int) -> Floats:
-    """(draws, cells) of log θ, about so many of NUTS's draws, evenly spaced."""
-    step = max(fit.totals[main_total(fit.table)].size // wanted, 1)
-    return flat_logs(fit.structure, fit.parameter_draws(step)).reshape(-1, fit.structure.cell_count)
 
 
 def _missing_limits(

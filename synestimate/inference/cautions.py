@@ -8,6 +8,8 @@ import pandas as pd
 from synestimate.inference.pooling import Member
 from synestimate.inference.problem import MAX_PARAMETERS, Problem
 from synestimate.inference.search import Search
+from synestimate.model.priors import Prior
+from synestimate.model.structure import Structure
 from synestimate.model.table import Table
 from synestimate.model.totals import Totals, main_total
 
@@ -58,7 +60,9 @@ def variational_cautions(
     problem: Problem, found: Search, pool: list[Member], solutions: pd.DataFrame, totals: Totals
 ) -> list[str]:
     estimate = float(np.median(totals[main_total(problem.table)]))
-    cautions = table_cautions(problem.table, pool[0].solution.structure.term_classes, estimate)
+    structure = pool[0].solution.structure
+    cautions = table_cautions(problem.table, structure.term_classes, estimate)
+    cautions += _unused_prior_caution(problem.prior, structure)
     notable = solutions[solutions.weight > _NOTABLE_WEIGHT]
     if not all(pool[index].solution.converged for index in (0, *notable.index)):
         cautions.append("The fit did not converge within its limit on sweeps; raise `effort`.")
@@ -81,6 +85,16 @@ def variational_cautions(
     return cautions
 
 
+def _unused_prior_caution(prior: Prior, structure: Structure) -> list[str]:
+    absent = [] if structure.two_stage else ["coverage"]
+    absent += [] if structure.has_concepts else ["concept_share", "gamma"]
+    return [
+        f"This model has no {name}, so the prior that was given for it has no effect."
+        for name in absent
+        if getattr(prior, name) != getattr(Prior(), name)
+    ]
+
+
 def size_prior_caution(shared: float, per_class: float) -> list[str]:
     if abs(per_class / shared - 1) <= _NOTABLE_RATIO - 1:
         return []
@@ -99,7 +113,12 @@ def nuts_cautions(fit: "Fit") -> list[str]:
     assert fit.modes is not None
     assert fit.diagnostics is not None
     noun = main_total(fit.table)
-    cautions = table_cautions(fit.table, fit.term_classes, float(np.median(fit.totals[noun])))
+    estimate = float(np.quantile(fit.totals[noun], 0.5, method="inverted_cdf"))
+    cautions = table_cautions(fit.table, fit.term_classes, estimate)
+    if fit.pool:
+        cautions += _unused_prior_caution(fit.beta_prior, fit.structure)
+    if fit.per_class:
+        cautions += size_prior_caution(estimate, fit.per_class["pairs"])
     if len(fit.modes) > 1:
         listed = "; ".join(
             f"{mode.estimate:,.0f} ({mode.lower:,.0f} to {mode.upper:,.0f})"

@@ -7,20 +7,17 @@ from typing import Any
 from joblib import cpu_count
 
 from synestimate.annotations import Annotations, annotate
-from synestimate.annotations.forms import why_no_estimate
-from synestimate.annotations.reshape import with_smallest_merged
 from synestimate.errors import InputError
 from synestimate.inference import options
+from synestimate.inference.merging import for_two_stage
 from synestimate.inference.problem import MAX_PARAMETERS, Problem
 from synestimate.inference.result import Fit
 from synestimate.inference.variational import fit_variational
-from synestimate.model.coverage_table import MAX_ENTRIES, MAX_SOURCES, entry_count
 from synestimate.model.logit import DEFAULT_CLASSES, LogitPrior
 from synestimate.model.priors import Prior
 from synestimate.model.structure import Structure
 from synestimate.model.table import Table
 from synestimate.progress import Report, reporter
-from synestimate.terminology.log import some
 
 MAX_DRAWS = 100_000
 # Below this many distinct multisets or patterns, starting processes takes longer than it saves.
@@ -94,7 +91,7 @@ def fit(
     workers = None if workers is None else options.whole("workers", workers)
     report = reporter(progress)
 
-    annotations = annotate(data, **reading)
+    annotations = whole = annotate(data, **reading)
     has_concepts = annotations.concepts is not None
     prior = options.model_prior(prior, has_concepts, method)
     if not has_concepts and sizes[0] not in (None, 1):
@@ -102,7 +99,7 @@ def fit(
     if not has_concepts and size_prior != "shared":
         raise InputError("This table has no concepts, so size_prior does not apply to it.")
     if model == "two_stage":
-        annotations = _for_two_stage(annotations)
+        annotations = for_two_stage(whole)
     if isinstance(prior, LogitPrior):
         structure = Structure(1, sizes[1] or DEFAULT_CLASSES, len(annotations.sources), None)
         _check_size(1, structure.term_classes, structure.sources)
@@ -113,6 +110,7 @@ def fit(
     processes = workers or (min(cpu_count(), 8) if len(rows) > _ROWS_WORTH_WORKERS else 1)
     draws = draws or _VARIATIONAL_DRAWS
     result = fit_variational(annotations, problem, level, seed, draws, processes, report)
+    result = replace(result, unmerged=None if annotations is whole else whole)
     sampled = method == "nuts" or (method == "auto" and not has_concepts)
     return result.nuts(progress=report, workers=workers) if sampled else result
 
@@ -128,26 +126,6 @@ def _fit_logit(
     each = None if draws is None else max(-(-draws // _CHAINS), BLOCK)
     settings = Settings.checked(blank, _CHAINS, each, progress=report, workers=workers)
     return sample_logit(blank, settings, effort)
-
-
-def _for_two_stage(data: Annotations) -> Annotations:
-    """The table with as few of its smallest sources merged as the sum over coverage sets allows."""
-    if data.concepts is None:
-        raise InputError("The two-stage model needs concepts, and this table has none.")
-    fewer, merged = data, list[str]()
-    while len(fewer.sources) > MAX_SOURCES or (
-        len(fewer.sources) > 2 and entry_count(Table.of(fewer)) > MAX_ENTRIES
-    ):
-        fewer, merged = with_smallest_merged(data, min(len(fewer.sources) - 1, MAX_SOURCES))
-    if not merged:
-        return data
-    said = (
-        f"The two-stage model sums over every set of sources, so the {len(merged)} smallest were "
-        f"merged into one: {some(merged, 10)}."
-    )
-    if obstacle := why_no_estimate(fewer):
-        raise InputError(f"{said} {obstacle}")
-    return replace(fewer, warnings=(*data.warnings, said))
 
 
 def _problem(

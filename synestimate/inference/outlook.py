@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
-from synestimate.inference.breakdowns import sampled_logs
-from synestimate.inference.response import draw_weights, respond
+from synestimate.inference.posterior import sampled_logs, widened_draws
 from synestimate.inference.workers import one_thread
 from synestimate.model import dirichlet
 from synestimate.model.kernels import terms_by_class
@@ -56,7 +55,7 @@ class Outlook:
             if fit.samples:
                 return cls(_stock(fit, fit.structure, sampled_logs(fit, _DRAWS)), [], np.empty(0))
             rng, centre = np.random.default_rng(fit.seed), fit.pool[0].log_weights
-            widened = draw_weights(respond(fit.table, fit.beta_prior, fit.pool[0]), _DRAWS, rng)
+            widened = widened_draws(fit, _DRAWS, rng)
             weights = fit.solutions.weight.to_numpy()[::2]
             return cls(
                 _stock(fit, fit.structure, centre + _NUDGE * (widened - centre)),

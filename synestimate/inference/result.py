@@ -11,16 +11,13 @@ import pandas as pd
 
 from synestimate.annotations import Annotations
 from synestimate.errors import InputError
-from synestimate.inference import accumulation, breakdowns, display, options
+from synestimate.inference import accumulation, breakdowns, display, options, posterior, summaries
 from synestimate.inference.ascent import Solution
 from synestimate.inference.cautions import have_mixed
 from synestimate.inference.floor import floors
 from synestimate.inference.outlook import Outlook
-from synestimate.inference.response import draw_weights, respond
-from synestimate.inference.workers import one_thread
-from synestimate.model import dirichlet
 from synestimate.model.logit import LogitPrior
-from synestimate.model.parameters import Parameters, by_name
+from synestimate.model.parameters import Parameters
 from synestimate.model.priors import Prior
 from synestimate.model.structure import Floats, Structure
 from synestimate.model.table import Table
@@ -38,7 +35,7 @@ class Fit:
     A fit under the logit prior has no variational stage, so `pooled` to `selection` are empty.
 
     Attributes:
-        data: the compressed table.
+        data: the compressed table that was fitted.
         structure: the size of the best solution, or of the model that was sampled.
         method: "variational" or "nuts".
         totals: (chains, draws) of each total, of φ, and of the moments of a concept's size.
@@ -55,6 +52,7 @@ class Fit:
         diagnostics: NUTS only; R-hat and effective sample sizes.
         modes: NUTS only; a row for each group of chains that agree.
         verdict: NUTS after a variational fit only; how that answer compares.
+        unmerged: the table as it was given, if the two-stage model had to merge sources.
     """
 
     data: Annotations
@@ -77,6 +75,12 @@ class Fit:
     diagnostics: pd.DataFrame | None = None
     modes: pd.DataFrame | None = None
     verdict: dict[str, Any] | None = None
+    unmerged: Annotations | None = None
+
+    @property
+    def whole(self) -> Annotations:
+        """The table with all its sources apart."""
+        return self.unmerged or self.data
 
     @cached_property
     def table(self) -> Table:
@@ -134,7 +138,7 @@ class Fit:
     @property
     def parameters(self) -> Parameters:
         """Posterior means, ready for `simulate`: of the best solution, or of NUTS's first mode."""
-        return breakdowns.mean_parameters(self)
+        return posterior.mean_parameters(self)
 
     def summary(self, level: float | None = None, interval: str = "default") -> pd.DataFrame:
         """Each total: observed, its posterior median and interval, the undocumented share, a floor.
@@ -145,20 +149,16 @@ class Fit:
         if interval == "mean_field":
             self._need_variational("mean-field interval")
         draws = self.totals if interval == "default" else self.mean_field
-        observed = pd.Series(observed_totals(self.table))
-        table = self.quantiles({name: draws[name] for name in observed.index}, level)
-        table.insert(0, "observed", observed)
-        table["undocumented"] = (1 - observed / table.estimate).fillna(0.0)
-        table["at_least"] = pd.Series(self.at_least)
-        table.attrs["interval"] = display.interval_label(self, interval)
-        return table
+        observed, level = pd.Series(observed_totals(self.table)), self._level(level)
+        label = display.interval_label(self, interval)
+        return summaries.summary_table(observed, draws, self.at_least, level, label)
 
     def quantiles(self, draws: dict[Any, Floats], level: float | None = None) -> pd.DataFrame:
         """A row of estimate, lower and upper for each array of draws."""
-        level = self.level if level is None else options.between("level", level, 0, 1)
-        tails = [0.5, (1 - level) / 2, (1 + level) / 2]
-        rows = [np.quantile(values, tails, method="inverted_cdf") for values in draws.values()]
-        return pd.DataFrame(rows, index=list(draws), columns=["estimate", "lower", "upper"])
+        return summaries.quantiles(draws, self._level(level))
+
+    def _level(self, asked: float | None) -> float:
+        return self.level if asked is None else asked
 
     @property
     def phi(self) -> pd.Series:
@@ -211,15 +211,7 @@ class Fit:
 
         A variational fit draws them around its best solution alone, as the others differ in size.
         """
-        if self.samples:
-            return {name: values[:, ::step] for name, values in self.samples.items()}
-        count = len(range(0, next(iter(self.totals.values())).shape[1], step))
-        with one_thread():
-            response = respond(self.table, self.beta_prior, self.pool[0])
-            weights = draw_weights(response, count, np.random.default_rng(self.seed))
-        return by_name(
-            self.structure, np.exp(dirichlet.log_normalise(self.structure, weights))[None]
-        )
+        return posterior.parameter_draws(self, step)
 
     def numpyro_model(self) -> Callable[..., None]:
         """The NumPyro model of this table at the chosen size; see `model.numpyro_model`.

@@ -16,6 +16,7 @@ from synestimate.errors import InputError
 from synestimate.files import replacing
 from synestimate.inference.ascent import Solution
 from synestimate.inference.export import posterior_groups
+from synestimate.inference.merging import merged_to
 from synestimate.inference.result import Fit
 from synestimate.model.logit import LogitPrior
 from synestimate.model.priors import Prior
@@ -29,7 +30,7 @@ _FRAMES = ("solutions", "selection", "diagnostics", "modes")
 
 
 def save(fit: Fit, path: str | os.PathLike[str]) -> None:
-    data, concepts = fit.data, fit.data.concepts
+    data, concepts = fit.whole, fit.whole.concepts
     arrays: dict[str, Any] = {"patterns": data.patterns, "pattern_counts": data.pattern_counts}
     record = {name: getattr(fit, name) for name in _PLAIN}
     record |= {name: {k: v.tolist() for k, v in getattr(fit, name).items()} for name in _DRAWS}
@@ -116,9 +117,12 @@ def _restore(tree: xr.DataTree) -> Fit:
         notes=tuple(about["notes"]),
         warnings=tuple(about["warnings"]),
     )
+    structure = Structure(**record["structure"])
+    fitted = merged_to(data, structure.sources)
     return Fit(
-        data=data,
-        structure=Structure(**record["structure"]),
+        data=fitted,
+        unmerged=None if fitted is data else data,
+        structure=structure,
         prior=(Prior if "listing" in record["prior"] else LogitPrior)(**record["prior"]),
         totals={name: posterior[name] for name in record["totals"]},
         samples={name: posterior[name] for name in record["samples"]},

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from synestimate.annotations.overlap import shared_counts
 from synestimate.model.parameters import Parameters
 from synestimate.model.structure import Floats, Integers
 from synestimate.model.table import Table
@@ -69,14 +70,10 @@ def _draw_patterns(
 
 
 def _pattern_statistics(patterns: NDArray[np.bool_], counts: Integers) -> Statistics:
-    sources = patterns.shape[1]
-    overlap = np.zeros((sources, sources))
-    for start in range(0, len(counts), 50_000):
-        rows = patterns[start : start + 50_000].astype(float)
-        overlap += (rows.T * counts[start : start + 50_000]) @ rows
-    by_sources = np.bincount(patterns.sum(axis=1), counts, sources + 1)[1:]
+    overlap = shared_counts(patterns, counts)
+    by_sources = np.bincount(patterns.sum(axis=1), counts, patterns.shape[1] + 1)[1:]
     return {
         "sources_per_pair": by_sources.astype(np.int64),
-        "source_size": overlap.diagonal().astype(np.int64),
-        "overlap": overlap.astype(np.int64),
+        "source_size": overlap.diagonal(),
+        "overlap": overlap,
     }

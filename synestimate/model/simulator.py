@@ -1,6 +1,8 @@
 """Tables drawn from the model, or from departures from it, together with their truth."""
 
 from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -76,6 +78,12 @@ def simulate(
             1 is the model's geometric; less is more spread out, more is more even.
         heterogeneity: the standard deviation of a term's own shift in every logit of p.
     """
+    counts = {"sources": sources, "concept_classes": concept_classes, "term_classes": term_classes}
+    amounts = {"total": total, "copying": copying, "size_shape": size_shape}
+    _check_kind(counts, Integral, "a whole number")
+    _check_kind(amounts | {"heterogeneity": heterogeneity}, Real, "a number")
+    _check_kind({"seed": seed}, Integral | np.random.Generator, "a whole number or a Generator")
+    _check_kind({"parameters": parameters}, Parameters | None, "Parameters, such as fit.parameters")
     if not (total >= 1 and total % 1 == 0 and 0 < size_shape < np.inf):
         raise InputError("A simulation needs a whole, positive total, and a positive size_shape.")
     if not (0 <= copying <= 1 and 0 <= heterogeneity < np.inf):
@@ -117,3 +125,9 @@ def simulate(
     phi = pairs - int(sizes[np.unique(concept[seen])].sum())
     truth = {"concepts": total, "pairs": pairs, "synonyms": pairs - total, "phi": phi}
     return Simulation(listed[seen], concept[seen], truth, parameters)
+
+
+def _check_kind(values: dict[str, Any], kind: Any, wanted: str) -> None:
+    for name, value in values.items():
+        if not isinstance(value, kind):
+            raise InputError(f"{name} must be {wanted}, not {type(value).__name__}.")

@@ -17,10 +17,10 @@ from synestimate.inference.result import Fit
 from synestimate.model.totals import main_total
 from synestimate.progress import reporter
 from synestimate.report.estimators import with_labels
+from synestimate.saved import fit_or_data, one_fit
 from synestimate.strata.fitting import separate_keywords
-from synestimate.strata.result import StratifiedFit
 
-_EFFORT = ("effort", "workers")
+_OF_ONE_MODEL = ("model", "size_prior", "method", "prior")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +41,13 @@ class Findings:
         return self.fit.summary().loc[self.noun]
 
     @property
+    def tested(self) -> pd.DataFrame:
+        """The backtest's rows for the sources that it could test."""
+        return (
+            pd.DataFrame() if self.backtest is None else backtesting.tested_sources(self.backtest)
+        )
+
+    @property
     def best(self) -> pd.Series:
         """The estimate, lower and upper that the report leads with."""
         return self.own if self.assessment is None else self.assessment.loc["consensus"]
@@ -54,7 +61,7 @@ class Findings:
     @cached_property
     def completeness(self) -> pd.DataFrame:
         """Shares of the best estimate, so that they agree with the headline."""
-        listed, best = pd.Series(self.fit.data.source_sizes, self.fit.data.sources), self.best
+        listed, best = pd.Series(self.fit.whole.source_sizes, self.fit.whole.sources), self.best
         totals = {"estimate": best.estimate, "lower": best.upper, "upper": best.lower}
         shares = {name: listed / total for name, total in totals.items()}
         return pd.DataFrame({"listed": listed, **shares}).sort_values("listed", ascending=False)
@@ -79,62 +86,63 @@ class Findings:
 def read_input(data: Any, fit: Any, keywords: dict[str, Any]) -> tuple[Annotations, Fit | None]:
     """The table, and its fit if one was given."""
     settings, reading = separate_keywords(keywords)
-    if isinstance(data, Fit | StratifiedFit):
-        data, fit = getattr(data, "data", None), data if fit is None else fit
-    if isinstance(fit, StratifiedFit) or "strata" in reading:
-        raise InputError("A report describes one fit. Choose a stratum, as in result.fits[name].")
+    data = fit_or_data(data, reading.pop("strata", None))
+    if isinstance(data, Fit):
+        data, fit = data.whole, data if fit is None else fit
     table = annotate(data, **reading)
     if fit is None:
         return table, None
-    if not isinstance(fit, Fit):
-        raise InputError(f"`fit` must be a Fit, not a {type(fit).__name__}.")
-    if unused := sorted(set(settings).difference([*_EFFORT, "seed", "progress"])):
+    fit = one_fit(fit)
+    if unused := sorted(set(settings).difference(["effort", "workers", "seed", "progress"])):
         raise InputError(f"These options do not apply to a finished fit: {', '.join(unused)}.")
-    if _sizes(table) != _sizes(fit.data):
+    if _sizes(table) != _sizes(fit.whole):
         raise InputError("`fit` was made from other data, or with other keywords for reading them.")
-    return fit.data, fit
+    return fit.whole, fit
 
 
 def gather(
     table: Annotations, fit: Fit | None, assessment: Any, backtest: Any, keywords: dict[str, Any]
 ) -> Findings:
-    _check_assessment(assessment, table)
-    _check_backtest(backtest, table)
     settings = separate_keywords(keywords)[0]
-    report = settings["progress"] = reporter(settings.get("progress"))
+    level = fit.level if fit else settings.get("level", 0.95)
+    if not isinstance(assessment, bool | None):
+        assessment = _checked_assessment(assessment, table, level)
+    if not isinstance(backtest, bool | None):
+        backtest = _checked_backtest(backtest, table, level)
+    settings["progress"] = reporter(settings.get("progress"))
     fit = fit or fitting.fit(table, **settings)
-    shared = {name: settings[name] for name in _EFFORT if name in settings}
-    shared |= {"level": fit.level, "seed": settings.get("seed", fit.seed), "progress": report}
+    shared = {name: value for name, value in settings.items() if name not in _OF_ONE_MODEL}
     if assessment is None or assessment is True:
         assessment = assessing.assess(fit, **shared)
     if backtest is None or backtest is True:
         backtest = backtesting.backtest(fit, **shared)
-    tests = None if backtest is False else backtest.fillna({"skipped": ""})
-    return Findings(fit, None if assessment is False else assessment, tests)
+    return Findings(fit, *(None if part is False else part for part in (assessment, backtest)))
 
 
 def _sizes(table: Annotations) -> tuple[int, dict[str, int]]:
     return table.pair_count, dict(zip(table.sources, table.source_sizes.tolist(), strict=True))
 
 
-def _check_assessment(given: Any, table: Annotations) -> None:
-    if given is None or isinstance(given, bool):
-        return
-    _check_columns(given, "assessment", "assess", {"estimate", "lower", "upper"})
-    seen = table.pair_count
-    if "consensus" not in given.index or given.attrs.get("observed", seen) != seen:
+def _checked_assessment(given: Any, table: Annotations, level: float) -> pd.DataFrame:
+    given, seen = assessing.as_assessment(given), table.pair_count
+    if (
+        "consensus" not in given.index
+        or given.attrs.get("observed", seen) != seen
+        or given.estimate.min() < seen
+    ):
         raise InputError("`assessment` must be of this table's pairs, or items, with a consensus.")
+    return _at_level(given, "assessment", level)
 
 
-def _check_backtest(given: Any, table: Annotations) -> None:
-    if given is None or isinstance(given, bool):
-        return
-    columns = {"truth", "observed", "at_least", "consensus", "lower", "upper", "skipped"}
-    _check_columns(given, "backtest", "backtest", columns)
+def _checked_backtest(given: Any, table: Annotations, level: float) -> pd.DataFrame:
+    given = backtesting.as_backtest(given)
     if not np.array_equal(given.truth, given.index.map(_sizes(table)[1])):
         raise InputError("`backtest` was made from other data: its sources' sizes differ.")
+    return _at_level(given, "backtest", level)
 
 
-def _check_columns(given: Any, keyword: str, maker: str, columns: set[str]) -> None:
-    if not isinstance(given, pd.DataFrame) or not columns <= set(given.columns):
-        raise InputError(f"`{keyword}` must be a table from se.{maker}, or False to leave it out.")
+def _at_level(given: pd.DataFrame, keyword: str, level: float) -> pd.DataFrame:
+    """The page states one level for all its ranges."""
+    if (own := given.attrs.get("level", level)) != level:
+        raise InputError(f"`{keyword}` has intervals at the level {own}, and the fit at {level}.")
+    return given

@@ -10,10 +10,12 @@ from synestimate.inference.result import Fit
 from synestimate.model.totals import main_total
 from synestimate.report import drawing
 from synestimate.report.drawing import BAND, MISS, MOST_SOURCES, WIDTH, canvas, largest
+from synestimate.saved import one_fit
 
 
 def plot_profiles(fit: Fit, *, width: float = WIDTH) -> Figure:
     """The chance that each source lists a member of each class, with the largest classes first."""
+    fit = one_fit(fit)
     parameters = fit.parameters
     sizes = parameters.concept_share[:, None] * parameters.term_share
     if parameters.gamma is not None:
@@ -38,6 +40,7 @@ def plot_profiles(fit: Fit, *, width: float = WIDTH) -> Figure:
 
 def plot_search(fit: Fit, *, width: float = WIDTH) -> Figure:
     """How far the best ELBO of each size of model falls below the best of all."""
+    fit = one_fit(fit)
     if fit.selection.empty:
         raise InputError('This fit made no search over sizes; method="variational" makes one.')
     table = fit.selection.assign(gap=fit.selection.elbo.max() - fit.selection.elbo)
@@ -56,7 +59,9 @@ def plot_search(fit: Fit, *, width: float = WIDTH) -> Figure:
         chosen[along], chosen.gap, "o", color=MISS, markersize=11, fillstyle="none", label="chosen"
     )
     axes.set_yscale("symlog", linthresh=10)
-    axes.set_ylim(max(2 * table.gap.max(), 10), -3)
+    worst = max(2 * table.gap.max(), 10)
+    axes.set_yticks([0, *10 ** np.arange(1, np.floor(np.log10(worst)) + 1)])
+    axes.set_ylim(worst, -3)
     axes.yaxis.set_major_formatter(drawing.count_ticks())
     axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
     name = "Classes" if fit.data.concepts is None else along.replace("_", " ").capitalize()

@@ -14,9 +14,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from synestimate.checks.predictive import check_fit
 from synestimate.errors import InputError
-from synestimate.files import check_writable, replacing
+from synestimate.files import replacing
 from synestimate.inference.accumulation import MAX_MORE_SOURCES
 from synestimate.inference.result import Fit
+from synestimate.outputs import check_outputs
 from synestimate.report import model_plots, plots, source_plots, tables, trust_plots, wording
 from synestimate.report.findings import Findings, gather, read_input
 from synestimate.report.pictures import picture
@@ -40,7 +41,7 @@ def write_report(
     """Write a report for a curator. An older file is replaced whole or not at all.
 
     Args:
-        data: as for `fit`, or a `Fit`.
+        data: as for `fit`, or a `Fit` or its file.
         path: the HTML file to write.
         fit: a fit of `data`, to save making one.
         assessment: a table from `assess`, or False to rest the answer on the one fit.
@@ -50,7 +51,7 @@ def write_report(
         **keywords: those of `fit`.
     """
     page, listing = Path(path), None if csv is None else Path(csv)
-    _check_outputs(data, page, listing)
+    _check_outputs(page, listing, data, keywords.get("mappings"))
     table, fit = read_input(data, fit, keywords)
     if listing and table.concepts is None:
         raise InputError("This table has no concepts, so there is no list of them to write.")
@@ -59,22 +60,16 @@ def write_report(
     with replacing(page) as temporary:
         temporary.write_text(text, "utf-8", "replace")
     if listing and findings.missing is not None:
-        with replacing(listing) as temporary:
-            write_table(findings.missing, temporary)
+        write_table(findings.missing, listing)
 
 
-def _check_outputs(data: Any, page: Path, listing: Path | None) -> None:
-    check_writable(page)
+def _check_outputs(page: Path, listing: Path | None, *inputs: Any) -> None:
     if page.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"Cannot write {page}: a report's name must end in .html.")
-    if listing:
-        check_output(listing)
-        check_writable(listing)
-        inputs = data if isinstance(data, list | tuple) else [data]
-        if listing.resolve() in (
-            Path(x).resolve() for x in inputs if isinstance(x, str | os.PathLike)
-        ):
-            raise InputError(f"Cannot write {listing}: it is one of the input files.")
+    check_output(listing)
+    items = (x for each in inputs for x in (each if isinstance(each, list | tuple) else [each]))
+    paths = [Path(item).expanduser() for item in items if isinstance(item, str | os.PathLike)]
+    check_outputs([page, listing], paths)
 
 
 def render(findings: Findings, title: str | None) -> str:
@@ -109,7 +104,7 @@ def render(findings: Findings, title: str | None) -> str:
 
 
 def _pictures(findings: Findings, checks: pd.DataFrame) -> dict[str, Any]:
-    fit, assessment, backtest = findings.fit, findings.assessment, findings.backtest
+    fit, assessment = findings.fit, findings.assessment
     drawn = {
         "completeness": picture(source_plots.plot_completeness, findings.completeness),
         "overlaps": picture(source_plots.plot_overlaps, fit),
@@ -121,8 +116,8 @@ def _pictures(findings: Findings, checks: pd.DataFrame) -> dict[str, Any]:
         drawn["search"] = picture(model_plots.plot_search, fit)
     if assessment is not None:
         drawn["assessment"] = picture(trust_plots.plot_assessment, assessment, fit.data.pair_count)
-    if backtest is not None and (backtest.skipped == "").any():
-        drawn["backtest"] = picture(trust_plots.plot_backtest, backtest)
+    if len(findings.tested):
+        drawn["backtest"] = picture(trust_plots.plot_backtest, findings.tested)
     return drawn
 
 

@@ -25,7 +25,7 @@ def plot_checks(checked: Fit | pd.DataFrame, *, width: float = 11) -> Figure:
 
     A narrow figure has only the ratios.
     """
-    table = check_fit(checked) if isinstance(checked, Fit) else checked
+    table = checked if isinstance(checked, pd.DataFrame) else check_fit(checked)
     groups = list(table.groupby("statistic", sort=False))
     wide, most = width >= _WIDE_ENOUGH_FOR_COUNTS, min(_MOST_LABELS, int(4 * width))
     height = 0.5 + (3.2 if wide else 2.3) * len(groups)

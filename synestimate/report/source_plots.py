@@ -13,22 +13,23 @@ from synestimate.inference.result import Fit
 from synestimate.model.totals import main_total
 from synestimate.report import drawing
 from synestimate.report.drawing import BAND, DATA, MODEL, MOST_SOURCES, WIDTH, canvas, largest
+from synestimate.saved import fit_or_data, one_fit
 
 
 def plot_completeness(shares: Fit | pd.DataFrame, *, width: float = WIDTH) -> Figure:
     """The share of the total that each source lists; from a fit or `Fit.completeness`."""
-    table = shares.completeness() if isinstance(shares, Fit) else shares
+    table = shares if isinstance(shares, pd.DataFrame) else one_fit(shares).completeness()
     shown, title = largest(table.listed, MOST_SOURCES)
     table = table.iloc[shown]
     figure, axes = canvas(width, 0.7 + 0.3 * len(table), title)
     rows = drawing.name_rows(axes, table.index, width)
     axes.barh(rows, table.estimate, 0.62, color=MODEL, alpha=0.75)
     axes.hlines(rows, table.lower, table.upper, DATA, linewidth=1.2)
-    for row, share, upper in zip(rows, table.estimate, table.upper, strict=True):
-        axes.annotate(
-            f"{share:.1%}", (upper, row), (4, 0), textcoords="offset points", va="center", size=9
-        )
-    axes.set_xlim(0, min(1.25 * table.upper.max(), 1))
+    # Beside the name, as at the end of its line a share would be read as the upper limit.
+    named = zip(axes.get_yticklabels(), table.estimate, strict=True)
+    labels = [f"{name.get_text()}: {share:.1%}" for name, share in named]
+    axes.set_yticks(rows, labels, parse_math=False)
+    axes.set_xlim(0, min(1.05 * table.upper.max(), 1))
     axes.xaxis.set(
         major_formatter=PercentFormatter(1), major_locator=MaxNLocator(5, steps=[1, 2, 5])
     )
@@ -38,7 +39,8 @@ def plot_completeness(shares: Fit | pd.DataFrame, *, width: float = WIDTH) -> Fi
 
 def plot_overlaps(data: Any, *, width: float = WIDTH, **reading: Any) -> Figure:
     """The share of each row's source that each column's lists too; from a fit or any input."""
-    table = data.data if isinstance(data, Fit) else tabulate(data, **reading)
+    data = fit_or_data(data)
+    table = tabulate(data.whole if isinstance(data, Fit) else data, **reading)
     shown, title = largest(table.source_sizes, int(2.6 * width))
     shared = shared_counts(table.patterns[:, shown], table.pattern_counts)
     shares = shared / shared.diagonal()[:, None]
@@ -58,6 +60,7 @@ def plot_overlaps(data: Any, *, width: float = WIDTH, **reading: Any) -> Figure:
 
 def plot_accumulation(fit: Fit, more: int | None = None, *, width: float = WIDTH) -> Figure:
     """What a growing number of sources lists: counted up to those at hand, and then predicted."""
+    fit = one_fit(fit)
     curve, noun = fit.accumulation(more=more), main_total(fit.table)
     counted = curve[~curve.predicted]
     ahead = curve.iloc[len(counted) - 1 :]

@@ -37,7 +37,7 @@ def estimators(assessment: pd.DataFrame, seen: float) -> Rows:
     ]
 
 
-def backtest(table: pd.DataFrame) -> Rows:
+def backtest(tested: pd.DataFrame) -> Rows:
     return [
         {
             "Source": str(name),
@@ -46,7 +46,7 @@ def backtest(table: pd.DataFrame) -> Rows:
             "At least": rounded(row.at_least, row.observed, math.floor),
             **_estimate(row.rename({"consensus": "estimate"}), row.observed),
         }
-        for name, row in table[table.skipped == ""].iterrows()
+        for name, row in tested.iterrows()
     ]
 
 
@@ -76,7 +76,7 @@ def completeness(findings: Findings) -> Rows:
 
 
 def overlaps(findings: Findings) -> Rows:
-    sources = inspect(findings.fit.data).sources.loc[findings.completeness.index]
+    sources = inspect(findings.fit.whole).sources.loc[findings.completeness.index]
     return [
         {
             "Source": str(name),

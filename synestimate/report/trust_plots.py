@@ -6,6 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
+from synestimate.checks.assessment import as_assessment
+from synestimate.checks.backtesting import tested_sources
 from synestimate.errors import InputError
 from synestimate.report import drawing
 from synestimate.report.drawing import BAND, DATA, FLOOR, MISS, MODEL, MOST_SOURCES, WIDTH, canvas
@@ -17,8 +19,12 @@ _GREY = "#777777"
 def plot_assessment(
     assessment: pd.DataFrame, observed: float | None = None, *, width: float = WIDTH
 ) -> Figure:
-    """Each estimator's total and interval, from `assess`, over the consensus's interval."""
-    table = assessment.dropna(subset="estimate")
+    """Each estimator's total and interval, from `assess`, over the consensus's interval.
+
+    A line marks what is `observed`; by default, what the table's `attrs` say.
+    """
+    table = as_assessment(assessment).dropna(subset="estimate")
+    observed = observed or table.attrs.get("observed")
     figure, axes = canvas(width, 1.0 + 0.32 * len(table))
     rows = drawing.name_rows(axes, [describe(name).label for name in table.index], WIDTH)
     agreed = table.index == "consensus"
@@ -41,7 +47,7 @@ def plot_assessment(
 
 def plot_backtest(backtest: pd.DataFrame, *, width: float = WIDTH) -> Figure:
     """Each source's size as estimated from the others, relative to its true size."""
-    tested = backtest[backtest.skipped == ""]
+    tested = tested_sources(backtest)
     if tested.empty:
         raise InputError("No source could be backtested, so there is nothing to plot.")
     shown, title = drawing.largest(tested.truth, MOST_SOURCES, "sources tested")

@@ -75,8 +75,7 @@ def _spread(totals: pd.Series, kind: str, seen: float) -> str:
 def track_record(findings: Findings) -> str:
     if findings.backtest is None:
         return "The backtest was skipped, so the method is untested on these sources."
-    tested = findings.backtest[findings.backtest.skipped == ""]
-    if tested.empty:
+    if (tested := findings.tested).empty:
         return (
             "No source overlaps the others enough for a backtest, so the method is untested here."
         )

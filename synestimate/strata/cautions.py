@@ -17,7 +17,7 @@ def strata_cautions(result: "StratifiedFit") -> list[str]:
     # A sentence that holds in several strata is said once.
     places = defaultdict(list)
     for name, fit in result.fits.items():
-        if absent := [source for source in result.sources if source not in fit.data.sources]:
+        if absent := [source for source in result.sources if source not in fit.whole.sources]:
             places[
                 f"Nothing is listed by {some(absent)}, so the estimate rests on the other sources."
             ].append(name)

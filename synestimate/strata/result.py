@@ -11,6 +11,7 @@ import pandas as pd
 from synestimate.annotations import Annotations
 from synestimate.inference import options
 from synestimate.inference.result import Fit
+from synestimate.inference.summaries import summary_table
 from synestimate.model.table import Table
 from synestimate.model.totals import Totals, observed_totals
 from synestimate.strata import display
@@ -97,13 +98,9 @@ class StratifiedFit:
 
     def summary(self, level: float | None = None) -> pd.DataFrame:
         """The pooled totals, as in `Fit.summary`."""
-        observed = self._observed.sum()
-        table = self._first.quantiles(self.totals, level)
-        table.insert(0, "observed", observed)
-        table["undocumented"] = (1 - observed / table.estimate).fillna(0.0)
-        table["at_least"] = [self.by_stratum(name).at_least.sum() for name in table.index]
-        table.attrs["interval"] = display.interval_label(self)
-        return table
+        floors = {name: self.by_stratum(name).at_least.sum() for name in self.totals}
+        level, label = self.level if level is None else level, display.interval_label(self)
+        return summary_table(self._observed.sum(), self.totals, floors, level, label)
 
     def by_stratum(self, of: str | None = None, level: float | None = None) -> pd.DataFrame:
         """A row for each stratum, for "pairs" (the default), "concepts", "synonyms" or "items".

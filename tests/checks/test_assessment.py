@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,11 @@ from hypothesis import strategies as st
 
 import synestimate as se
 from synestimate.annotations.reshape import without_source, without_typos
+from synestimate.checks import estimators, sensitivities
+from synestimate.checks.assessment import assessment
 from synestimate.checks.estimators import consensus
 from synestimate.cli import main
+from synestimate.inference.cautions import nuts_cautions
 
 QUICK = {"concept_classes": 1, "term_classes": 1, "effort": 0.1, "workers": 1}
 FLAGS = ["--concept-classes=1", "--term-classes=1", "--effort=0.1", "--workers=1"]
@@ -38,7 +42,7 @@ def table(plain):
 
 @pytest.fixture(scope="module")
 def tested(table):
-    return se.backtest(table, hold_out=["source_1", "source_2", "loner"], **QUICK)
+    return se.backtest(table, hold_out=["source_1", "SOURCE_2", "loner"], **QUICK)
 
 
 @pytest.mark.parametrize("total", ["pairs", "concepts"])
@@ -94,6 +98,28 @@ def test_one_gamma_is_flagged_only_where_it_matters(fitted):
     assert fit.at_least["pairs"] <= fit.per_class["pairs"]
 
 
+def test_nuts_keeps_the_warning_about_one_gamma(sampled):
+    halved = replace(sampled, per_class={"pairs": sampled.summary().estimate["pairs"] / 2})
+    assert not any("γ per class" in warning for warning in sampled.warnings)
+    assert any("γ per class" in warning for warning in nuts_cautions(halved))
+
+
+def test_a_consensus_far_above_the_models_is_flagged(plain, plain_fit, monkeypatch):
+    def warned():
+        table = assessment(plain.data, {"mixture": plain_fit}, "pairs", 0.95)
+        return any("above every model" in warning for warning in table.attrs["warnings"])
+
+    assert not warned()
+    monkeypatch.setattr(estimators, "consensus", lambda models, *_: models.iloc[0] * 2)
+    assert warned()
+
+
+def test_a_prior_that_the_model_has_no_use_for_is_flagged(plain):
+    for data, name in ((plain.data, "coverage"), (plain.listed, "gamma")):
+        fit = se.fit(data, prior={name: (2, 2)}, method="variational", draws=100, **QUICK)
+        assert [w.split(",")[0] for w in fit.warnings] == [f"This model has no {name}"]
+
+
 def test_a_held_out_source_is_the_table_of_its_own_pairs(plain):
     own = plain.listed[:, 1]
     direct = se.annotate(np.delete(plain.listed[own], 1, axis=1), concepts=plain.concepts[own])
@@ -145,6 +171,26 @@ def test_each_change_has_the_effect_that_theory_gives(plain, plain_fit):
     assert table.ratio[["wider priors", "narrower priors"]].between(0.99, 1.01).all()
 
 
+def test_no_limit_passes_what_a_floor_on_detection_allows():
+    fit = se.fit([[1, 1, 0], [1, 0, 0], [0, 0, 1]], concepts=[0, 0, 1], **QUICK)
+    table = se.sensitivity(fit, floors=0.2, workers=1)
+    assert table.upper["detection at least 20%"] <= 3 / 0.2 < table.upper["unchanged"]
+
+
+def test_refits_by_nuts_get_the_effort_and_say_when_they_do_not_converge(plain, monkeypatch):
+    items = se.fit(plain.listed, method="variational", **QUICK)
+    efforts, stuck = [], replace(items, pool=(replace(items.pool[0], converged=False),))
+
+    def fit(data, *, effort, **_):
+        efforts.append(effort)
+        return stuck if len(efforts) == 1 else items
+
+    monkeypatch.setattr(sensitivities, "fit", fit)
+    table = se.sensitivity(replace(items, prior=se.LogitPrior()), floors=[], effort=0.2, workers=1)
+    assert efforts == [0.2] * (len(table) - 1)
+    assert "did not converge for without source 1, so" in table.attrs["warnings"][0]
+
+
 def test_typos_come_only_from_single_listings(plain):
     def by_times(data):
         return np.bincount(data.patterns.sum(axis=1), data.pattern_counts)
@@ -169,11 +215,34 @@ def test_the_commands(table, tested, tmp_path, capsys):
     )
     assert f"{tested.consensus['source_1']:,.0f}" in text
     assert "loner was not tested" in text
-    assert pd.read_csv(tmp_path / "o.csv").truth[0] == tested.truth["source_1"]
+    read_back = pd.read_csv(tmp_path / "o.csv")
+    assert read_back.truth[0] == tested.truth["source_1"]
+    assert se.summarise_backtest(read_back).cases["consensus"] == 1
+    assert [x.get_text() for x in se.plot_backtest(read_back).axes[0].get_yticklabels()] == [
+        "source_1"
+    ]
     result = json.loads(run("assess", path, "--json", "--floor=0.3"))
     assert result["observed"] < result["at_least"] < result["estimators"]["consensus"]["estimate"]
     assert result["sensitivity"]["without loner"]["ratio"] < 1
     assert "detection at least 30%" in result["sensitivity"]
+
+
+def test_the_commands_take_a_saved_fit_at_its_own_level(plain, tmp_path, capsys):
+    fit = se.fit(plain.data, model="two_stage", level=0.5, **QUICK)
+    fit.save(path := tmp_path / "fit.nc")
+
+    def run(command, *arguments):
+        with pytest.raises(SystemExit):
+            main([command, str(path), *arguments, *FLAGS, "--json", "--no-progress"])
+        output, errors = capsys.readouterr()
+        return json.loads(output) if output else errors
+
+    own, result = fit.summary().loc["pairs"], run("assess")
+    assert result["estimators"]["two_stage"]["upper"] == own.upper
+    assert result["sensitivity"]["unchanged"]["upper"] == pytest.approx(own.upper, rel=0.01)
+    assert run("backtest", "--hold-out", "source 4")["level"] == 0.5
+    assert "do not apply" in run("assess", "--exclude", "source 4")
+    assert "looks like a saved fit" in run("fit")
 
 
 @pytest.mark.parametrize(
@@ -183,6 +252,10 @@ def test_the_commands(table, tested, tmp_path, capsys):
         ("assess", {"total": "terms"}, "total must be"),
         ("assess", {"prior": {}}, "already sets prior"),
         ("backtest", {"hold_out": "nobody"}, "no source nobody"),
+        ("backtest", {"hold_out": 3}, "no source 3"),
+        ("backtest", {"clean": "none"}, "already sets clean"),
+        ("assess", {"strata": "part"}, "Choose a stratum"),
+        ("sensitivity", {"strata": "part"}, "Choose a stratum"),
         ("sensitivity", {"typos": 10}, "share of typos"),
     ],
 )

@@ -6,14 +6,15 @@ import typer
 from typer.testing import CliRunner
 
 from synestimate import InputError
-from synestimate.cli.inputs import with_input
+from synestimate.cli.inputs import with_request
 
 app = typer.Typer()
 
 
 @app.command()
-@with_input
-def show(data, prefix: str = "") -> None:
+@with_request
+def show(request, prefix: str = "") -> None:
+    data = request.read()
     print(prefix, *data.sources, data.pair_count)
 
 

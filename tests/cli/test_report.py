@@ -34,7 +34,6 @@ def test_a_saved_two_stage_fit_gets_the_whole_report(made, tmp_path, capsys):
         (("none.csv",), "does not exist"),
         (("terms.csv", "-o", "terms.csv"), "must end in .html"),
         (("terms.csv", "-o", "missing/page.html"), "Cannot write"),
-        (("terms.csv", "--csv", "terms.csv"), "one of the input files"),
     ],
 )
 def test_bad_input_is_one_message(made, capsys, arguments, message):

@@ -44,6 +44,7 @@ def test_a_column_a_file_and_an_ontology_give_the_same_totals(table, capsys):
     [
         ((), "Give one of --by"),
         (("--by", "part", "--root", "X:1"), "go with --branches"),
+        (("--by", "part", "--nuts", "--method", "variational"), "--nuts contradicts"),
         (("--by", "region"), "no column named region"),
         (("--groups", "none.csv"), "does not exist"),
         (("--by", "part", "--save", "missing/s.nc"), "Cannot write"),

@@ -62,6 +62,14 @@ def test_that_many_sources_reach_the_completeness_and_one_fewer_does_not(fitted)
     assert (fitted.sources_needed(0.5) == 0).all(axis=None)
 
 
+def test_a_goal_that_is_barely_passed_may_still_need_a_source(fitted):
+    pairs = fitted.summary().loc["pairs"]
+    needed = fitted.sources_needed(pairs.observed / pairs.estimate - 0.003)
+    assert (needed.estimate == 0).all()
+    assert (needed.upper >= 1).all()
+    assert not np.signbit(needed).any(axis=None)
+
+
 def test_nuts_gives_the_same_outlook(fitted, sampled):
     quick, exact = fitted.next_source(), sampled.next_source()
     width = exact.upper - exact.lower

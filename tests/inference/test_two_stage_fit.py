@@ -4,7 +4,7 @@ import pytest
 from numpyro.infer import Predictive, Trace_ELBO
 
 import synestimate as se
-from synestimate.inference import fitting
+from synestimate.inference import merging
 from synestimate.inference.relabel import relabel
 from synestimate.model import dirichlet
 from synestimate.model.structure import Structure
@@ -85,7 +85,7 @@ def test_switched_labels_are_restored():
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_SOURCES", 3), ("MAX_ENTRIES", 2500)])
 def test_the_smallest_sources_are_merged_past_a_limit(drawn, monkeypatch, limit, value):
-    monkeypatch.setattr(fitting, limit, value)
+    monkeypatch.setattr(merging, limit, value)
     fit = se.fit(drawn.data, model="two_stage", concept_classes=1, term_classes=1, effort=0.1)
     kept = len(fit.data.sources)
     assert kept < 5
@@ -93,6 +93,26 @@ def test_the_smallest_sources_are_merged_past_a_limit(drawn, monkeypatch, limit,
     largest = np.sort(drawn.data.source_sizes)[-(kept - 1) :]
     assert sorted(fit.data.source_sizes[:-1]) == largest.tolist()
     assert any(f"the {6 - kept} smallest were merged" in warning for warning in fit.warnings)
+
+
+def test_a_fit_with_merged_sources_still_stands_for_the_whole_table(drawn, monkeypatch, tmp_path):
+    monkeypatch.setattr(merging, "MAX_SOURCES", 3)
+    quick = {"concept_classes": 1, "term_classes": 1, "effort": 0.1, "draws": 200, "workers": 1}
+    fit = se.fit(drawn.data, model="two_stage", **quick)
+    fit.save(saved := tmp_path / "fit.nc")
+    loaded = se.load(saved)
+    assert loaded.to_dict() == fit.to_dict()
+    assert loaded.missing().equals(fit.missing())
+    assert loaded.whole.sources == drawn.data.sources
+    assessment = se.assess(saved, **quick)
+    assert assessment.equals(se.assess(drawn.data, **quick))
+
+    page = tmp_path / "report.html"
+    se.write_report(drawn.data, page, fit=loaded, assessment=assessment, backtest=False)
+    assert "The 5 sources list" in page.read_text("utf-8")
+    halves = {name: int(name) % 2 for name in drawn.data.concepts.ids}
+    strata = se.fit(drawn.data, strata=halves, model="two_stage", **quick)
+    assert not any("Nothing is listed" in warning for warning in strata.warnings)
 
 
 def test_it_needs_concepts(drawn):

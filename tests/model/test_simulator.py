@@ -75,3 +75,11 @@ def test_compressed_replicates_match_whole_simulated_tables(has_concepts):
 def test_bad_settings_are_named(keywords, cause):
     with pytest.raises(ValueError, match=cause):
         se.simulate(**keywords)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("total", "many"), ("sources", 2.5), ("seed", 1.5), ("parameters", {})]
+)
+def test_a_value_of_the_wrong_kind_is_named(name, value):
+    with pytest.raises(se.InputError, match=f"^{name} must be"):
+        se.simulate(**{name: value})

@@ -33,7 +33,10 @@ def test_a_plot_of_some_sources_says_so():
 
 def test_completeness_and_accumulation(awkward_fit):
     total, data = awkward_fit.summary().estimate["pairs"], awkward_fit.data
-    bars = [bar.get_width() for bar in plot_completeness(awkward_fit).axes[0].containers[0]]
+    axes = plot_completeness(awkward_fit).axes[0]
+    bars = [bar.get_width() for bar in axes.containers[0]]
+    assert axes.get_yticklabels()[0].get_text().endswith(f": {bars[0]:.1%}")
+    axes.figure.savefig(io.BytesIO())
     assert bars == pytest.approx(np.sort(data.source_sizes)[::-1] / total, rel=0.01)
     figure = plot_accumulation(awkward_fit, 3)
     ends = line(figure, "counted").get_ydata()[[0, -1]]
@@ -46,6 +49,15 @@ def test_profiles_and_search(awkward_fit):
     assert shown[-1] == pytest.approx((1 - shown[:-1]).prod(axis=0))
     chosen = line(plot_search(awkward_fit), "chosen")
     assert list(chosen.get_xdata()) == [awkward_fit.term_classes]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["accumulation", "assessment", "backtest", "checks", "completeness", "profiles", "search"],
+)
+def test_a_plot_of_the_wrong_thing_is_refused(name):
+    with pytest.raises(se.InputError, match="Expected a"):
+        getattr(se, f"plot_{name}")(np.ones((3, 2)))
 
 
 def test_assessment_and_backtest(assessment, backtest):

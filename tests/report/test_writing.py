@@ -33,7 +33,12 @@ def test_a_capture_table_of_many_sources_with_the_slow_parts_skipped(tmp_path):
     assert dict(matplotlib.rcParams) == settings
 
 
-def test_mismatched_parts_are_refused_and_an_older_report_stays(awkward_fit, backtest, tmp_path):
+def test_mismatched_parts_are_refused_and_an_older_report_stays(
+    awkward_fit, assessment, backtest, tmp_path
+):
+    halves = [assessment.copy(), backtest.copy()]
+    for part in halves:
+        part.attrs["level"] = 0.5
     path, table = tmp_path / "report.html", np.ones((3, 2))
     path.write_text("older")
     for data, keywords, message in [
@@ -42,6 +47,9 @@ def test_mismatched_parts_are_refused_and_an_older_report_stays(awkward_fit, bac
         (table, {"assessment": backtest}, "table from se.assess"),
         (table, {"csv": tmp_path / "list.csv"}, "has no concepts"),
         (table, {"strata": [1, 1, 2]}, "describes one fit"),
+        (awkward_fit, {"assessment": halves[0]}, "at the level 0.5, and the fit at 0.95"),
+        (awkward_fit, {"backtest": halves[1]}, "at the level 0.5, and the fit at 0.95"),
+        (awkward_fit, {"assessment": assessment / 100}, "must be of this table"),
         (awkward_fit, {"level": 0.5}, "do not apply to a finished fit: level"),
         (awkward_fit, {"clean": "none"}, "do not apply"),
     ]:

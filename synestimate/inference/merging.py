@@ -1,0 +1,35 @@
+"""Merging the smallest sources, as the two-stage model sums over every set of them."""
+
+from dataclasses import replace
+
+from synestimate.annotations import Annotations
+from synestimate.annotations.forms import why_no_estimate
+from synestimate.annotations.reshape import with_smallest_merged
+from synestimate.errors import InputError
+from synestimate.model.coverage_table import MAX_ENTRIES, MAX_SOURCES, entry_count
+from synestimate.model.table import Table
+from synestimate.terminology.log import some
+
+
+def for_two_stage(data: Annotations) -> Annotations:
+    """The table with as few sources merged as the limits allow."""
+    if data.concepts is None:
+        raise InputError("The two-stage model needs concepts, and this table has none.")
+    fewer = merged_to(data, MAX_SOURCES)
+    while len(fewer.sources) > 2 and entry_count(Table.of(fewer)) > MAX_ENTRIES:
+        fewer = merged_to(data, len(fewer.sources) - 1)
+    return fewer
+
+
+def merged_to(data: Annotations, sources: int) -> Annotations:
+    """The table with at most so many sources, and a warning if that took a merger."""
+    if len(data.sources) <= sources:
+        return data
+    fewer, merged = with_smallest_merged(data, sources)
+    said = (
+        f"The two-stage model sums over every set of sources, so the {len(merged)} smallest were "
+        f"merged into one: {some(merged, 10)}."
+    )
+    if obstacle := why_no_estimate(fewer):
+        raise InputError(f"{said} {obstacle}")
+    return replace(fewer, warnings=(*data.warnings, said))
