@@ -24,7 +24,7 @@ Documents = list[ner.Document]
 
 BLOCKS, FOLDS = 5, 10
 # Units, passes and feature dropout. More units would cost too much speed.
-TRAININGS = ((48, 30, 0.6), (48, 30, 0.3), (48, 15, 0.6), (32, 30, 0.6))
+TRAININGS = ((32, 30, 0.6), (32, 30, 0.3), (32, 15, 0.6), (48, 30, 0.6))
 # The least score, and the weight of a long form.
 DECODINGS = tuple(product((0.3, 0.4, 0.5, 0.6), (0.0, 2.0, 4.0)))
 TARGETS = {

@@ -17,7 +17,7 @@ from synestimate.text.ner.labels import BEGIN, PARTS, SINGLE, labels_of
 Describe = Callable[[list[str]], list[list[str]]]
 
 _TOKEN, _SENTENCE_END = re.compile(r"\w+|\S"), re.compile(r"(?<=[.!?]) +(?=[A-Z])")
-_REPEATS = 3
+_REPEATS = 5
 
 
 def words_alone(words: list[str]) -> list[list[str]]:

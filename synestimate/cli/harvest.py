@@ -79,13 +79,15 @@ def harvest(
     loaded = ner.load_tagger(tagger) if tagger else None
     fitted = None
     if fit:
-        from synestimate.inference.storage import load
+        from synestimate.saved import one_fit
 
-        fitted = load(fit)
+        fitted = one_fit(fit)
     lexicon = text_tools.read_lexicon(request.data, **request.keywords)
     corpus = ner.read_annotated(train, types=names, encoding=text_encoding) if train else None
     say("Note", [*lexicon.notes, *(corpus.notes if corpus else ())])
     say("Warning", lexicon.warnings)
+    if not fit:
+        say("Note", ["Without --fit, proposals are ranked by their score alone."])
     if not (loaded or corpus):
         say("Note", ["Without --train or --tagger, only variants and abbreviations are found."])
     if loaded and len(loaded.classes) > 1 and not names:

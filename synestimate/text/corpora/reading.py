@@ -34,7 +34,7 @@ def read_corpus(
     )
     if not corpus.documents:
         raise InputError(f"There is no document in {some(paths) or 'an empty list of files'}.")
-    return _of_types(corpus, [types] if isinstance(types, str) else types) if types else corpus
+    return of_types(corpus, [types] if isinstance(types, str) else types) if types else corpus
 
 
 def _read(path: Path, encoding: str) -> Corpus:
@@ -78,7 +78,7 @@ def _repeats(parts: list[Corpus]) -> Iterator[Problem]:
         earlier.update((name, text) for name, text, _ in part.documents)
 
 
-def _of_types(corpus: Corpus, types: Collection[str]) -> Corpus:
+def of_types(corpus: Corpus, types: Collection[str]) -> Corpus:
     wanted = {name.casefold() for name in types}
     present = Counter(mention.type for mention in corpus.mentions)
     others = {name: count for name, count in present.items() if name.casefold() not in wanted}

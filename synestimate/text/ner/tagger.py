@@ -13,7 +13,7 @@ from synestimate.text.ner.tokens import Spans, Tokens, tokenise
 # Names to arrays, to further states, or to what JSON can hold.
 State = dict[str, Any]
 
-_BATCH_CHARACTERS = 300_000
+_BATCH_CHARACTERS = 1_000_000
 _CHARACTERS_PER_PASSAGE = 20
 
 

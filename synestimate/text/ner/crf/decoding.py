@@ -9,6 +9,7 @@ from synestimate.text.ner.packing import pack
 from synestimate.text.ner.tokens import Spans, Tokens
 
 _LEAST_PROBABILITY = 0.02
+_DEPTHS = {"(": 1, "[": 1, ")": -1, "]": -1}
 
 
 def decode(
@@ -27,8 +28,15 @@ def decode(
     posterior = forward_backward(scores.take(packing.tokens, 0), transitions, packing)
     spans, partly = likely_spans(posterior, packing, _LEAST_PROBABILITY)
     spans = spans._replace(score=np.minimum((spans.score + partly) / 2, 1))
-    spans = spans.take(spans.score > settings.least_score)
+    spans = spans.take((spans.score > settings.least_score) & _is_balanced(spans, tokens))
     return without_overlaps(spans, np.argsort(-spans.score, kind="stable"))
+
+
+def _is_balanced(spans: Spans, tokens: Tokens) -> np.ndarray:
+    """Whether each span closes as many brackets as it opens."""
+    changes = np.array([_DEPTHS.get(form, 0) for form in tokens.forms])
+    depths = np.concatenate([[0], changes[tokens.form_of].cumsum()])
+    return depths[spans.first] == depths[spans.last + 1]
 
 
 def _long_form_leads(scores: np.ndarray, transitions: np.ndarray, tokens: Tokens) -> np.ndarray:

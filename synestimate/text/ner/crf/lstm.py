@@ -1,7 +1,7 @@
 """A bidirectional long short-term memory over packed sentences, and its gradient.
 
 Its weights are gates × directions × (inputs, last output, 1) × units. The gates are input, forget,
-output and candidate; the first three are (1 + tanh) / 2, so that one call serves all four.
+output and candidate; the first three are (1 + squash) / 2, so that one call serves all four.
 """
 
 from typing import NamedTuple
@@ -27,6 +27,19 @@ def initial_weights(inputs: int, units: int, rng: np.random.Generator) -> np.nda
     return weights
 
 
+def _squash(values: np.ndarray) -> np.ndarray:
+    """x / √(1 + x²), which has the shape of tanh at a third of its cost."""
+    roots = values * values
+    roots += 1
+    np.sqrt(roots, out=roots)
+    return np.divide(values, roots, out=roots)
+
+
+def _slope(squashed: np.ndarray) -> np.ndarray:
+    rest = np.maximum(1 - squashed * squashed, 0)
+    return rest * np.sqrt(rest)
+
+
 def run_lstm(
     weights: np.ndarray, inputs: np.ndarray, packing: Packing, tape: list[Step] | None = None
 ) -> np.ndarray:
@@ -39,14 +52,13 @@ def run_lstm(
         fed = np.empty((2, count, weights.shape[2]), inputs.dtype)
         fed[0, :, :width], fed[1, :, :width] = inputs[step], inputs[mirrored]
         fed[:, :, width:-1], fed[:, :, -1] = output[:, :count], 1
-        gates = fed @ weights
-        np.tanh(gates, out=gates)
+        gates = _squash(fed @ weights)
         sigmoids = gates[:3]
         sigmoids += 1
         sigmoids *= 0.5
         old_cell = cell[:, :count]
         cell = gates[1] * old_cell + gates[0] * gates[3]
-        squashed = np.tanh(cell)
+        squashed = _squash(cell)
         output = gates[2] * squashed
         outputs[step, :units], outputs[mirrored, units:] = output[0], output[1]
         if tape is not None:
@@ -62,12 +74,12 @@ def lstm_gradient(
     width = weights.shape[2] - units - 1
     fed, gates, old_cell, squashed = (np.concatenate(each, -2) for each in zip(*tape, strict=True))
     # What each gate's sum does to the cell, or for the output gate to the output.
-    slopes = 2 * gates * (1 - gates)
+    slopes = np.concatenate([_slope(2 * gates[:3] - 1) / 2, _slope(gates[3:])])
     slopes[0] *= gates[3]
     slopes[1] *= old_cell
     slopes[2] *= squashed
-    slopes[3] = (1 - gates[3] ** 2) * gates[0]
-    through_output = gates[2] * (1 - squashed**2)
+    slopes[3] *= gates[0]
+    through_output = gates[2] * _slope(squashed)
 
     for_output = np.stack([for_outputs[:, :units], for_outputs[packing.mirror, units:]])
     recurrent = np.ascontiguousarray(weights[:, :, width:-1].swapaxes(-1, -2))

@@ -11,7 +11,7 @@ from synestimate.terminology.limits import check_limit
 from synestimate.terminology.log import counted, some
 from synestimate.terminology.options import Location
 from synestimate.text.corpora.documents import Corpus
-from synestimate.text.corpora.reading import _of_types, read_corpus
+from synestimate.text.corpora.reading import of_types, read_corpus
 from synestimate.text.limits import MAX_CORPUS_BYTES
 from synestimate.text.ner.annotated import awkward_mentions
 from synestimate.text.ner.formats.conll import read_conll
@@ -48,7 +48,7 @@ def read_annotated(
         raise InputError(f"There is no annotated mention in {some(paths) or 'an empty list'}.")
     _check_offsets(corpus)
     if types:
-        corpus = _of_types(corpus, [types] if isinstance(types, str) else types)
+        corpus = of_types(corpus, [types] if isinstance(types, str) else types)
     corpus.notes.extend([*awkward_mentions(corpus.documents), *_twin_classes(corpus)])
     return corpus
 
