@@ -1,0 +1,99 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import synestimate as se
+from synestimate import text
+from synestimate.text import ner
+from synestimate.text.harvest import harvest, harvest_tagger
+
+TERMS = {"X:1": ["renal cyst", "kidney cyst"], "X:2": ["hepatic cyst"], "X:3": ["Wilson disease"]}
+NOTES = [
+    "Two Kidney Cysts were seen. One renal cyst lesion grew. The renal cyst lesion burst.",
+    "A hepatic cyst lesion. Wilson disease (WD) is rare.",
+]
+
+
+@pytest.fixture(scope="module")
+def normaliser():
+    rows = [(concept, term) for concept, terms in TERMS.items() for term in terms]
+    lexicon = text.read_lexicon(pd.DataFrame(rows, columns=["concept", "term"]))
+    return text.build_normaliser("cosine", lexicon)
+
+
+@pytest.fixture(scope="module")
+def tagger():
+    terms = ["kidney cyst", "renal cyst lesion", "hepatic cyst lesion", "Wilson disease", "rare"]
+    return ner.train((), ner.Resources([ner.Dictionary("d", "d", terms)]), method="dictionary")
+
+
+@pytest.fixture(scope="module")
+def found(tagger, normaliser):
+    return harvest(NOTES, tagger, normaliser, progress=False)
+
+
+def test_only_unlisted_terms_are_proposed(found):
+    table = found.proposals
+    assert table[["term", "concept", "frequency", "example"]].to_numpy().tolist() == [
+        ["WD", "X:3", 1, "Wilson disease (WD) is rare."],
+        ["renal cyst lesion", "X:1", 2, "One renal cyst lesion grew."],
+        ["hepatic cyst lesion", "X:2", 1, "A hepatic cyst lesion."],
+    ]
+    for row in table.itertuples():
+        assert NOTES[int(row.document) - 1][row.start : row.end] == row.term
+    assert found.notes == ["Left out 1 mention for which no concept was found."]
+
+
+def test_concepts_that_lack_more_terms_come_earlier(tagger, normaliser, found):
+    simulation = se.simulate(300, sources=4, seed=1)
+    sizes = {"concept_classes": 1, "term_classes": 1, "effort": 0.1, "progress": False}
+    lacking = se.fit(simulation.listed, concepts=simulation.concepts, **sizes).missing(None)
+    least, most = lacking.concept.iloc[[-1, 0]].astype(int)
+    for needy, other in (("X:1", "X:2"), ("X:2", "X:1")):
+        labels = [{most: needy, least: other}.get(c, f"Y:{c}") for c in simulation.concepts]
+        fit = se.fit(simulation.listed, concepts=np.array(labels), **sizes)
+        ranked = harvest(NOTES, tagger, normaliser, fit=fit, progress=False)
+        table = ranked.proposals.set_index("concept")
+        assert table.index.get_loc(needy) < table.index.get_loc(other)
+        assert table.missing[needy] == pytest.approx(lacking.missing.max(), rel=1e-3)
+        assert "The fit lacks the concepts of 1 proposal" in ranked.notes[-1]
+    stranger = se.fit(simulation.listed, concepts=simulation.concepts + 1000, **sizes)
+    with pytest.raises(se.InputError, match="another terminology"):
+        harvest(NOTES, tagger, normaliser, fit=stranger)
+
+
+def test_as_a_source_listed_pairs_keep_the_terminologys_spelling(found):
+    assert found.as_source("notes").to_numpy().tolist() == [
+        ["X:1", "kidney cyst", "notes"],
+        ["X:1", "renal cyst lesion", "notes"],
+        ["X:2", "hepatic cyst lesion", "notes"],
+        ["X:3", "WD", "notes"],
+        ["X:3", "Wilson disease", "notes"],
+    ]
+
+
+def test_the_robot_template(found):
+    rows = found.robot_template()[["concept", "term", "example"]].to_numpy().tolist()
+    assert rows[0] == ["ID", "A oboInOwl:hasExactSynonym", ""]
+    assert [row[:2] for row in rows[1:]] == found.proposals[["concept", "term"]].to_numpy().tolist()
+
+
+@pytest.mark.parametrize("texts", [[], [""], ["Nothing here."]])
+def test_nothing_to_find(tagger, normaliser, texts):
+    found = harvest(texts, tagger, normaliser, progress=False)
+    assert (found.documents, len(found.proposals), len(found.as_source())) == (len(texts), 0, 0)
+    assert len(found.robot_template()) == 1
+
+
+def test_low_scores_are_left_out_and_counted(tagger, normaliser):
+    found = harvest(NOTES, tagger, normaliser, min_score=2, progress=False)
+    assert found.proposals.empty
+    assert "Left out 6 mentions that score below 2." in found.notes
+
+
+def test_without_a_corpus_variants_are_found(normaliser):
+    rules = harvest_tagger(normaliser.lexicon)
+    found = harvest("A cyst of the kidney.", rules, normaliser, progress=False)
+    assert found.proposals[["term", "concept"]].to_numpy().tolist() == [
+        ["cyst of the kidney", "X:1"]
+    ]
