@@ -146,3 +146,46 @@ def test_pubtator_is_read_at_its_own_offsets(taggers, tmp_path):
 def test_dictionaries_as_people_save_them(tmp_path, name, content):
     dictionary = ner.read_dictionary("disease", saved(tmp_path / name, content))
     assert sorted(dictionary.terms) == ["NA", "cyst, renal"]
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Deficiency of vitamin B-12\n",
+        "Raised L-dopa\nLow B-cells\n",
+        "Blood group O\n",
+        "A patient with blood group O\nHepatitis B\n",
+    ],
+)
+def test_prose_that_ends_like_a_label_keeps_its_words(tmp_path, prose):
+    assert [each.text for each in ner.read_passages(saved(tmp_path / "a.txt", prose))] == [prose]
+
+
+def test_a_conll_token_before_a_tab_keeps_its_spaces(tmp_path):
+    corpus = ner.read_annotated(saved(tmp_path / "a.tsv", "in\tO\nNew York\tB-place\n"))
+    assert mentions(corpus) == [("New York", "place")]
+
+
+def test_conll_row_numbers_are_not_taken_for_tokens(tmp_path):
+    with pytest.raises(InputError, match="column 1: expected the tokens"):
+        ner.read_annotated(saved(tmp_path / "a.tsv", "1\tNOD2\tB-gene\n2\tis\tO\n"))
+
+
+def test_files_of_one_name_are_different_documents(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("a/1.txt", "a/2.txt", "b/1.txt"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        saved(tmp_path / name, "NOD2")
+    assert [each.id for each in ner.read_passages(["a", "b"])] == ["a/1.txt", "2", "b/1.txt"]
+
+
+def test_types_are_chosen_by_the_papers_names_too(tmp_path):
+    path = saved(tmp_path / "a.txt", OPENNLP.replace(":gene", ":ggp"))
+    assert mentions(ner.read_annotated(path, types=["gene"])) == [("NOD2", "ggp")]
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.csv", "NOD2\nFLG\n"), ("a.txt", "A\nB\tC\n")])
+def test_a_list_that_was_taken_for_a_table_gets_the_remedy(tmp_path, name, content):
+    with pytest.raises(InputError, match=r"a \.txt file without tabs") as raised:
+        ner.read_dictionary("gene", saved(tmp_path / name, content))
+    assert "--column" not in str(raised.value)

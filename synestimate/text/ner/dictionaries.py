@@ -62,12 +62,27 @@ def read_dictionary(
         terms = terms[1:] if terms and column_key(terms[0]) in ("term", "terms") else terms
         log.notes.append(f"{file}: read {counted(len(terms), 'term')}, one from each line.")
     else:
-        terms = read_terms(file.path, Options.given({"encoding": encoding}), log)["term"].tolist()
+        terms = _terminology_terms(file, format, log)
     if long := sum(len(term) > 2 * MAX_TERM_TOKENS and _is_too_long(term) for term in terms):
         amount = counted(long, "term")
         log.notes.append(f"{file}: will not match {amount} of over {MAX_TERM_TOKENS} tokens.")
     definitions = _definitions(file) if format == "obo" else []
     return Dictionary(name or file.stem, type, terms, definitions, [*log.notes, *log.warnings])
+
+
+def _terminology_terms(file: File, format: str, log: Log) -> list[str]:
+    try:
+        table = read_terms(file.path, Options.given({"encoding": file.encoding}), log)
+    except InputError as error:
+        if format != "table":
+            raise
+        # The table reader's remedies are options that a dictionary does not have.
+        problem = str(error).partition(" Name the right one with --column")[0]
+        raise InputError(
+            f"{problem} It was read as a table, which needs the columns concept and term. "
+            "A plain list of terms is a .txt file without tabs."
+        ) from None
+    return table["term"].tolist()
 
 
 def _is_list(file: File, format: str) -> bool:

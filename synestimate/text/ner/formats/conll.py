@@ -23,14 +23,24 @@ def read_conll(file: File) -> Corpus:
                 builder.end_document()
             elif len(cells) > 1 and (label := CONLL_LABEL.fullmatch(cells[-1])):
                 if not is_comment(cells):
-                    _add(cells[0], (label[1] or "O").upper(), label[2] or "entity", number, builder)
+                    part, type = (label[1] or "O").upper(), label[2] or "entity"
+                    _add(_token(line), part, type, number, builder)
             elif not line.startswith("#"):
                 raise InputError(
                     f"{file}, line {number}, column {len(cells)}: expected a token and, after a "
                     f"tab or space, a label such as O or B-Disease, but got {line.strip()[:60]!r}."
                 )
     builder.end_document()
+    words = (word for document in builder.documents for word in document.text.split())
+    if builder.documents and all(map(str.isdigit, words)):
+        raise InputError(f"{file}, column 1: expected the tokens, but all are numbers.")
     return Corpus(builder.documents)
+
+
+def _token(line: str) -> str:
+    """Where tabs part the columns, a token may hold spaces."""
+    first, tab, _ = line.strip().partition("\t")
+    return " ".join(first.split()) if tab else first.split()[0]
 
 
 def is_comment(cells: list[str]) -> bool:

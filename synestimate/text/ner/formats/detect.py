@@ -1,6 +1,7 @@
 """Telling the format of a corpus by how it starts."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 from synestimate.errors import InputError
@@ -35,11 +36,19 @@ def format_of(path: Path, encoding: str, given: str | None = None) -> str:
         return "pubtator"
     if OPENNLP_TAG.search(head):
         return "opennlp"
-    rows = [re.split(r"[\s,;]+", line.strip()) for line in lines if not line.startswith("#")]
-    labels = [row[-1].upper() for row in rows if len(row) > 1 and CONLL_LABEL.fullmatch(row[-1])]
-    # A list of vitamins has lines that end in B and E, but none that ends in O or B-type.
-    plain = any(label == "O" or len(label) > 1 for label in labels)
-    return "conll" if plain and len(labels) >= _SHARE_OF_LABELS * len(rows) else "text"
+    rows = [line.strip() for line in lines if not line.startswith("#")]
+    return "conll" if _are_labelled_columns(rows) else "text"
+
+
+def _are_labelled_columns(rows: list[str]) -> bool:
+    """Prose ends in B-12 or L-dopa too, but has no column of such words with an O among them."""
+    labels, widths = set(), Counter[int]()
+    for row in rows:
+        *before, last = re.split(r"[\s,;]+", row)
+        if before and CONLL_LABEL.fullmatch(last):
+            labels.add(last.upper())
+            widths[len(row.split("\t" if "\t" in row else None))] += 1
+    return "O" in labels and max(widths.values()) >= max(2, _SHARE_OF_LABELS * len(rows))
 
 
 def is_empty(path: Path) -> bool:

@@ -17,6 +17,7 @@ from synestimate.text.ner.annotated import awkward_mentions
 from synestimate.text.ner.formats.conll import read_conll
 from synestimate.text.ner.formats.detect import format_of
 from synestimate.text.ner.formats.opennlp import read_opennlp
+from synestimate.text.ner.roles import place_among
 
 Locations = Location | Sequence[Location]
 
@@ -48,9 +49,15 @@ def read_annotated(
         raise InputError(f"There is no annotated mention in {some(paths) or 'an empty list'}.")
     _check_offsets(corpus)
     if types:
-        corpus = of_types(corpus, [types] if isinstance(types, str) else types)
+        corpus = of_types(corpus, _as_spelt(corpus, [types] if isinstance(types, str) else types))
     corpus.notes.extend([*awkward_mentions(corpus.documents), *_twin_classes(corpus)])
     return corpus
+
+
+def _as_spelt(corpus: Corpus, types: Collection[str]) -> list[str]:
+    """The corpus's own name for each class, such as ggp for gene."""
+    classes = sorted({mention.type for mention in corpus.mentions})
+    return [[*classes, name][place_among(name, classes)] for name in types]
 
 
 def _read(path: Path, format: str, encoding: str) -> Corpus:

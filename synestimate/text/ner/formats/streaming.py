@@ -1,6 +1,7 @@
 """The texts of files and folders, a passage at a time."""
 
 import io
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -31,6 +32,9 @@ def read_passages(
     """
     check_format(format)
     files = [each for path in paths_of(locations) for each in _named_files(path, encoding)]
+    # Files in different folders may share a name, and their mentions must stay apart.
+    uses = Counter(name for name, _ in files)
+    files = [(name if uses[name] == 1 else path.as_posix(), path) for name, path in files]
     return (
         Passage(id, text, offset)
         for name, path in files
@@ -61,7 +65,8 @@ def _texts(name: str, path: Path, format: str, encoding: str, lines: bool) -> It
     if format == "pubtator":
         yield from _pubtator(file)
     elif format in WORD_READERS:
-        yield from ((each.id, [each.text]) for each in read_words(file, format).documents)
+        documents = read_words(file, format).documents
+        yield from ((f"{name}-{n}", [each.text]) for n, each in enumerate(documents, 1))
     elif lines:
         with file.text() as stream:
             yield from ((f"{name}-{n}", [line.rstrip("\n")]) for n, line in enumerate(stream, 1))
