@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
+from numbers import Real
 
 import pandas as pd
 
 from synestimate.errors import InputError
+from synestimate.inference.result import Fit
 from synestimate.progress import Report, reporter
 from synestimate.terminology.limits import check_limit
 from synestimate.terminology.log import counted, some
@@ -16,12 +17,11 @@ from synestimate.text.harvest.result import Harvest
 from synestimate.text.harvest.sightings import Sighting, sight
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.ner import Document, Passage, Tagger
+from synestimate.text.ner.arguments import check_kind, names_of
 from synestimate.text.ner.roles import place_among
 from synestimate.text.ner.sentences import passages_of
-
-if TYPE_CHECKING:
-    from synestimate.inference.result import Fit
-    from synestimate.text.normalisers.base import Normaliser
+from synestimate.text.ner.tagger import check_tagger
+from synestimate.text.normalisers.base import Normaliser
 
 MAX_SIGHTINGS = 10_000_000
 _PASSAGES_AT_ONCE = 200
@@ -35,9 +35,9 @@ _KINDS = dict.fromkeys(Sighting._fields, "str") | {
 def harvest(
     texts: Iterable[str | Document | Passage],
     tagger: Tagger,
-    normaliser: "Normaliser",
+    normaliser: Normaliser,
     *,
-    fit: "Fit | None" = None,
+    fit: Fit | None = None,
     lexicon: Lexicon | None = None,
     types: Collection[str] = (),
     min_score: float = 0.0,
@@ -49,8 +49,13 @@ def harvest(
     terms come earlier.
     """
     check_min_score(min_score)
+    check_kind(texts, Iterable, "texts, documents, or passages from read_passages")
+    check_tagger(tagger)
+    check_kind(normaliser, Normaliser, "a normaliser from build_normaliser or load_normaliser")
+    check_kind(fit, Fit | None, "one fit")
+    check_kind(lexicon, Lexicon | None, "a lexicon from read_lexicon")
     lexicon, notes = lexicon or normaliser.lexicon, []
-    wanted = _wanted_classes(tagger, types)
+    wanted = wanted_classes(tagger, types)
     missing = expected_missing(fit, lexicon) if fit else None
     listing, left_out, report = Listing(lexicon), Counter[str](), reporter(progress)
     tagged = (
@@ -78,12 +83,12 @@ def harvest(
 
 
 def check_min_score(min_score: float) -> None:
-    if not min_score >= 0:
-        raise InputError(f"The least score must be 0 or more; got {min_score}.")
+    if not (isinstance(min_score, Real) and min_score >= 0):
+        raise InputError(f"The least score must be 0 or more; got {min_score!r}.")
 
 
-def _wanted_classes(tagger: Tagger, types: Collection[str]) -> set[str]:
-    names = [types] if isinstance(types, str) else types
+def wanted_classes(tagger: Tagger, types: Collection[str]) -> set[str]:
+    names = names_of(types, "classes")
     if unknown := [name for name in names if place_among(name, tagger.classes) < 0]:
         raise InputError(
             f"The tagger has no class {some(unknown)}; it has {some(tagger.classes, 12)}."
@@ -104,7 +109,7 @@ def _passages(texts: Iterable[str | Document | Passage]) -> Iterator[Passage]:
             raise InputError(f"Text {number} must be a string or a document; got {each!r:.40}.")
 
 
-def expected_missing(fit: "Fit", lexicon: Lexicon) -> pd.Series:
+def expected_missing(fit: Fit, lexicon: Lexicon) -> pd.Series:
     """How many terms the fit expects each concept to lack, under the lexicon's identifiers."""
     table = fit.missing(None)
     concepts = [

@@ -3,6 +3,7 @@
 from synestimate.progress import Report
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.ner import Dictionary, Resources, Tagger, train
+from synestimate.text.ner.arguments import check_kind
 from synestimate.text.ner.training import Documents, documents_of
 
 _CLASS = "term"
@@ -19,6 +20,7 @@ def harvest_tagger(
 
     Without a corpus it is the rule tagger, which finds only variants and abbreviations of terms.
     """
+    check_kind(lexicon, Lexicon, "a lexicon from read_lexicon")
     documents = [
         document._replace(mentions=tuple(m._replace(type=_CLASS) for m in document.mentions))
         for document in documents_of(corpus)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 from synestimate.errors import InputError
 from synestimate.terminology.delimited import first_lines
@@ -16,6 +15,7 @@ from synestimate.terminology.log import Log, counted
 from synestimate.terminology.options import Location, Options
 from synestimate.terminology.reading import read_terms
 from synestimate.text.limits import MAX_TERMS
+from synestimate.text.ner.arguments import each_of, path_of
 from synestimate.text.ner.limits import MAX_TERM_TOKENS
 from synestimate.text.ner.tokens import TOKEN_PATTERN
 from synestimate.text.ner.variant_index import VariantIndex
@@ -37,10 +37,13 @@ class Dictionary:
     notes: Sequence[str] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
-        if isinstance(self.terms, str) or not all(isinstance(term, str) for term in self.terms):
+        if not isinstance(self.type, str) or not self.type.strip():
+            raise InputError(f"The dictionary {self.name!r} needs the name of a class.")
+        if isinstance(self.terms, str):
             raise InputError(f"The terms of the dictionary {self.name!r} must be a list of texts.")
-        check_limit(len(self.terms), MAX_TERMS, f"terms in the dictionary {self.name!r}")
-        tidy = dict.fromkeys(" ".join(term.split()) for term in self.terms)
+        terms = list(each_of(self.terms, str, f"a list of texts as the terms of {self.name!r}"))
+        check_limit(len(terms), MAX_TERMS, f"terms in the dictionary {self.name!r}")
+        tidy = dict.fromkeys(" ".join(term.split()) for term in terms)
         object.__setattr__(self, "terms", list(filter(None, tidy)))
         if not self.terms:
             raise InputError(f"The dictionary {self.name!r} has no terms.")
@@ -54,7 +57,7 @@ def read_dictionary(
     type: str, path: Location, *, name: str | None = None, encoding: str = "utf-8"
 ) -> Dictionary:
     """Read what `read_terminology` reads, or a text file with a term on each line."""
-    file, log = File(Path(path).expanduser(), encoding), Log()
+    file, log = File(path_of(path), encoding), Log()
     format = detect_format(file)
     if _is_list(file, format):
         with file.text() as lines:

@@ -9,6 +9,7 @@ import numpy as np
 from synestimate.errors import InputError
 from synestimate.terminology.limits import check_limit
 from synestimate.terminology.log import some
+from synestimate.text.ner.arguments import each_of
 from synestimate.text.ner.dictionaries import Dictionary
 from synestimate.text.ner.gazetteer import Gazetteer, build_gazetteer
 from synestimate.text.ner.limits import MAX_DICTIONARIES, MAX_UNLABELLED_CHARACTERS
@@ -25,8 +26,11 @@ class Resources:
     def __init__(
         self, dictionaries: Sequence[Dictionary] = (), unlabelled: Sequence[str] = ()
     ) -> None:
-        self.dictionaries = list(dictionaries)
-        self.unlabelled = [unlabelled] if isinstance(unlabelled, str) else list(unlabelled)
+        self.dictionaries: list[Dictionary] = list(
+            each_of(dictionaries, Dictionary, "a list of Dictionary objects")
+        )
+        texts = [unlabelled] if isinstance(unlabelled, str) else unlabelled
+        self.unlabelled: list[str] = list(each_of(texts, str, "the unlabelled texts as strings"))
         check_limit(len(self.dictionaries), MAX_DICTIONARIES, "dictionaries")
         size = sum(map(len, self.unlabelled))
         check_limit(size, MAX_UNLABELLED_CHARACTERS, "characters of unlabelled text")

@@ -3,7 +3,6 @@
 import json
 import zlib
 from dataclasses import fields, is_dataclass
-from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
@@ -13,10 +12,11 @@ from synestimate.errors import InputError
 from synestimate.files import replacing
 from synestimate.terminology.files import File
 from synestimate.terminology.options import Location
+from synestimate.text.ner.arguments import path_of
 from synestimate.text.ner.crf.tagger import CrfTagger
 from synestimate.text.ner.lookup import DictionaryTagger
 from synestimate.text.ner.paper.hybrid import HybridTagger
-from synestimate.text.ner.tagger import Tagger
+from synestimate.text.ner.tagger import Tagger, check_tagger
 
 # Raise the version whenever tokens or features change, as saved weights depend on them.
 _FORMAT, _VERSION = "synestimate tagger", 1
@@ -32,6 +32,7 @@ _DAMAGE = (BadZipFile, zlib.error, AttributeError, LookupError, RuntimeError, Ty
 
 def save_tagger(tagger: Tagger, path: Location) -> None:
     """The file holds the dictionaries' words, so their licences apply to it."""
+    check_tagger(tagger)
     arrays: dict[str, Any] = {}
     header = {
         "format": _FORMAT,
@@ -40,7 +41,7 @@ def save_tagger(tagger: Tagger, path: Location) -> None:
         "state": _without_arrays(tagger.state(), "state", arrays),
     }
     arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
-    with replacing(Path(path).expanduser()) as temporary, temporary.open("wb") as stream:
+    with replacing(path_of(path)) as temporary, temporary.open("wb") as stream:
         np.savez_compressed(stream, **arrays)
 
 
@@ -65,7 +66,7 @@ def _with_arrays(value: Any, arrays: dict[str, np.ndarray]) -> Any:
 
 
 def load_tagger(path: Location) -> Tagger:
-    file = File(Path(path).expanduser())
+    file = File(path_of(path))
     try:
         with file.binary() as stream, np.load(stream, allow_pickle=False) as stored:
             arrays = dict(stored)

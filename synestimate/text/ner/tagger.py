@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from synestimate.errors import InputError
+from synestimate.text.ner.arguments import check_kind, each_of
 from synestimate.text.ner.sentences import passages_of
 from synestimate.text.ner.tokens import Spans, Tokens, tokenise
 
@@ -57,6 +58,7 @@ class Tagger(ABC):
         """The mentions of each text. This is several times faster than one text at a time."""
         if isinstance(texts, str):
             raise InputError("tag_all takes several texts; for one, use tag.")
+        check_kind(texts, Iterable, "several texts")
         found: list[list[Entity]] = []
         for passage, entities in self.stream(_passages(texts)):
             if passage.offset:
@@ -68,7 +70,7 @@ class Tagger(ABC):
     def stream(self, passages: Iterable[Passage]) -> Iterator[tuple[Passage, list[Entity]]]:
         """Tag passages a batch at a time. Offsets count from the start of the document."""
         batch, size = [], 0
-        for passage in passages:
+        for passage in each_of(passages, Passage, "passages, as from read_passages"):
             batch.append(passage)
             size += len(passage.text) + _CHARACTERS_PER_PASSAGE
             if size >= _BATCH_CHARACTERS:
@@ -93,6 +95,10 @@ class Tagger(ABC):
             )
             found[owner].append(entity)
         return found
+
+
+def check_tagger(tagger: Tagger) -> None:
+    check_kind(tagger, Tagger, "a tagger from train or load_tagger")
 
 
 def _passages(texts: Iterable[str]) -> Iterator[Passage]:

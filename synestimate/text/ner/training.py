@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from synestimate.errors import InputError
+from synestimate.inference.options import whole
 from synestimate.progress import Report, reporter
 from synestimate.text.corpora.documents import Corpus, Document
 from synestimate.text.ner.annotated import annotate, classes_of
+from synestimate.text.ner.arguments import check_kind, each_of, names_of
 from synestimate.text.ner.crf.settings import Settings
 from synestimate.text.ner.crf.tagger import train_crf
 from synestimate.text.ner.lookup import DictionaryTagger, dictionary_classes, kinds_of
@@ -21,17 +23,20 @@ Documents = Corpus | Sequence[Document]
 
 
 def documents_of(corpus: Documents) -> list[Document]:
-    documents = corpus.documents if isinstance(corpus, Corpus) else list(corpus)
-    if not all(isinstance(each, Document) for each in documents):
-        raise InputError("Expected a corpus from read_annotated, or a list of documents.")
-    return documents
+    if isinstance(corpus, Corpus):
+        return corpus.documents
+    return list(each_of(corpus, Document, "a corpus from read_annotated, or a list of documents"))
+
+
+def resources_of(resources: Resources | None) -> Resources:
+    check_kind(resources, Resources | None, "Resources(dictionaries)")
+    return resources or Resources()
 
 
 def check_method(method: str, seed: int) -> None:
     if method not in METHODS:
         raise InputError(f"The method must be one of {', '.join(METHODS)}; got {method!r}.")
-    if seed < 0:
-        raise InputError(f"seed must not be negative; got {seed}.")
+    whole("seed", seed, 0)
 
 
 def train(
@@ -49,8 +54,8 @@ def train(
     or rules, which learn nothing. `priority` names the classes that win conflicts, foremost first.
     """
     check_method(method, seed)
-    documents, resources = documents_of(corpus), resources or Resources()
-    report = reporter(progress)
+    documents, resources = documents_of(corpus), resources_of(resources)
+    priority, report = names_of(priority, "classes"), reporter(progress)
     if method in UNTRAINED:
         own = dictionary_classes(resources)
         classes = by_priority(classes_of(documents) if documents else own, priority)

@@ -9,13 +9,14 @@ from synestimate.errors import InputError
 from synestimate.progress import Report, reporter
 from synestimate.text.corpora.documents import Document
 from synestimate.text.ner.annotated import classes_of
+from synestimate.text.ner.arguments import names_of
 from synestimate.text.ner.evaluation.folds import contiguous_folds
 from synestimate.text.ner.evaluation.judging import Evaluation, Trial, judge, names_in
 from synestimate.text.ner.evaluation.significance import check_shuffles, compare
 from synestimate.text.ner.resources import Resources
 from synestimate.text.ner.roles import by_priority, place_among
-from synestimate.text.ner.tagger import Tagger
-from synestimate.text.ner.training import Documents, check_method, documents_of, train
+from synestimate.text.ner.tagger import Tagger, check_tagger
+from synestimate.text.ner.training import Documents, check_method, documents_of, resources_of, train
 
 Split = tuple[list[Document], list[Document]]
 
@@ -27,6 +28,7 @@ def evaluate(
 
     With `only_annotated`, what it finds of classes that the corpus lacks is not counted as wrong.
     """
+    check_tagger(tagger)
     documents = documents_of(corpus)
     classes = classes_of(documents)
     trials = _trials(tagger, documents, documents_of(training), classes)
@@ -45,7 +47,7 @@ def cross_validate(
 ) -> Evaluation:
     """Train and test on contiguous folds, with the keywords of `train`, and pool the mentions."""
     splits = list(contiguous_folds(documents_of(corpus), folds))
-    return _run(splits, resources or Resources(), reporter(progress), "Fold", options)
+    return _run(splits, resources_of(resources), reporter(progress), "Fold", options)
 
 
 def compare_methods(
@@ -67,9 +69,10 @@ def compare_methods(
     dictionary in turn.
     """
     check_shuffles(shuffles)
+    methods = names_of(methods, "methods")
     for method in methods:
         check_method(method, seed)
-    documents, resources = documents_of(corpus), resources or Resources()
+    documents, resources = documents_of(corpus), resources_of(resources)
     if not methods or (leave_out and not resources.dictionaries):
         raise InputError("A comparison needs a method, and leaving out needs dictionaries.")
     splits = (
@@ -107,7 +110,7 @@ def _run(
     options: dict[str, Any],
 ) -> Evaluation:
     classes = classes_of([document for _, test in splits for document in test])
-    priority = options.get("priority", ())
+    priority = names_of(options.get("priority", ()), "classes")
     by_priority(sorted({*classes, *classes_of(splits[0][0])}), priority)
     trials: list[Trial] = []
     for number, (training, test) in enumerate(splits, 1):

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from synestimate.errors import InputError
+from synestimate.inference.options import whole
 from synestimate.terminology.log import counted
 from synestimate.text.corpora.documents import Document
 from synestimate.text.ner.annotated import extent
@@ -26,8 +27,7 @@ def contiguous_folds(
     documents: Sequence[Document], count: int
 ) -> Iterator[tuple[list[Document], list[Document]]]:
     """(training, test) for each fold: of whole documents, or of lines if there are too few."""
-    if count < 2:
-        raise InputError(f"folds must be at least 2; got {count}.")
+    whole("folds", count, 2)
     by_line = len(documents) < count
     units = [
         (place, start)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from synestimate.errors import InputError
 from synestimate.text.corpora.documents import Document
 from synestimate.text.ner.annotated import extent
 from synestimate.text.ner.evaluation.folds import line_starts
@@ -64,7 +65,10 @@ class Evaluation:
         return table.rename_axis(["mentions", "matching", "type"])
 
     def f1(self, matching: str = "partial", type: str = OVERALL, mentions: str = "all") -> float:
-        return float(self.scores()["f1"][mentions, matching, type])
+        scores, row = self.scores()["f1"], (mentions, matching, type)
+        if row not in scores.index:
+            raise InputError(f"There is no score for {row}; scores() lists those that there are.")
+        return float(scores[row])
 
 
 def _scores(table: pd.DataFrame, matching: str) -> dict[str, float]:

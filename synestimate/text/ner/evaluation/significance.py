@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 
 from synestimate.errors import InputError
+from synestimate.inference.options import whole
+from synestimate.text.ner.arguments import check_kind
 from synestimate.text.ner.evaluation.judging import OVERALL, Evaluation
 from synestimate.text.ner.evaluation.matching import MATCHINGS
 from synestimate.text.ner.limits import MAX_SHUFFLES
@@ -12,8 +14,7 @@ _CELLS_AT_ONCE = 2**22
 
 
 def check_shuffles(shuffles: int) -> None:
-    if not 1 <= shuffles <= MAX_SHUFFLES:
-        raise InputError(f"shuffles must be from 1 to {MAX_SHUFFLES:,}; got {shuffles}.")
+    whole("shuffles", shuffles, 1, MAX_SHUFFLES)
 
 
 def compare(
@@ -25,6 +26,9 @@ def compare(
     (1 + shuffles whose difference is as large, either way) / (1 + shuffles).
     """
     check_shuffles(shuffles)
+    whole("seed", seed, 0)
+    for each in (first, second):
+        check_kind(each, Evaluation, "the result of evaluate or cross_validate")
     both = (first.mentions, second.mentions)
     truths = [table.loc[table["annotated"], ["unit", "start", "end", "type"]] for table in both]
     if not np.array_equal(*truths):

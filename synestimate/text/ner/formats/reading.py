@@ -14,6 +14,7 @@ from synestimate.text.corpora.documents import Corpus
 from synestimate.text.corpora.reading import of_types, read_corpus
 from synestimate.text.limits import MAX_CORPUS_BYTES
 from synestimate.text.ner.annotated import awkward_mentions
+from synestimate.text.ner.arguments import each_of, names_of, path_of
 from synestimate.text.ner.formats.conll import read_conll
 from synestimate.text.ner.formats.detect import format_of
 from synestimate.text.ner.formats.opennlp import read_opennlp
@@ -27,7 +28,7 @@ _MOST_MISPLACED, _FEW = 0.2, 2
 
 def paths_of(locations: Locations) -> list[Path]:
     several = [locations] if isinstance(locations, str | PathLike) else locations
-    return [Path(each).expanduser() for each in several]
+    return [path_of(each) for each in each_of(several, str | PathLike, "one or more paths")]
 
 
 def read_annotated(
@@ -49,7 +50,7 @@ def read_annotated(
         raise InputError(f"There is no annotated mention in {some(paths) or 'an empty list'}.")
     _check_offsets(corpus)
     if types:
-        corpus = of_types(corpus, _as_spelt(corpus, [types] if isinstance(types, str) else types))
+        corpus = of_types(corpus, _as_spelt(corpus, names_of(types, "classes")))
     corpus.notes.extend([*awkward_mentions(corpus.documents), *_twin_classes(corpus)])
     return corpus
 

@@ -12,6 +12,7 @@ from typing import TextIO
 from synestimate.errors import InputError
 from synestimate.files import check_writable, replacing
 from synestimate.terminology.options import Location
+from synestimate.text.ner.arguments import each_of, path_of
 from synestimate.text.ner.tagger import Entity, Passage
 
 Tagged = Iterable[tuple[Passage, list[Entity]]]
@@ -43,7 +44,8 @@ def output_format(path: Path | None, format: str | None) -> str:
 
 def write_tagged(tagged: Tagged, path: Location | None = None, format: str | None = None) -> None:
     """Write what `Tagger.stream` yields; without a path, to standard output."""
-    target = None if path is None else Path(path).expanduser()
+    target = None if path is None else path_of(path)
+    tagged = each_of(tagged, tuple, "the pairs that Tagger.stream yields")
     chosen = output_format(target, format)
     write = _write_pubtator if chosen == "pubtator" else _write_json_lines
     if target is None:
