@@ -2,6 +2,7 @@
 
 import sys
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -60,8 +61,13 @@ def harvest(
     from synestimate.terminology.identifiers import prefix_of
     from synestimate.text import harvest as harvesting
     from synestimate.text import ner
-    from synestimate.text.harvest.harvesting import check_min_score
-    from synestimate.text.ner.commands import say
+    from synestimate.text.harvest.harvesting import (
+        check_min_score,
+        expected_missing,
+        wanted_classes,
+    )
+    from synestimate.text.ner.annotated import check_training_size
+    from synestimate.text.ner.commands import encoding_option, say
 
     saved = Path(normaliser) if normaliser.lower().endswith(".npz") else None
     inputs = (request.data, request.keywords.get("mappings"), text, train, tagger, saved, fit)
@@ -75,15 +81,24 @@ def harvest(
     if names and not (tagger or train):
         raise InputError("--types chooses among the classes of --tagger or --train; give one.")
 
-    passages = ner.read_passages(text, encoding=text_encoding, lines=lines)
+    # Training takes minutes, so what can fail is tried before it.
+    with encoding_option("--text-encoding"):
+        passages = ner.read_passages(text, encoding=text_encoding, lines=lines)
+        passages = chain(list(islice(passages, 1)), passages)
+        corpus = ner.read_annotated(train, types=names, encoding=text_encoding) if train else None
     loaded = ner.load_tagger(tagger) if tagger else None
+    if loaded:
+        wanted_classes(loaded, names)
+    elif corpus:
+        check_training_size(corpus.documents)
     fitted = None
     if fit:
         from synestimate.saved import one_fit
 
         fitted = one_fit(fit)
     lexicon = text_tools.read_lexicon(request.data, **request.keywords)
-    corpus = ner.read_annotated(train, types=names, encoding=text_encoding) if train else None
+    if fitted and corpus:
+        expected_missing(fitted, lexicon)
     say("Note", [*lexicon.notes, *(corpus.notes if corpus else ())])
     say("Warning", lexicon.warnings)
     if not fit:
@@ -94,15 +109,16 @@ def harvest(
         say("Warning", [f"Using all of {', '.join(loaded.classes)}; choose with --types."])
 
     ready = _normaliser(saved or normaliser, lexicon, corpus, seed)
-    found = harvesting.harvest(
-        passages,
-        loaded or harvesting.harvest_tagger(lexicon, corpus or (), seed=seed),
-        ready,
-        fit=fitted,
-        lexicon=lexicon,
-        types=names if loaded else (),
-        min_score=min_score,
-    )
+    with encoding_option("--text-encoding"):
+        found = harvesting.harvest(
+            passages,
+            loaded or harvesting.harvest_tagger(lexicon, corpus or (), seed=seed),
+            ready,
+            fit=fitted,
+            lexicon=lexicon,
+            types=names if loaded else (),
+            min_score=min_score,
+        )
     say("Note", found.notes)
     print(f"{found}.", file=sys.stderr)
     write_table(found.proposals.round(4).reset_index(), output)

@@ -24,6 +24,8 @@ class Annotated(NamedTuple):
 
 def extent(mention: Mention) -> Span:
     """From a mention's first character to its last, with the gaps of a discontinuous one."""
+    if not mention.spans:
+        raise InputError(f"The mention {mention.text!r} has no offsets.")
     return min(start for start, _ in mention.spans), max(end for _, end in mention.spans)
 
 
@@ -35,9 +37,13 @@ def classes_of(documents: Sequence[Document]) -> list[str]:
     return classes
 
 
-def annotate(documents: Sequence[Document], classes: list[str]) -> Annotated:
+def check_training_size(documents: Sequence[Document]) -> None:
     size = sum(len(document.text) for document in documents)
     check_limit(size, MAX_TRAINING_CHARACTERS, "characters to train on")
+
+
+def annotate(documents: Sequence[Document], classes: list[str]) -> Annotated:
+    check_training_size(documents)
     tokens = tokenise([document.text for document in documents])
     rows = [
         (*(offset + end for end in _checked(mention, document)), classes.index(mention.type))

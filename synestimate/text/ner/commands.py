@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from synestimate.errors import InputError
@@ -24,6 +25,15 @@ _REPORT_CHARACTERS = 2_000_000
 def say(kind: str, messages: Iterable[str]) -> None:
     for message in messages:
         print(f"{kind}: {message}", file=sys.stderr)
+
+
+@contextmanager
+def encoding_option(name: str) -> Iterator[None]:
+    """The readers advise --encoding, which is the wrong option for some files."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(str(error).replace("--encoding", name)) from None
 
 
 def corpus_at(
@@ -49,6 +59,7 @@ def dictionary_files(options: list[str] | None) -> list[tuple[str, Path]]:
     return files
 
 
+@encoding_option("--resource-encoding")
 def resources_at(
     files: Sequence[tuple[str, Path]], unlabelled: list[Path] | None, encoding: str
 ) -> Resources:
