@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from numbers import Real
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from synestimate.errors import InputError
-from synestimate.inference.result import Fit
 from synestimate.progress import Report, reporter
 from synestimate.terminology.limits import check_limit
 from synestimate.terminology.log import counted, some
@@ -22,6 +22,9 @@ from synestimate.text.ner.roles import place_among
 from synestimate.text.ner.sentences import passages_of
 from synestimate.text.ner.tagger import check_tagger
 from synestimate.text.normalisers.base import Normaliser
+
+if TYPE_CHECKING:
+    from synestimate.inference.result import Fit
 
 MAX_SIGHTINGS = 10_000_000
 _PASSAGES_AT_ONCE = 200
@@ -37,7 +40,7 @@ def harvest(
     tagger: Tagger,
     normaliser: Normaliser,
     *,
-    fit: Fit | None = None,
+    fit: "Fit | None" = None,
     lexicon: Lexicon | None = None,
     types: Collection[str] = (),
     min_score: float = 0.0,
@@ -52,7 +55,6 @@ def harvest(
     check_kind(texts, Iterable, "texts, documents, or passages from read_passages")
     check_tagger(tagger)
     check_kind(normaliser, Normaliser, "a normaliser from build_normaliser or load_normaliser")
-    check_kind(fit, Fit | None, "one fit")
     check_kind(lexicon, Lexicon | None, "a lexicon from read_lexicon")
     lexicon, notes = lexicon or normaliser.lexicon, []
     wanted = wanted_classes(tagger, types)
@@ -109,8 +111,11 @@ def _passages(texts: Iterable[str | Document | Passage]) -> Iterator[Passage]:
             raise InputError(f"Text {number} must be a string or a document; got {each!r:.40}.")
 
 
-def expected_missing(fit: Fit, lexicon: Lexicon) -> pd.Series:
+def expected_missing(fit: "Fit", lexicon: Lexicon) -> pd.Series:
     """How many terms the fit expects each concept to lack, under the lexicon's identifiers."""
+    from synestimate.inference.result import Fit
+
+    check_kind(fit, Fit, "one fit")
     table = fit.missing(None)
     concepts = [
         c if c in lexicon.place_of else lexicon.resolve(c) for c in map(str, table["concept"])
