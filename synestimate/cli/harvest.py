@@ -67,7 +67,7 @@ def harvest(
         wanted_classes,
     )
     from synestimate.text.ner.annotated import check_training_size
-    from synestimate.text.ner.commands import encoding_option, say
+    from synestimate.text.ner.commands import say
 
     saved = Path(normaliser) if normaliser.lower().endswith(".npz") else None
     inputs = (request.data, request.keywords.get("mappings"), text, train, tagger, saved, fit)
@@ -82,7 +82,7 @@ def harvest(
         raise InputError("--types chooses among the classes of --tagger or --train; give one.")
 
     # Training takes minutes, so what can fail is tried before it.
-    with encoding_option("--text-encoding"):
+    with shared.encoding_option("--text-encoding"):
         passages = ner.read_passages(text, encoding=text_encoding, lines=lines)
         passages = chain(list(islice(passages, 1)), passages)
         corpus = ner.read_annotated(train, types=names, encoding=text_encoding) if train else None
@@ -109,7 +109,7 @@ def harvest(
         say("Warning", [f"Using all of {', '.join(loaded.classes)}; choose with --types."])
 
     ready = _normaliser(saved or normaliser, lexicon, corpus, seed)
-    with encoding_option("--text-encoding"):
+    with shared.encoding_option("--text-encoding"):
         found = harvesting.harvest(
             passages,
             loaded or harvesting.harvest_tagger(lexicon, corpus or (), seed=seed),

@@ -61,6 +61,9 @@ def train(
         raise InputError("Give an annotated corpus, or --dictionary CLASS=FILE, or both.")
     method = (method or ("crf" if corpus else "dictionary")).lower()
     check_method(method, seed)
+    if types and not corpus:
+        raise InputError("--types chooses among the classes of a corpus; give one.")
+    _check_unlabelled(unlabelled, [method])
     read = commands.corpus_at(corpus, format, types, encoding) if corpus else None
     resources = commands.resources_at(files, unlabelled, resource_encoding)
     if read:
@@ -152,6 +155,7 @@ def evaluate(
         table = tools.evaluate(tagger, test, training or (), only_annotated=bool(types)).scores()
     else:
         methods = [name.lower() for name in shared.names_in(method)] or ["crf"]
+        _check_unlabelled(unlabelled, methods)
         resources = commands.resources_at(files, unlabelled, resource_encoding)
         commands.note_strange_classes(resources, test, methods)
         table = tools.compare_methods(
@@ -166,3 +170,8 @@ def evaluate(
             seed=seed,
         )
     write_table(table.round(4).reset_index(), output)
+
+
+def _check_unlabelled(unlabelled: list[Path] | None, methods: list[str]) -> None:
+    if unlabelled and "crf" not in methods:
+        raise InputError("Only the method crf learns from --unlabelled.")

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from synestimate.errors import InputError
 from synestimate.outputs import check_outputs
 from synestimate.progress import reporter
+from synestimate.text.command_options import encoding_option
 
 
 def similarity(
@@ -39,10 +39,8 @@ def similarity(
     log, report = Log(), reporter(None if progress else False)
     candidates = read_pairs(pairs, log, encoding)
     terms = [*candidates.headwords.unique(), *candidates.synonyms.unique()]
-    try:
+    with encoding_option("--corpus-encoding"):
         index = index_corpus(corpus, phrases=terms, encoding=corpus_encoding, progress=report)
-    except InputError as error:
-        raise InputError(str(error).replace("--encoding", "--corpus-encoding")) from None
     table = score_table(index, candidates, background, log, report)
     write_table(table, output)
 

@@ -1,10 +1,13 @@
 """The options, and their handling, that the commands for text share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
+
+from synestimate.errors import InputError
 
 if TYPE_CHECKING:
     from synestimate.text.corpora.documents import Corpus, Problem
@@ -43,3 +46,12 @@ def write_problems(problems: Sequence["Problem"], path: Path) -> None:
     from synestimate.text.corpora.documents import Problem
 
     write_table(pd.DataFrame(problems, columns=Problem._fields), path)
+
+
+@contextmanager
+def encoding_option(name: str) -> Iterator[None]:
+    """The readers advise --encoding, which is the wrong option for some files."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(str(error).replace("--encoding", name)) from None

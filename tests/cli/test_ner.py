@@ -83,6 +83,8 @@ def test_found_text_cannot_become_a_formula(run):
         ("ner tag notes.txt -d gene=genes.txt -o .", "new or empty folder"),
         ("ner train notes.txt -o model.npz", "plain text"),
         ("ner train corpus.txt -o model.npz --priority organ", "organ"),
+        ("ner train -d gene=genes.txt -o m.npz --types gene", "classes of a corpus"),
+        ("ner evaluate corpus.txt --method svm --unlabelled notes.txt", "Only the method crf"),
         ("ner evaluate corpus.txt --folds 500", "500 folds need"),
         ("ner evaluate corpus.txt --leave-out", "needs dictionaries"),
         ("harvest terminology.csv --text test.txt -o terminology.csv", "already an input"),

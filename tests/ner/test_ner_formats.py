@@ -189,3 +189,10 @@ def test_a_list_that_was_taken_for_a_table_gets_the_remedy(tmp_path, name, conte
     with pytest.raises(InputError, match=r"a \.txt file without tabs") as raised:
         ner.read_dictionary("gene", saved(tmp_path / name, content))
     assert "--column" not in str(raised.value)
+
+
+def test_a_class_with_a_space_is_known_again_from_brat(tmp_path):
+    resources = ner.Resources([ner.Dictionary("cells", "cell line", ["HeLa"])])
+    tagger = ner.train((), resources, method="dictionary")
+    ner.write_tagged(tagger.stream([ner.Passage("a", "In HeLa.")]), tmp_path / "out")
+    assert ner.evaluate(tagger, ner.read_annotated(tmp_path / "out")).f1("exact") == 1

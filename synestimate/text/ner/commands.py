@@ -2,14 +2,13 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 
 from synestimate.errors import InputError
 from synestimate.progress import reporter
 from synestimate.terminology.limits import check_limit
 from synestimate.terminology.log import counted, some
-from synestimate.text.command_options import names_in
+from synestimate.text.command_options import encoding_option, names_in
 from synestimate.text.corpora.documents import Corpus, describe_problems
 from synestimate.text.ner.dictionaries import MODIFIER, read_dictionary
 from synestimate.text.ner.formats.reading import read_annotated
@@ -25,15 +24,6 @@ _REPORT_CHARACTERS = 2_000_000
 def say(kind: str, messages: Iterable[str]) -> None:
     for message in messages:
         print(f"{kind}: {message}", file=sys.stderr)
-
-
-@contextmanager
-def encoding_option(name: str) -> Iterator[None]:
-    """The readers advise --encoding, which is the wrong option for some files."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(str(error).replace("--encoding", name)) from None
 
 
 def corpus_at(

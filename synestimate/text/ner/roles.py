@@ -18,8 +18,9 @@ _ROLE_OF = {name: role for role, names in ROLES.items() for name in names}
 
 
 def role_of(name: str) -> str:
-    """A class that is none of the six has its own name, in lower case."""
-    return _ROLE_OF.get(name.casefold(), name.casefold())
+    """A class that is none of the six has its own name, in lower case and as BRAT spells it."""
+    plain = "_".join(name.casefold().split())
+    return _ROLE_OF.get(plain, plain)
 
 
 def place_among(name: str, classes: Sequence[str]) -> int:
