@@ -17,5 +17,5 @@ class Settings(NamedTuple):
     units: int = 48
     passes: int = 30
     feature_dropout: float = 0.6
-    least_score: float = 0.3
+    least_score: float = 0.4
     long_form_weight: float = 2.0
