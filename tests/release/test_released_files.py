@@ -1,0 +1,82 @@
+"""What a release saved opens whole. `tests/released.py` made the files, with that release."""
+
+import io
+import json
+import shutil
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from released import plain, studies, views_of
+
+import synestimate as se
+from synestimate import text
+from synestimate.text import ner
+
+FOLDER = Path(__file__).parent / "3865b8a"
+VIEWS = json.loads((FOLDER / "views.json").read_text())
+NAMES = sorted(set(VIEWS) - {"study"})
+
+
+def assert_holds(now, then, where="", tolerance=0.0):
+    """`now` may have further keys, but has everything that `then` has."""
+    if isinstance(then, dict):
+        assert set(then) <= set(now), where
+        for key in then:
+            assert_holds(now[key], then[key], f"{where}/{key}", tolerance)
+    elif isinstance(then, list):
+        assert len(now) == len(then), where
+        for place, pair in enumerate(zip(now, then, strict=True)):
+            assert_holds(*pair, f"{where}/{place}", tolerance)
+    elif isinstance(then, float):
+        assert now == pytest.approx(then, rel=tolerance, abs=tolerance), where
+    else:
+        assert now == then, where
+
+
+def contents(file):
+    """Every array of a saved file, with the JSON and the files inside it opened too."""
+    if isinstance(file, Path) and file.suffix == ".npz":
+        arrays = dict(np.load(file))
+    else:
+        with h5py.File(file) as root:
+            names = []
+            root.visit(names.append)
+            arrays = {n: root[n][()] for n in names if isinstance(root[n], h5py.Dataset)}
+            # The length of a dimension without coordinates is a dataset that holds nothing.
+            arrays = {n: array for n, array in arrays.items() if root[n].id.get_storage_size()}
+    opened = {}
+    for name, array in arrays.items():
+        if name.endswith(("header", "record")):
+            opened[name] = plain(json.loads(array.tobytes()))
+        elif name.startswith("strata/fit_"):
+            opened[name] = contents(io.BytesIO(array.tobytes()))
+        else:
+            opened[name] = [str(array.dtype), plain(array)]
+    return opened
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_file_shows_what_its_release_showed(name):
+    # Networks compute in float32, whose last digits depend on the processor.
+    tolerance = 2e-3 if name.endswith(".npz") else 1e-8
+    assert_holds(views_of(FOLDER / name), VIEWS[name], name, tolerance)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_saving_a_file_again_loses_nothing_that_it_held(name, tmp_path):
+    old, new = FOLDER / name, tmp_path / name
+    if name.startswith("normaliser"):
+        text.save_normaliser(text.load_normaliser(old), new)
+    elif name.startswith("tagger"):
+        ner.save_tagger(ner.load_tagger(old), new)
+    else:
+        se.load(old).save(new)
+    assert_holds(contents(new), contents(old), name)
+
+
+def test_a_study_resumes_with_nothing_to_run_again(tmp_path):
+    folder, lines = shutil.copytree(FOLDER / "study", tmp_path / "study"), []
+    assert_holds(plain(studies(folder, lines.append)), VIEWS["study"])
+    assert lines == [f"Resuming: {n} of {n} replicates are done" for n in (6, 2)]
