@@ -12,7 +12,7 @@ import pandas as pd
 
 from benchmarks import ner_data
 from benchmarks.harness import Figures, main
-from synestimate.progress import reporter
+from synestimate._base.progress import reporter
 from synestimate.text import ner
 from synestimate.text.ner.annotated import annotate, classes_of
 from synestimate.text.ner.crf.settings import Settings

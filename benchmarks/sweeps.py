@@ -9,10 +9,10 @@ from scipy import sparse
 
 import synestimate as se
 from benchmarks.harness import Figures, main, timed
+from synestimate._base.workers import one_thread
 from synestimate.inference.ascent import Solution, ascend
 from synestimate.inference.lineage import anneal, grow
 from synestimate.inference.problem import Problem
-from synestimate.inference.workers import one_thread
 from synestimate.model import dirichlet
 from synestimate.model.likelihood import expect
 from synestimate.model.structure import Cells, Floats, Structure

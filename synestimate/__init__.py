@@ -7,7 +7,7 @@ from typing import Any
 _EXPORTS = {
     "Annotations": "annotations.compressed",
     "Fit": "inference.result",
-    "InputError": "errors",
+    "InputError": "_base.errors",
     "LogitPrior": "model.logit",
     "Parameters": "model.parameters",
     "Prior": "model.priors",

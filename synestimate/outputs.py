@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from synestimate.errors import InputError
-from synestimate.files import check_writable, replacing
+from synestimate._base.errors import InputError
+from synestimate._base.writing import check_writable, replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -3,8 +3,8 @@
 import os
 from typing import Any
 
+from synestimate._base.errors import InputError
 from synestimate.annotations.saved_file import saved_files
-from synestimate.errors import InputError
 from synestimate.inference import storage
 from synestimate.inference.result import Fit
 from synestimate.strata import StratifiedFit, holds_strata, load_strata

@@ -6,11 +6,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy import sparse
 
+from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_PATTERN_CELLS, check_limit
 from synestimate.annotations.compressed import Annotations, Concepts
 from synestimate.annotations.listings import Listings
 from synestimate.annotations.overlap import overlap_warnings
-from synestimate.errors import InputError
-from synestimate.terminology.limits import MAX_PATTERN_CELLS, check_limit
 from synestimate.terminology.log import Log, counted, some
 from synestimate.terminology.strings import encode_sorted
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from synestimate._base.errors import InputError
 from synestimate.annotations.arrays import array_listings, one_per_row
 from synestimate.annotations.compress import compress
 from synestimate.annotations.compressed import Annotations
@@ -14,7 +15,6 @@ from synestimate.annotations.saved_file import saved_files
 from synestimate.annotations.strata_column import StrataColumn
 from synestimate.annotations.terms import term_listings
 from synestimate.annotations.wide import wide_listings
-from synestimate.errors import InputError
 from synestimate.terminology.filters import note_languages
 from synestimate.terminology.formats.wide import has_terms, is_wide
 from synestimate.terminology.log import Log, some

@@ -6,8 +6,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy import sparse
 
+from synestimate._base.limits import MAX_SOURCES, check_limit
 from synestimate.annotations.listings import Listings
-from synestimate.terminology.limits import MAX_SOURCES, check_limit
 from synestimate.terminology.log import Log, some
 from synestimate.terminology.strings import best_terms, encode, encode_sorted, fold, to_arrow
 

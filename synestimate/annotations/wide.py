@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_COUNT, check_limit
 from synestimate.annotations.arrays import merge_columns, number_concepts
 from synestimate.annotations.listings import Listings
-from synestimate.errors import InputError
 from synestimate.terminology.formats.wide import (
     COUNT_COLUMNS,
     read_flags,
@@ -17,7 +18,6 @@ from synestimate.terminology.formats.wide import (
     without_remarks,
 )
 from synestimate.terminology.header import column_key
-from synestimate.terminology.limits import MAX_COUNT, check_limit
 from synestimate.terminology.log import Log
 from synestimate.terminology.sources import SourceChoice
 from synestimate.terminology.tables import Table

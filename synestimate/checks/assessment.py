@@ -4,13 +4,13 @@ from typing import Any
 
 import pandas as pd
 
+from synestimate._base.errors import InputError
+from synestimate._base.progress import Report
 from synestimate.annotations import Annotations
 from synestimate.checks.estimators import LIMITS, LOG_LINEAR_SOURCES, Task, side_by_side
-from synestimate.errors import InputError
 from synestimate.inference.cautions import SIZE_PRIOR_CAUTION
 from synestimate.inference.result import Fit
 from synestimate.model.totals import observed_totals
-from synestimate.progress import Report
 
 _NOTABLE_SPREAD = 1.5
 _NOTABLE_RISE = 1.25

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
+from synestimate._base.errors import InputError
+from synestimate._base.progress import Report, reporter
+from synestimate._base.workers import run_all
 from synestimate.annotations.reshape import without_source
 from synestimate.checks.assessment import assessment
 from synestimate.checks.estimators import CLASSICAL, LIMITS, Task
-from synestimate.errors import InputError
 from synestimate.inference import options
-from synestimate.inference.workers import run_all
-from synestimate.progress import Report, reporter
 from synestimate.terminology.log import some
 from synestimate.terminology.sources import as_names
 

@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import kstest
 
+from synestimate._base.errors import InputError
+from synestimate._base.progress import Report
 from synestimate.checks.replication import Folder, Rows, replicate
-from synestimate.errors import InputError
 from synestimate.inference import options
 from synestimate.inference.fitting import fit
 from synestimate.model import dirichlet
@@ -21,7 +22,6 @@ from synestimate.model.parameters import Parameters
 from synestimate.model.priors import Prior
 from synestimate.model.simulator import simulate
 from synestimate.model.structure import Structure
-from synestimate.progress import Report
 
 # About 3,000 concepts, give or take 600, in classes of fair size with a fifth of pairs unseen.
 CALIBRATION_PRIOR = Prior(10, 10, (1, 4), (12, 24), (25, 120 / 121))

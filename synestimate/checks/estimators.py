@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from synestimate._base.errors import InputError
+from synestimate._base.progress import Report, reporter
 from synestimate.annotations import Annotations, annotate
 from synestimate.annotations.reshape import concepts_as_items, with_smallest_merged
-from synestimate.errors import InputError
 from synestimate.inference import classical, options
 from synestimate.inference.fitting import fit
 from synestimate.inference.log_linear import log_linear
 from synestimate.inference.result import Fit
 from synestimate.model.logit import LogitPrior
 from synestimate.model.priors import Prior
-from synestimate.progress import Report, reporter
 from synestimate.saved import fit_or_data
 
 MODELS = {

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from synestimate._base.workers import one_thread
 from synestimate.inference.export import posterior_predictive
 from synestimate.inference.result import Fit
-from synestimate.inference.workers import one_thread
 from synestimate.model.replicates import SIZE_BINS, observed_statistics
 from synestimate.saved import one_fit
 

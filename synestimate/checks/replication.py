@@ -14,16 +14,16 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
-from synestimate.errors import InputError
-from synestimate.files import replacing
+from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_REPLICATES
+from synestimate._base.progress import Report, reporter
+from synestimate._base.writing import replacing
 from synestimate.inference import options
-from synestimate.progress import Report, reporter
 
 Rows = list[dict[str, Any]]
 Folder = str | os.PathLike[str] | None
 
 FORMAT_VERSION = 1
-MAX_REPLICATES = 1_000_000
 
 
 def replicate(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.model.parameters import Parameters
 from synestimate.model.simulator import Simulation, simulate
 

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
+from synestimate._base.progress import Report, reporter
+from synestimate._base.workers import run_all
 from synestimate.annotations import Annotations
 from synestimate.annotations.forms import why_no_estimate
 from synestimate.annotations.reshape import without_source, without_typos
@@ -17,12 +19,10 @@ from synestimate.inference.fitting import fit
 from synestimate.inference.outlook import Stock, limits
 from synestimate.inference.result import Fit
 from synestimate.inference.variational import refit
-from synestimate.inference.workers import run_all
 from synestimate.model.logit import LogitPrior
 from synestimate.model.priors import Prior
 from synestimate.model.structure import Floats
 from synestimate.model.totals import main_total
-from synestimate.progress import Report, reporter
 from synestimate.saved import fit_or_data
 from synestimate.terminology.log import some
 

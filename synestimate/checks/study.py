@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from synestimate._base.errors import InputError
+from synestimate._base.progress import Report
 from synestimate.checks.replication import Folder, Rows, replicate
 from synestimate.checks.scenarios import Scenario, standard_scenarios
-from synestimate.errors import InputError
 from synestimate.inference import options
 from synestimate.inference.fitting import fit
-from synestimate.progress import Report
 
 
 def simulation_study(

@@ -5,7 +5,7 @@ from importlib import import_module
 
 import typer
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 
 COMMANDS: list[str] = [
     "fit",

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Option
 
+from synestimate._base.errors import InputError
 from synestimate.cli import comparing
 from synestimate.cli import model_options as shared
 from synestimate.cli.inputs import Request, with_request
-from synestimate.errors import InputError
 
 
 @with_request

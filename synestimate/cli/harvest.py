@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from synestimate import text as text_tools
+from synestimate._base.errors import InputError
 from synestimate.cli.inputs import Request, with_request
-from synestimate.errors import InputError
 from synestimate.outputs import check_outputs
 from synestimate.text import command_options as shared
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from typer import Argument, Option
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 
 if TYPE_CHECKING:
     from synestimate.annotations import Annotations

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 
 ConceptClasses = Annotated[str, Option(help="H, or auto.", metavar="N")]
 TermClasses = Annotated[str, Option(help="L, or auto.", metavar="N")]

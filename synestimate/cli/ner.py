@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.outputs import check_outputs
 from synestimate.text import command_options as shared
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from synestimate import text
+from synestimate._base.errors import InputError
 from synestimate.cli.inputs import Request, with_request
-from synestimate.errors import InputError
 from synestimate.outputs import check_outputs
 from synestimate.text import command_options as shared
 
@@ -51,12 +51,12 @@ def normalize(
 ) -> None:
     """Find the concepts of mentions. FILE is a terminology, or a normaliser from --save."""
     build = text.build_normaliser
+    from synestimate._base.limits import MAX_TOP
     from synestimate.inference.options import whole
     from synestimate.terminology.export import check_output, write_table
     from synestimate.terminology.log import Log
     from synestimate.text.corpora.documents import describe_problems
     from synestimate.text.corpora.splits import read_splits
-    from synestimate.text.limits import MAX_TOP
     from synestimate.text.mention_lists import read_mentions
     from synestimate.text.normalisers.registry import normaliser_class, unused_training
 

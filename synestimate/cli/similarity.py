@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from synestimate._base.progress import reporter
 from synestimate.outputs import check_outputs
-from synestimate.progress import reporter
 from synestimate.text.command_options import encoding_option
 
 

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from synestimate._base.errors import InputError
 from synestimate.cli import studies
-from synestimate.errors import InputError
 
 
 def _values(help: str) -> Any:

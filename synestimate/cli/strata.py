@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from synestimate._base.errors import InputError
 from synestimate.cli import model_options as shared
 from synestimate.cli.inputs import Request, with_request
-from synestimate.errors import InputError
 from synestimate.outputs import check_outputs
 
 

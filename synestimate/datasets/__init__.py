@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 
 EXAMPLES = ("diseases",)
 

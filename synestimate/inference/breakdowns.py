@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.inference import options
 from synestimate.inference.posterior import sampled_logs
 from synestimate.model.kernels import Classes

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from synestimate._base.limits import MAX_PARAMETERS
 from synestimate.inference.pooling import Member
-from synestimate.inference.problem import MAX_PARAMETERS, Problem
+from synestimate.inference.problem import Problem
 from synestimate.inference.search import Search
 from synestimate.model.priors import Prior
 from synestimate.model.structure import Structure

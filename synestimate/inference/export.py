@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import xarray as xr
 
+from synestimate._base.workers import one_thread
 from synestimate.inference.display import interval_label
-from synestimate.inference.workers import one_thread
 from synestimate.model import dirichlet
 from synestimate.model.kernels import log_likelihood_seen
 from synestimate.model.parameters import Parameters, flat_logs

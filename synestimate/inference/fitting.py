@@ -6,20 +6,20 @@ from typing import Any
 
 from joblib import cpu_count
 
+from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_DRAWS, MAX_PARAMETERS
+from synestimate._base.progress import Report, reporter
 from synestimate.annotations import Annotations, annotate
-from synestimate.errors import InputError
 from synestimate.inference import options
 from synestimate.inference.merging import for_two_stage
-from synestimate.inference.problem import MAX_PARAMETERS, Problem
+from synestimate.inference.problem import Problem
 from synestimate.inference.result import Fit
 from synestimate.inference.variational import fit_variational
 from synestimate.model.logit import DEFAULT_CLASSES, LogitPrior
 from synestimate.model.priors import Prior
 from synestimate.model.structure import Structure
 from synestimate.model.table import Table
-from synestimate.progress import Report, reporter
 
-MAX_DRAWS = 100_000
 # Below this many distinct multisets or patterns, starting processes takes longer than it saves.
 _ROWS_WORTH_WORKERS = 2000
 _VARIATIONAL_DRAWS = 4000

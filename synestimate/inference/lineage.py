@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from synestimate._base.limits import MAX_PARAMETERS
 from synestimate.inference import two_stage_moves
 from synestimate.inference.ascent import Solution, ascend
 from synestimate.inference.concept_moves import regroup
-from synestimate.inference.problem import MAX_PARAMETERS, Problem, Size
+from synestimate.inference.problem import Problem, Size
 from synestimate.inference.term_moves import resize_terms
 from synestimate.model.structure import Cells, Floats
 

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
+from synestimate._base.workers import one_thread
 from synestimate.inference import diagnostics
 from synestimate.inference.cautions import nuts_cautions
 from synestimate.inference.logit_chains import Target, begin, extend
@@ -13,7 +14,6 @@ from synestimate.inference.logit_density import unpack
 from synestimate.inference.nuts import Plan, Settings, sample
 from synestimate.inference.relabel import relabel
 from synestimate.inference.result import Fit
-from synestimate.inference.workers import one_thread
 from synestimate.model.logit import LogitPrior, draw_list_effects
 from synestimate.model.parameters import by_name
 from synestimate.model.structure import Cells, Floats

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from synestimate._base.errors import InputError
 from synestimate.annotations import Annotations
 from synestimate.annotations.forms import why_no_estimate
 from synestimate.annotations.reshape import with_smallest_merged
-from synestimate.errors import InputError
 from synestimate.model.coverage_table import MAX_ENTRIES, MAX_SOURCES, entry_count
 from synestimate.model.table import Table
 from synestimate.terminology.log import some

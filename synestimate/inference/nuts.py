@@ -11,7 +11,9 @@ import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
+from synestimate._base.progress import Report, reporter
+from synestimate._base.workers import one_thread, run_all
 from synestimate.inference import diagnostics, options
 from synestimate.inference.ascent import Solution
 from synestimate.inference.cautions import TARGET_ESS, have_mixed, nuts_cautions
@@ -22,11 +24,9 @@ from synestimate.inference.problem import Problem
 from synestimate.inference.relabel import relabel
 from synestimate.inference.response import respond
 from synestimate.inference.result import Fit
-from synestimate.inference.workers import one_thread, run_all
 from synestimate.model import dirichlet
 from synestimate.model.parameters import by_name
 from synestimate.model.totals import Totals, main_total, observed_totals
-from synestimate.progress import Report, reporter
 
 _MAX_VALUES = 2e8
 _RIVAL_WINDOW = 15.0

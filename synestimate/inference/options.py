@@ -5,7 +5,7 @@ from dataclasses import fields
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.model.logit import LogitPrior
 from synestimate.model.priors import Prior
 

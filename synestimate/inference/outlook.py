@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pandas as pd
 
+from synestimate._base.workers import one_thread
 from synestimate.inference.posterior import sampled_logs, widened_draws
-from synestimate.inference.workers import one_thread
 from synestimate.model import dirichlet
 from synestimate.model.kernels import terms_by_class
 from synestimate.model.parameters import Parameters

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from synestimate._base.workers import one_thread
 from synestimate.inference.response import draw_weights, respond
-from synestimate.inference.workers import one_thread
 from synestimate.model import dirichlet
 from synestimate.model.parameters import Parameters, by_name, flat_logs
 from synestimate.model.structure import Floats

@@ -8,9 +8,6 @@ from synestimate.model.table import Table
 
 Size = tuple[int, int]
 
-# The curvature is a dense matrix over the parameters.
-MAX_PARAMETERS = 4000
-
 
 @dataclass(frozen=True)
 class Problem:

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from synestimate._base.errors import InputError
+from synestimate._base.progress import Report
 from synestimate.annotations import Annotations
-from synestimate.errors import InputError
 from synestimate.inference import accumulation, breakdowns, display, options, posterior, summaries
 from synestimate.inference.ascent import Solution
 from synestimate.inference.cautions import have_mixed
@@ -22,7 +23,6 @@ from synestimate.model.priors import Prior
 from synestimate.model.structure import Floats, Structure
 from synestimate.model.table import Table
 from synestimate.model.totals import Totals, observed_totals
-from synestimate.progress import Report
 
 if TYPE_CHECKING:
     from xarray import DataTree

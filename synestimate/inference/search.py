@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from synestimate._base.progress import Report
+from synestimate._base.workers import run_all
 from synestimate.inference.ascent import Solution
 from synestimate.inference.lineage import NEIGHBOUR_WINDOW, Lineage, anneal, grow
 from synestimate.inference.problem import Problem, Size
-from synestimate.inference.workers import run_all
-from synestimate.progress import Report
 
 _FIRST_LINEAGES = 2
 _MORE_LINEAGES = 4

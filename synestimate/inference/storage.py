@@ -11,9 +11,9 @@ import pandas as pd
 import xarray as xr
 from scipy import sparse
 
+from synestimate._base.errors import InputError
+from synestimate._base.writing import replacing
 from synestimate.annotations import Annotations, Concepts
-from synestimate.errors import InputError
-from synestimate.files import replacing
 from synestimate.inference.ascent import Solution
 from synestimate.inference.export import posterior_groups
 from synestimate.inference.merging import merged_to

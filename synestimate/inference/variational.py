@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from synestimate._base.progress import Report
+from synestimate._base.workers import run_all
 from synestimate.annotations import Annotations
 from synestimate.inference.ascent import Solution, ascend
 from synestimate.inference.cautions import size_prior_caution, variational_cautions
@@ -11,11 +13,9 @@ from synestimate.inference.pooling import members, polish, pool_table, pooled, w
 from synestimate.inference.problem import Problem
 from synestimate.inference.result import Fit
 from synestimate.inference.search import distinct, search, selection_table
-from synestimate.inference.workers import run_all
 from synestimate.model.priors import Prior
 from synestimate.model.table import Table
 from synestimate.model.totals import Totals, expected_totals, main_total
-from synestimate.progress import Report
 
 _DRAWS_AT_LEAST = 1000
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.model.priors import Prior
 from synestimate.model.structure import Floats
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.model.structure import Cells, Floats, Structure
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.model.parameters import Parameters
 from synestimate.model.structure import Floats
 

@@ -9,14 +9,13 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
+from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_LISTINGS
 from synestimate.annotations import annotate
 from synestimate.annotations.compressed import Annotations
-from synestimate.errors import InputError
 from synestimate.model.parameters import Parameters
 from synestimate.model.recipes import draw_parameters
 from synestimate.model.structure import Integers
-
-MAX_LISTINGS = 500_000_000
 
 
 @dataclass(frozen=True, eq=False)

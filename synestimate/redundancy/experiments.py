@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
+from synestimate._base.limits import (
+    MAX_EXPERIMENTS,
+    MAX_OUTCOMES,
+    MAX_REDUNDANCY_MENTIONS,
+    check_limit,
+)
 from synestimate.inference.options import whole
-from synestimate.terminology.limits import check_limit
-
-MAX_EXPERIMENTS = 10_000
-MAX_MENTIONS = 10**9
-MAX_OUTCOMES = 50_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ def as_experiments(kept: Any, recalled: Any, mentions: Any, outcomes: Any) -> Ex
     if (recalled is None) == (outcomes is None):
         raise InputError("Give either recalled and mentions, or outcomes.")
     if outcomes is None:
-        mentions = whole("mentions", mentions, 1, MAX_MENTIONS)
+        mentions = whole("mentions", mentions, 1, MAX_REDUNDANCY_MENTIONS)
         counts = _numbers("recalled", recalled, 1, "a list of counts")
         valid = (counts >= 0) & (counts <= mentions) & (counts == np.floor(counts))
         _require("recalled", counts, valid, f"a whole number from 0 to mentions ({mentions:,})")

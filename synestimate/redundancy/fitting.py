@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.inference.options import between, one_of, whole
 from synestimate.redundancy.cautions import cautions
 from synestimate.redundancy.experiments import Experiments, as_experiments

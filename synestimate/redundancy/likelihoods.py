@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
+from synestimate._base.limits import check_limit
 from synestimate.redundancy.experiments import Experiments
 from synestimate.redundancy.spares import Spares, log_missed, probabilities
-from synestimate.terminology.limits import check_limit
 
 SMALLEST_KEPT = 0.001
 _MAX_CELLS = 50_000_000

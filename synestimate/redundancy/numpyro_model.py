@@ -10,7 +10,7 @@ import numpyro
 import numpyro.distributions as dist
 from numpyro.infer import MCMC, NUTS, init_to_value
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.redundancy.likelihoods import Likelihood
 from synestimate.redundancy.spares import DISPERSIONS, Spares, log_none_kept
 from synestimate.redundancy.variational import fit_guide

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from synestimate._base.errors import InputError
+from synestimate._base.progress import reporter
 from synestimate.annotations import Annotations, annotate
 from synestimate.checks import assessment as assessing
 from synestimate.checks import backtesting
-from synestimate.errors import InputError
 from synestimate.inference import fitting
 from synestimate.inference.cautions import SIZE_PRIOR_CAUTION
 from synestimate.inference.result import Fit
 from synestimate.model.totals import main_total
-from synestimate.progress import reporter
 from synestimate.report.estimators import with_labels
 from synestimate.saved import fit_or_data, one_fit
 from synestimate.strata.fitting import separate_keywords

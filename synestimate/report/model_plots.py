@@ -5,7 +5,7 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.inference.result import Fit
 from synestimate.model.totals import main_total
 from synestimate.report import drawing

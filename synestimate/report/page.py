@@ -12,9 +12,9 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from synestimate._base.errors import InputError
+from synestimate._base.writing import replacing
 from synestimate.checks.predictive import check_fit
-from synestimate.errors import InputError
-from synestimate.files import replacing
 from synestimate.inference.accumulation import MAX_MORE_SOURCES
 from synestimate.inference.result import Fit
 from synestimate.outputs import check_outputs

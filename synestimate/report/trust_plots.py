@@ -6,9 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
+from synestimate._base.errors import InputError
 from synestimate.checks.assessment import as_assessment
 from synestimate.checks.backtesting import tested_sources
-from synestimate.errors import InputError
 from synestimate.report import drawing
 from synestimate.report.drawing import BAND, DATA, FLOOR, MISS, MODEL, MOST_SOURCES, WIDTH, canvas
 from synestimate.report.estimators import describe

@@ -5,11 +5,11 @@ import inspect
 from collections.abc import Mapping
 from typing import Any
 
+from synestimate._base.errors import InputError
+from synestimate._base.progress import Report, reporter
 from synestimate.annotations import Annotations
 from synestimate.annotations.forms import why_no_estimate
-from synestimate.errors import InputError
 from synestimate.inference import fitting, options
-from synestimate.progress import Report, reporter
 from synestimate.strata.result import StratifiedFit, Stratum
 from synestimate.strata.splitting import split
 

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
 from synestimate.annotations.strata_column import one_per_concept, stratum_names
-from synestimate.errors import InputError
-from synestimate.terminology.files import File
 from synestimate.terminology.formats.plain import roles
 from synestimate.terminology.header import column_key
 from synestimate.terminology.identifiers import standardise

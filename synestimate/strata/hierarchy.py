@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.identifiers import standardise
 from synestimate.terminology.log import Log, counted, some

@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_STRATA, check_limit
 from synestimate.annotations import Annotations
 from synestimate.annotations.arrays import is_nested, one_per_row
 from synestimate.annotations.compress import compress
@@ -18,16 +20,13 @@ from synestimate.annotations.forms import read_listings, tabulate
 from synestimate.annotations.listings import Listings
 from synestimate.annotations.reshape import listings_of
 from synestimate.annotations.strata_column import one_per_concept, stratum_names
-from synestimate.errors import InputError
 from synestimate.inference import options
 from synestimate.strata.groups import strata_of
-from synestimate.terminology.limits import check_limit
 from synestimate.terminology.log import Log, counted, some
 from synestimate.terminology.reading import is_tabular
 
 NO_STRATUM = "(no stratum)"
 SMALL_STRATA = "(small strata)"
-MAX_STRATA = 500
 
 
 def split(

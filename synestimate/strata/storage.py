@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import xarray as xr
 
-from synestimate.errors import InputError
-from synestimate.files import replacing
+from synestimate._base.errors import InputError
+from synestimate._base.writing import replacing
 from synestimate.inference.storage import load
 from synestimate.strata.result import StratifiedFit, Stratum
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.identifiers import prefix_of
 from synestimate.terminology.log import Log

@@ -8,11 +8,11 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
+from synestimate._base.limits import MAX_ROWS, check_limit
 from synestimate.terminology.export import unescape_formulas
-from synestimate.terminology.files import File
 from synestimate.terminology.header import split_line
-from synestimate.terminology.limits import MAX_ROWS, check_limit
 from synestimate.terminology.log import Log, some
 
 _HEAD_LINES = 60

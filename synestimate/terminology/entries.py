@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from synestimate._base.limits import MAX_ROWS, check_limit
 from synestimate.terminology.identifiers import prefix_of
-from synestimate.terminology.limits import MAX_ROWS, check_limit
 from synestimate.terminology.log import Log, counted, some
 
 

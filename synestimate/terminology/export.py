@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from synestimate.errors import InputError
-from synestimate.files import check_writable, replacing
+from synestimate._base.errors import InputError
+from synestimate._base.writing import check_writable, replacing
 
 # Apostrophes that are already there are escaped too, so that reading gives the text back.
 FORMULA = r"('*\s*[=+\-@\t\r])"

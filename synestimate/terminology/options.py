@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.terminology.cleaning.rules import RULES
 from synestimate.terminology.sources import Names, SourceChoice, as_names
 

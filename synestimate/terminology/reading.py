@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
+from synestimate._base.limits import MAX_ROWS, check_limit
 from synestimate.terminology.alignment import Mappings, align
 from synestimate.terminology.attribution import split_sources
 from synestimate.terminology.cleaning.pipeline import apply_rules
 from synestimate.terminology.entries import Terminology
-from synestimate.terminology.files import File
 from synestimate.terminology.filters import (
     filter_prefixes,
     filter_terms,
@@ -29,7 +30,6 @@ from synestimate.terminology.formats.plain import read_plain, rename_columns
 from synestimate.terminology.formats.sssom import declared_bases, exact_matches, read_sssom
 from synestimate.terminology.formats.wide import has_terms, is_wide, lengthen
 from synestimate.terminology.header import column_key
-from synestimate.terminology.limits import MAX_ROWS, check_limit
 from synestimate.terminology.log import Log
 from synestimate.terminology.options import Location, Options
 from synestimate.terminology.sources import choose_sources

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 import pyarrow as pa
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.terminology.log import Log, some
 from synestimate.terminology.strings import encode, fold_term, to_arrow, to_mask, to_series
 

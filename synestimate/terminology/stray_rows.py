@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from synestimate._base.files import File
 from synestimate.terminology.delimited import COMMENT
-from synestimate.terminology.files import File
 from synestimate.terminology.log import Log, some
 from synestimate.terminology.strings import fold_term, where
 

@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
+from synestimate._base.limits import MAX_ROWS, check_limit
 from synestimate.terminology.delimited import first_lines, read_rows, unquote
-from synestimate.terminology.files import File
 from synestimate.terminology.header import column_key, find_header, find_separator, split_line
-from synestimate.terminology.limits import MAX_ROWS, check_limit
 from synestimate.terminology.log import Log, counted, some
 from synestimate.terminology.stray_rows import data_rows
 from synestimate.terminology.strings import is_blank, to_arrow, to_series

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from synestimate.errors import InputError
-from synestimate.terminology.limits import MAX_COUNT, check_limit
+from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_COUNT, check_limit
 
 # Makes the error for the value at a position, given what is wrong with it.
 Fault = Callable[[int, str], InputError]

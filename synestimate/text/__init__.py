@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 
 # Names are imported on first use, so that what needs no extra works without it.
 _EXPORTS = {

@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_EXPERIMENTS, check_limit
+from synestimate._base.progress import Report, reporter
 from synestimate.inference.options import whole
-from synestimate.progress import Report, reporter
-from synestimate.redundancy.experiments import MAX_EXPERIMENTS
 from synestimate.redundancy.fitting import fit_redundancy
 from synestimate.redundancy.likelihoods import SMALLEST_KEPT
 from synestimate.redundancy.result import RedundancyFit
-from synestimate.terminology.limits import check_limit
 from synestimate.text.ablation_result import Ablation
 from synestimate.text.corpora.documents import describe_problems
 from synestimate.text.corpora.splits import CorpusSource, read_splits

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 
 if TYPE_CHECKING:
     from synestimate.text.corpora.documents import Corpus, Problem

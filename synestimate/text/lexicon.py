@@ -10,14 +10,13 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_TERMS, check_limit
 from synestimate.terminology.identifiers import standardise
-from synestimate.terminology.limits import check_limit
 from synestimate.terminology.log import Log, counted
 from synestimate.terminology.options import Options
 from synestimate.terminology.reading import as_terminology, collect_terms, is_tabular, open_inputs
 from synestimate.text.counts import Analyser, Counts, count_tokens
-from synestimate.text.limits import MAX_TERMS
 from synestimate.text.words import plain
 
 

@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_MENTIONS, MAX_TOP, check_limit
 from synestimate.inference.options import whole
-from synestimate.terminology.limits import check_limit
 from synestimate.text.composites import split_composite
 from synestimate.text.lexicon import Lexicon
-from synestimate.text.limits import MAX_MENTIONS, MAX_TOP
 from synestimate.text.mentions import Example, Query, check_length
 from synestimate.text.normalisers.base import Match, Normaliser
 from synestimate.text.words import plain

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_MENTION_CHARACTERS
 from synestimate.text.abbreviations import abbreviates, expand, is_short_form, long_forms_of
 from synestimate.text.composites import is_coordination
 from synestimate.text.corpora.documents import Corpus, Document, Problem
 from synestimate.text.lexicon import Lexicon
-from synestimate.text.limits import MAX_MENTION_CHARACTERS
 from synestimate.text.words import plain
 
 _BRACKETED = re.compile(r"\s*\(\s*([^();,]+?)\s*[);,]")

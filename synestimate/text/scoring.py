@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.text.linking import link
 from synestimate.text.mentions import Example, as_examples, first_of_each
 from synestimate.text.normalisers.base import Normaliser

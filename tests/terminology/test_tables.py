@@ -7,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from synestimate import InputError, annotate, inspect
-from synestimate.terminology import delimited, files
+from synestimate._base import files
+from synestimate._base.files import File
+from synestimate.terminology import delimited
 from synestimate.terminology.export import write_table
-from synestimate.terminology.files import File
 from synestimate.terminology.log import Log
 from synestimate.terminology.strings import fold, fold_term, to_arrow
 from synestimate.terminology.tables import read_table

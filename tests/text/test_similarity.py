@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.text.similarity import index_corpus, lin, score_pairs, tokens
 
 TEXT = "the cat sat\nthe dog sat\nsat bird the\na cat ran\na fish swam\nthe tabby cat sat\n"

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.terminology.cleaning.pipeline import Audit, apply_rules
 from synestimate.terminology.cleaning.rules import RULES
 from synestimate.terminology.header import column_key

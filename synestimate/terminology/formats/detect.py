@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Collection
 
+from synestimate._base.files import File
 from synestimate.terminology.delimited import first_lines
 from synestimate.terminology.entries import Terminology
-from synestimate.terminology.files import File
 from synestimate.terminology.formats.hgnc import read_hgnc
 from synestimate.terminology.formats.medic import read_flat_medic, read_medic
 from synestimate.terminology.formats.mythes import read_mythes

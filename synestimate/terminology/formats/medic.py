@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from synestimate._base.files import File
 from synestimate.terminology.entries import Entry, Term, Terminology, from_entries
-from synestimate.terminology.files import File
 from synestimate.terminology.log import Log
 from synestimate.terminology.tables import Table
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
 from synestimate.terminology.entries import Terminology
-from synestimate.terminology.files import File
 from synestimate.terminology.formats.thesaurus import from_headwords
 from synestimate.terminology.log import Log, some
 

@@ -7,8 +7,8 @@ existing parsers either stop at the first fault or leave synonyms unparsed.
 import re
 from collections.abc import Iterable, Iterator
 
+from synestimate._base.files import File
 from synestimate.terminology.entries import Entry, Term, Terminology, from_entries, note_imports
-from synestimate.terminology.files import File
 from synestimate.terminology.identifiers import contract
 from synestimate.terminology.log import Log
 

@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
 from synestimate.terminology.entries import Entry, Term, Terminology, from_entries, note_imports
-from synestimate.terminology.files import File
 from synestimate.terminology.formats.vocabulary import (
     LABEL,
     OBO_IN_OWL,

@@ -6,9 +6,9 @@ from functools import partial
 
 import pandas as pd
 
+from synestimate._base.files import File
 from synestimate.terminology.delimited import read_rows
 from synestimate.terminology.entries import Terminology
-from synestimate.terminology.files import File
 from synestimate.terminology.header import column_key
 from synestimate.terminology.log import Log, some
 from synestimate.terminology.options import SCOPES

@@ -9,9 +9,9 @@ from xml.parsers import expat
 
 from pyoxigraph import NamedNode, RdfFormat, parse
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
 from synestimate.terminology.entries import Entry, Terminology, from_entries, note_imports
-from synestimate.terminology.files import File
 from synestimate.terminology.formats.vocabulary import (
     OBO_IN_OWL,
     OWL,

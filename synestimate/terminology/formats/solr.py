@@ -4,10 +4,10 @@ import re
 
 import pandas as pd
 
+from synestimate._base.files import File
+from synestimate._base.limits import MAX_ROWS, check_limit
 from synestimate.terminology.entries import Terminology
-from synestimate.terminology.files import File
 from synestimate.terminology.formats.thesaurus import from_headwords
-from synestimate.terminology.limits import MAX_ROWS, check_limit
 from synestimate.terminology.log import Log
 
 _TOKEN = re.compile(r"\\.|=>|.")

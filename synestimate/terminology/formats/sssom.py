@@ -5,8 +5,8 @@ from itertools import takewhile
 
 import pandas as pd
 
+from synestimate._base.files import File
 from synestimate.terminology.entries import Terminology
-from synestimate.terminology.files import File
 from synestimate.terminology.identifiers import contract
 from synestimate.terminology.log import Log, counted
 from synestimate.terminology.strings import map_distinct

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from synestimate._base.files import File
 from synestimate.terminology.entries import Terminology
-from synestimate.terminology.files import File
 from synestimate.terminology.log import Log
 from synestimate.terminology.strings import fold, to_arrow, to_series
 

@@ -1,9 +1,9 @@
 """MRCONSO.RRF, the names of a UMLS release."""
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
 from synestimate.terminology.delimited import first_lines, read_cells
 from synestimate.terminology.entries import Terminology
-from synestimate.terminology.files import File
 from synestimate.terminology.log import Log
 
 _FIELDS = 18

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_SOURCES, check_limit
 from synestimate.terminology.formats.plain import roles
 from synestimate.terminology.header import column_key
-from synestimate.terminology.limits import MAX_SOURCES, check_limit
 from synestimate.terminology.log import Log, counted, some
 from synestimate.terminology.sources import SourceChoice
 from synestimate.terminology.tables import Table

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.terminology.log import counted, some
 
 Span = tuple[int, int]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from synestimate.errors import InputError
-from synestimate.terminology.files import File
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
 from synestimate.terminology.log import counted
 from synestimate.text.corpora.documents import (
     Corpus,

@@ -5,15 +5,14 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 
-from synestimate.errors import InputError
-from synestimate.terminology.files import File
-from synestimate.terminology.limits import check_limit
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
+from synestimate._base.limits import MAX_CORPUS_BYTES, check_limit
 from synestimate.terminology.log import counted, some
 from synestimate.terminology.options import Location
 from synestimate.text.corpora.brat import beside, read_brat
 from synestimate.text.corpora.documents import Corpus, Problem
 from synestimate.text.corpora.pubtator import read_pubtator
-from synestimate.text.limits import MAX_CORPUS_BYTES
 
 
 def read_corpus(

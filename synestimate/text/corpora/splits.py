@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.terminology.log import counted, some
 from synestimate.terminology.options import Location
 from synestimate.text.corpora.documents import Corpus, Problem

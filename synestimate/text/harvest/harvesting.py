@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from synestimate.errors import InputError
-from synestimate.progress import Report, reporter
-from synestimate.terminology.limits import check_limit
+from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_SIGHTINGS, check_limit
+from synestimate._base.progress import Report, reporter
 from synestimate.terminology.log import counted, some
 from synestimate.text.harvest.listing import Listing, term_key
 from synestimate.text.harvest.result import Harvest
@@ -25,8 +25,6 @@ from synestimate.text.normalisers.base import Normaliser
 
 if TYPE_CHECKING:
     from synestimate.inference.result import Fit
-
-MAX_SIGHTINGS = 10_000_000
 _PASSAGES_AT_ONCE = 200
 _KINDS = dict.fromkeys(Sighting._fields, "str") | {
     "start": "int64",

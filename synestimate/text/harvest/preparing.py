@@ -1,6 +1,6 @@
 """A tagger for the concepts of one terminology."""
 
-from synestimate.progress import Report
+from synestimate._base.progress import Report
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.ner import Dictionary, Resources, Tagger, train
 from synestimate.text.ner.arguments import check_kind

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.terminology.log import counted
 from synestimate.text.harvest.listing import Listing
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from synestimate._base.limits import MAX_MENTION_CHARACTERS
 from synestimate.text.corpora.documents import Document, Mention
-from synestimate.text.limits import MAX_MENTION_CHARACTERS
 from synestimate.text.linking import link
 from synestimate.text.mentions import queries_of
 from synestimate.text.ner import Entity, Passage

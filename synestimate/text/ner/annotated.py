@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from synestimate.errors import InputError
-from synestimate.terminology.limits import check_limit
+from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_CLASSES, MAX_TRAINING_CHARACTERS, check_limit
 from synestimate.terminology.log import counted, some
 from synestimate.text.corpora.documents import Document, Mention, Span
 from synestimate.text.ner.labels import longest_first
-from synestimate.text.ner.limits import MAX_CLASSES, MAX_TRAINING_CHARACTERS
 from synestimate.text.ner.tokens import Spans, Tokens, tokenise
 
 

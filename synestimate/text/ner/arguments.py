@@ -6,7 +6,7 @@ from pathlib import Path
 from types import UnionType
 from typing import Any
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 
 
 def check_kind(value: object, kind: type | UnionType, wanted: str) -> None:

@@ -4,16 +4,15 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from synestimate.errors import InputError
-from synestimate.progress import reporter
-from synestimate.terminology.limits import check_limit
+from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_DICTIONARIES, MAX_UNLABELLED_CHARACTERS, check_limit
+from synestimate._base.progress import reporter
 from synestimate.terminology.log import counted, some
 from synestimate.text.command_options import encoding_option, names_in
 from synestimate.text.corpora.documents import Corpus, describe_problems
 from synestimate.text.ner.dictionaries import MODIFIER, read_dictionary
 from synestimate.text.ner.formats.reading import read_annotated
 from synestimate.text.ner.formats.streaming import read_passages
-from synestimate.text.ner.limits import MAX_DICTIONARIES, MAX_UNLABELLED_CHARACTERS
 from synestimate.text.ner.resources import Resources
 from synestimate.text.ner.roles import place_among, role_of
 from synestimate.text.ner.tagger import Entity, Passage

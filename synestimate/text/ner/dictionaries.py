@@ -5,18 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
+from synestimate._base.limits import MAX_TERM_TOKENS, MAX_TERMS, check_limit
 from synestimate.terminology.delimited import first_lines
-from synestimate.terminology.files import File
 from synestimate.terminology.formats.detect import detect_format
 from synestimate.terminology.header import SEPARATORS, column_key, known_names, split_line
-from synestimate.terminology.limits import check_limit
 from synestimate.terminology.log import Log, counted
 from synestimate.terminology.options import Location, Options
 from synestimate.terminology.reading import read_terms
-from synestimate.text.limits import MAX_TERMS
 from synestimate.text.ner.arguments import each_of, path_of
-from synestimate.text.ner.limits import MAX_TERM_TOKENS
 from synestimate.text.ner.tokens import TOKEN_PATTERN
 from synestimate.text.ner.variant_index import VariantIndex
 

@@ -8,8 +8,8 @@ from itertools import repeat
 
 import numpy as np
 
+from synestimate._base.limits import MAX_TERM_TOKENS
 from synestimate.text.ner.function_words import is_content
-from synestimate.text.ner.limits import MAX_TERM_TOKENS
 from synestimate.text.ner.tokens import TOKEN_PATTERN, Spans, Tokens, key_of, numbered
 
 _TOKEN_OR_END = re.compile(rf"{TOKEN_PATTERN}|\n")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from synestimate.progress import Report
+from synestimate._base.progress import Report
 from synestimate.text.ner.packing import Packing, pack
 
 Weights = dict[str, np.ndarray]

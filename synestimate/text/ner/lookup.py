@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.text.ner.dictionaries import MODIFIER
 from synestimate.text.ner.gazetteer import Gazetteer
 from synestimate.text.ner.labels import longest_first

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.terminology.log import some
 
 # In the order of the paper's priority list, each with the names that corpora use for it.

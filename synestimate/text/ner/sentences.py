@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from synestimate.text.ner.limits import LONGEST_PASSAGE_CHARACTERS
-
 _GAP = re.compile(r"""[.!?]["'”’)\]]{0,3}\s+|[\r\n]\s*""")
 _SHORTENED = re.compile(
     r"(?<![^\W_])(?:[Aa]pprox|ca|cf|[Dd]rs?|e\.g|[Ee]q|[Ff]igs?|i\.e|i\.[mpv]|Mrs?|Ms|[Nn]os?"
@@ -13,6 +11,7 @@ _SHORTENED = re.compile(
 _LONGEST_SHORTENED = 7
 _LOWER_CASE_WORD = re.compile(r"[a-z]+(?![^\W_])")
 _CUTS = ("\n\n", "\n\r\n", ".\n", ".\r\n", ". ", "\n", " ")
+LONGEST_PASSAGE_CHARACTERS = 200_000
 
 
 def sentence_starts(text: str) -> list[int]:

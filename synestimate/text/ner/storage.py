@@ -8,9 +8,9 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from synestimate.errors import InputError
-from synestimate.files import replacing
-from synestimate.terminology.files import File
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
+from synestimate._base.writing import replacing
 from synestimate.terminology.options import Location
 from synestimate.text.ner.arguments import path_of
 from synestimate.text.ner.crf.tagger import CrfTagger

@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 
 from synestimate.text.abbreviations import find_abbreviations
-from synestimate.text.ner.limits import LONGEST_SENTENCE_TOKENS
 from synestimate.text.ner.sentences import sentence_starts
 from synestimate.text.variants import singular
 
@@ -21,6 +20,8 @@ TOKEN_PATTERN = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*|['’]s\b|\S"
 _TOKEN = re.compile(f"({TOKEN_PATTERN})")
 _BETWEEN_TEXTS = "\n\n"
 _PLAIN_MARKS = {"’s": "'s", "’": "'", "‐": "-", "‑": "-", "–": "-", "−": "-"}
+# Longer sentences and texts are tagged in parts.
+LONGEST_SENTENCE_TOKENS = 250
 
 
 class Spans(NamedTuple):

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
+from synestimate._base.progress import Report, reporter
 from synestimate.inference.options import whole
-from synestimate.progress import Report, reporter
 from synestimate.text.corpora.documents import Corpus, Document
 from synestimate.text.ner.annotated import annotate, classes_of
 from synestimate.text.ner.arguments import check_kind, each_of, names_of

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from importlib import import_module
 from inspect import isabstract
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_SEED
 from synestimate.inference.options import whole
 from synestimate.text.lexicon import Lexicon, read_lexicon
-from synestimate.text.limits import MAX_SEED
 from synestimate.text.mentions import Example, as_examples
 from synestimate.text.normalisers.base import Normaliser
 from synestimate.text.normalisers.boolean import Boolean

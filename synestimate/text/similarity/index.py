@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from synestimate.errors import InputError
-from synestimate.progress import Report, reporter
-from synestimate.terminology.files import File
-from synestimate.terminology.limits import check_limit
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
+from synestimate._base.limits import MAX_OCCURRENCES, MAX_PHRASE_TOKENS, check_limit
+from synestimate._base.progress import Report, reporter
 from synestimate.text.similarity import tally
 from synestimate.text.similarity.phrases import Level, build_trie, find
 from synestimate.text.similarity.tokens import (
@@ -26,9 +26,6 @@ from synestimate.text.similarity.tokens import (
     tokenise,
 )
 
-MAX_PHRASE_TOKENS = 100
-# Contexts are numbered in 32 bits, and there cannot be more of them than occurrences.
-MAX_OCCURRENCES = 2_000_000_000
 _PIECES_PER_REPORT = 10
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]

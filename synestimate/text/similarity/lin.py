@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from synestimate.progress import Report
+from synestimate._base.progress import Report
 
 _BLOCK_ENTRIES = 4_000_000
 # A variance this small beside the squares that it came from is rounding error.

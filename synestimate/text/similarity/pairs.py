@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from synestimate.errors import InputError
-from synestimate.terminology.files import File
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
 from synestimate.terminology.log import Log
 from synestimate.terminology.tables import Table, as_table, read_table
 

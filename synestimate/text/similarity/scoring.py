@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
+from synestimate._base.progress import Report, reporter
 from synestimate.inference.options import whole
-from synestimate.progress import Report, reporter
 from synestimate.terminology.log import Log
 from synestimate.text.similarity.index import CorpusIndex
 from synestimate.text.similarity.lin import Profiles, similarities, standard_scores

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from synestimate.errors import InputError
-from synestimate.terminology.files import File
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
 
 LINE_END = "\n"
 PIECE_CHARACTERS = 2_000_000

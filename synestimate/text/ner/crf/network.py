@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from synestimate.progress import Report
+from synestimate._base.progress import Report
 from synestimate.text.ner import learning
 from synestimate.text.ner.columns import Codebook, Column
 from synestimate.text.ner.crf.chain import chain_gradient

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from synestimate.progress import Report
+from synestimate._base.progress import Report
 from synestimate.text.ner.annotated import Annotated
 from synestimate.text.ner.columns import Codebook
 from synestimate.text.ner.crf.decoding import decode

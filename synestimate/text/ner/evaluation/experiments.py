@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from synestimate.errors import InputError
-from synestimate.progress import Report, reporter
+from synestimate._base.errors import InputError
+from synestimate._base.progress import Report, reporter
 from synestimate.text.corpora.documents import Document
 from synestimate.text.ner.annotated import classes_of
 from synestimate.text.ner.arguments import names_of

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.inference.options import whole
 from synestimate.terminology.log import counted
 from synestimate.text.corpora.documents import Document

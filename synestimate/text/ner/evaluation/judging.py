@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 from synestimate.text.corpora.documents import Document
 from synestimate.text.ner.annotated import extent
 from synestimate.text.ner.evaluation.folds import line_starts

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_SHUFFLES
 from synestimate.inference.options import whole
 from synestimate.text.ner.arguments import check_kind
 from synestimate.text.ner.evaluation.judging import OVERALL, Evaluation
 from synestimate.text.ner.evaluation.matching import MATCHINGS
-from synestimate.text.ner.limits import MAX_SHUFFLES
 
 _CELLS_AT_ONCE = 2**22
 

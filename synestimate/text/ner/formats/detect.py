@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from synestimate.errors import InputError
-from synestimate.terminology.files import File
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
 from synestimate.text.ner.formats.conll import CONLL_LABEL
 from synestimate.text.ner.formats.opennlp import OPENNLP_TAG
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from synestimate.terminology.files import File
+from synestimate._base.files import File
 from synestimate.text.corpora.documents import Document, Mention
 
 

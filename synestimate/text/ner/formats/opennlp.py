@@ -2,8 +2,8 @@
 
 import re
 
-from synestimate.errors import InputError
-from synestimate.terminology.files import File
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
 from synestimate.text.corpora.documents import Corpus
 from synestimate.text.ner.formats.inline import DocumentBuilder
 

@@ -5,14 +5,13 @@ from collections.abc import Collection, Sequence
 from os import PathLike
 from pathlib import Path
 
-from synestimate.errors import InputError
-from synestimate.terminology.files import File
-from synestimate.terminology.limits import check_limit
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
+from synestimate._base.limits import MAX_CORPUS_BYTES, check_limit
 from synestimate.terminology.log import counted, some
 from synestimate.terminology.options import Location
 from synestimate.text.corpora.documents import Corpus
 from synestimate.text.corpora.reading import of_types, read_corpus
-from synestimate.text.limits import MAX_CORPUS_BYTES
 from synestimate.text.ner.annotated import awkward_mentions
 from synestimate.text.ner.arguments import each_of, names_of, path_of
 from synestimate.text.ner.formats.conll import read_conll

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from synestimate.errors import InputError
-from synestimate.terminology.files import File
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
 from synestimate.text.ner.formats.detect import (
     PUBTATOR_PASSAGE,
     check_format,
@@ -16,8 +16,7 @@ from synestimate.text.ner.formats.detect import (
     is_empty,
 )
 from synestimate.text.ner.formats.reading import WORD_READERS, Locations, paths_of, read_words
-from synestimate.text.ner.limits import LONGEST_PASSAGE_CHARACTERS
-from synestimate.text.ner.sentences import passages_of
+from synestimate.text.ner.sentences import LONGEST_PASSAGE_CHARACTERS, passages_of
 from synestimate.text.ner.tagger import Passage
 
 _Text = tuple[str, Iterator[str] | list[str]]

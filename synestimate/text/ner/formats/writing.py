@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TextIO
 
-from synestimate.errors import InputError
-from synestimate.files import check_writable, replacing
+from synestimate._base.errors import InputError
+from synestimate._base.writing import check_writable, replacing
 from synestimate.terminology.options import Location
 from synestimate.text.ner.arguments import each_of, path_of
 from synestimate.text.ner.tagger import Entity, Passage

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from synestimate.errors import InputError
-from synestimate.progress import Report
+from synestimate._base.errors import InputError
+from synestimate._base.progress import Report
 from synestimate.text.ner.annotated import Annotated
 from synestimate.text.ner.columns import Features
 from synestimate.text.ner.gazetteer import Gazetteer

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, cast
 
-from synestimate.errors import InputError
-from synestimate.terminology.limits import MAX_FILE_BYTES, check_limit
+from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_FILE_BYTES, check_limit
 
 
 @dataclass(frozen=True)

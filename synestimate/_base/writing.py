@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from synestimate.errors import InputError
+from synestimate._base.errors import InputError
 
 
 def check_writable(path: Path) -> None:

@@ -1,0 +1,1 @@
+"""What every part needs: errors, limits, reading and writing files, progress and workers."""

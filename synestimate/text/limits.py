@@ -1,8 +1,0 @@
-"""How large the input of a normaliser may be."""
-
-MAX_CORPUS_BYTES = 2**30
-MAX_TERMS = 5_000_000
-MAX_MENTIONS = 1_000_000
-MAX_MENTION_CHARACTERS = 1000
-MAX_TOP = 1000
-MAX_SEED = 2**32 - 1
