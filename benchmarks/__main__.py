@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from argparse import Namespace
 
 from benchmarks.harness import data_parser
 
@@ -30,14 +31,21 @@ NAMES = (
     "harvest",
 )
 
-parser = data_parser(__doc__)
-parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(NAMES))
-arguments = parser.parse_args()
-if unknown := set(arguments.names) - set(NAMES):
-    parser.error(f"no benchmark is called {', '.join(unknown)}")
-failed = []
-for name in arguments.names or NAMES:
-    print(f"\n== {name}", flush=True)
-    command = [sys.executable, "-m", f"benchmarks.{name}", "--data", arguments.data]
-    failed += [name] if subprocess.run(command).returncode else []
-sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
+
+def parse(words: list[str]) -> Namespace:
+    parser = data_parser(__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(NAMES))
+    arguments = parser.parse_args(words)
+    if unknown := set(arguments.names) - set(NAMES):
+        parser.error(f"no benchmark is called {', '.join(unknown)}")
+    arguments.names = arguments.names or NAMES
+    return arguments
+
+
+if __name__ == "__main__":
+    arguments, failed = parse(sys.argv[1:]), []
+    for name in arguments.names:
+        print(f"\n== {name}", flush=True)
+        command = [sys.executable, "-m", f"benchmarks.{name}", "--data", arguments.data]
+        failed += [name] if subprocess.run(command).returncode else []
+    sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

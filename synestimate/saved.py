@@ -4,17 +4,21 @@ import os
 from typing import Any
 
 from synestimate._base.errors import InputError
+from synestimate._base.netcdf import open_saved
+from synestimate._base.paths import path_of
 from synestimate.annotations.saved_file import saved_files
-from synestimate.inference import storage
 from synestimate.inference.result import Fit
-from synestimate.strata import StratifiedFit, holds_strata, load_strata
+from synestimate.inference.storage import restore_fit
+from synestimate.strata import StratifiedFit
+from synestimate.strata.storage import STRATA_KEY, restore_strata
 
 _ONE_STRATUM = "This describes one fit. Choose a stratum, as in result.fits[name]."
 
 
 def load(path: str | os.PathLike[str]) -> Fit | StratifiedFit:
     """Read a file that a result's `save` wrote. It holds only data, so loading runs no code."""
-    return load_strata(path) if holds_strata(path) else storage.load(path)
+    with open_saved(path_of(path), os.fspath(path)) as saved:
+        return restore_strata(saved) if saved.has(STRATA_KEY) else restore_fit(saved)
 
 
 def fit_or_data(data: Any, strata: Any = None) -> Any:

@@ -11,14 +11,24 @@ from pathlib import Path
 from typing import IO, cast
 
 from synestimate._base.errors import InputError
-from synestimate._base.limits import MAX_FILE_BYTES, check_limit
+from synestimate._base.limits import (
+    MAX_FILE_BYTES,
+    MAX_FLOWING_LINE_BYTES,
+    MAX_LINE_BYTES,
+)
+from synestimate._base.outputs import check_not_output
+from synestimate._base.unpacked import Extent, check_extent
 
 
 @dataclass(frozen=True)
 class File:
+    """`label` is its name among files of one name, and `folder` tells its folder from theirs."""
+
     path: Path
     encoding: str = "utf-8"
     label: str | None = None
+    most_bytes: int = MAX_FILE_BYTES
+    folder: str = ""
 
     def __post_init__(self) -> None:
         try:
@@ -28,10 +38,9 @@ class File:
         if not self.path.is_file():
             problem = "is not a file" if self.path.exists() else "does not exist"
             raise InputError(f"{self.path} {problem}.")
-        size = self.path.stat().st_size
-        if size == 0:
+        if self.path.stat().st_size == 0:
             raise InputError(f"{self.path} is empty.")
-        check_limit(size, MAX_FILE_BYTES, f"bytes in {self.path}")
+        check_not_output(self.path)
 
     def __str__(self) -> str:
         return self.label or self.path.name
@@ -63,12 +72,16 @@ class File:
         return self.path.with_suffix("") if self.gzipped else self.path
 
     @contextmanager
-    def binary(self) -> Iterator[IO[bytes]]:
+    def binary(self, longest_line: int | None = MAX_LINE_BYTES) -> Iterator[IO[bytes]]:
+        """`longest_line` is None for a file that is not text."""
         try:
+            check_extent(self.path, str(self), self.gzipped, Extent(self.most_bytes, longest_line))
             with gzip.open(self.path) if self.gzipped else self.path.open("rb") as stream:
                 yield cast(IO[bytes], stream)
         except (OSError, EOFError, zlib.error) as error:
-            raise InputError(f"{self} cannot be read: {error}.") from None
+            raise InputError(
+                f"{self} cannot be read: {getattr(error, 'strerror', None) or error}."
+            ) from None
         except UnicodeError:
             raise InputError(
                 f"{self} is not {self.encoding} text. Name its encoding with --encoding, "
@@ -76,6 +89,7 @@ class File:
             ) from None
 
     @contextmanager
-    def text(self) -> Iterator[IO[str]]:
-        with self.binary() as stream:
-            yield io.TextIOWrapper(stream, self.codec)
+    def text(self, *, flowing: bool = False, newline: str | None = None) -> Iterator[IO[str]]:
+        """`flowing` text, such as prose or XML, need not be broken into lines."""
+        with self.binary(MAX_FLOWING_LINE_BYTES if flowing else MAX_LINE_BYTES) as stream:
+            yield io.TextIOWrapper(stream, self.codec, newline=newline)

@@ -14,7 +14,8 @@ from scipy.stats import kstest
 
 from synestimate._base.errors import InputError
 from synestimate._base.progress import Report
-from synestimate.checks.replication import Folder, Rows, replicate
+from synestimate.checks.replication import Folder, replicate
+from synestimate.checks.study_folder import Rows
 from synestimate.inference import options
 from synestimate.inference.fitting import fit
 from synestimate.model import dirichlet
@@ -65,6 +66,7 @@ def calibrate(
     )
     return replicate(
         _one_table,
+        "_Design",
         [_Design(structure, prior, nuts)],
         replicates,
         seed=seed,

@@ -7,8 +7,9 @@ import pandas as pd
 
 from synestimate._base.errors import InputError
 from synestimate._base.progress import Report
-from synestimate.checks.replication import Folder, Rows, replicate
+from synestimate.checks.replication import Folder, replicate
 from synestimate.checks.scenarios import Scenario, standard_scenarios
+from synestimate.checks.study_folder import Rows
 from synestimate.inference import options
 from synestimate.inference.fitting import fit
 
@@ -44,6 +45,7 @@ def simulation_study(
         scenario.simulate(np.random.default_rng(0))
     return replicate(
         _one_table,
+        "Scenario",
         designs,
         replicates,
         seed=seed,

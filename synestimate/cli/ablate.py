@@ -8,9 +8,9 @@ from typing import Annotated
 from typer import Option, echo
 
 from synestimate import text
+from synestimate.cli import text_options as shared
 from synestimate.cli.inputs import Request, with_request
-from synestimate.outputs import check_outputs, check_plot, save_plot
-from synestimate.text import command_options as shared
+from synestimate.cli.outputs import PLOT, TABLE, save_plot
 
 
 @with_request
@@ -35,21 +35,20 @@ def ablate(
     levels: Annotated[int, Option(help="Shares of the synonyms to keep; 0 for no curve.")] = 10,
     repeats: Annotated[int, Option(help="Experiments at each level.")] = 5,
     seed: int = 0,
-    plot: Annotated[Path | None, Option(help="Draw the curves to this PNG, SVG or PDF.")] = None,
-    curve: Annotated[Path | None, Option(help="Write each experiment to this table.")] = None,
+    plot: Annotated[
+        Path | None, Option(help="Draw the curves to this PNG, SVG or PDF."), PLOT
+    ] = None,
+    curve: Annotated[
+        Path | None, Option(help="Write each experiment to this table."), TABLE
+    ] = None,
     problems: shared.Problems = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     progress: Annotated[bool, Option(help="Show progress on standard error.")] = True,
 ) -> None:
     """Measure what the synonyms of a terminology (FILE) are worth on an annotated corpus."""
-    from synestimate.terminology.export import check_output, write_table
+    from synestimate.terminology.export import write_table
 
     run = text.ablate
-    inputs = (request.data, request.keywords.get("mappings"), corpus, train, dev)
-    check_outputs((plot, curve, problems), inputs)
-    for path in (curve, problems):
-        check_output(path)
-    check_plot(plot)
     encoding = request.keywords["encoding"]
     test, training, development = (
         shared.corpus_at(p, types, encoding) for p in (corpus, train, dev)

@@ -9,7 +9,7 @@ from typer import Option
 from synestimate.cli import comparing
 from synestimate.cli import model_options as shared
 from synestimate.cli.inputs import Request, with_request
-from synestimate.outputs import check_outputs
+from synestimate.cli.outputs import TABLE
 
 
 @with_request
@@ -26,7 +26,9 @@ def backtest(
     effort: shared.Effort = 1.0,
     workers: shared.Workers = None,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="Write every estimate to this CSV or Parquet.")
+        Path | None,
+        Option("--output", "-o", help="Write every estimate to this CSV or Parquet."),
+        TABLE,
     ] = None,
     as_json: shared.Json = False,
     progress: shared.Progress = True,
@@ -36,10 +38,8 @@ def backtest(
     FILE may be a fit saved by `fit --save`.
     """
     from synestimate.checks import backtesting
-    from synestimate.terminology.export import check_output, write_table
+    from synestimate.terminology.export import write_table
 
-    check_output(output)
-    check_outputs([output], request.paths)
     keywords = shared.fit_keywords(
         concept_classes=concept_classes,
         term_classes=term_classes,

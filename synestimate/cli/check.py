@@ -5,21 +5,21 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from synestimate.outputs import check_outputs, check_plot, save_plot
+from synestimate.cli.outputs import PLOT, save_plot
 
 
 def check(
     saved: Annotated[Path, Argument(metavar="FIT", help="A file from `synestimate fit --save`.")],
-    plot: Annotated[Path | None, Option(help="Draw the checks to this PNG, SVG or PDF.")] = None,
+    plot: Annotated[
+        Path | None, Option(help="Draw the checks to this PNG, SVG or PDF."), PLOT
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print the table as JSON.")] = False,
 ) -> None:
     """Compare the table with what the fitted model predicts."""
     from synestimate.checks.predictive import check_fit
-    from synestimate.inference.storage import load
+    from synestimate.saved import one_fit
 
-    check_outputs([plot], [saved])
-    check_plot(plot)
-    table = check_fit(load(saved))
+    table = check_fit(one_fit(saved))
     if plot:
         from synestimate.report.plots import plot_checks
 

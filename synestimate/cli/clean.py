@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Option
 
 from synestimate.cli.inputs import Request, with_request
-from synestimate.outputs import check_outputs
+from synestimate.cli.outputs import TABLE
 
 _KINDS = "a .csv, .tsv or .parquet file"
 
@@ -20,23 +20,21 @@ def clean(
     output: Annotated[
         Path | None,
         Option("--output", "-o", help=f"Write the terms to {_KINDS}, not to standard output."),
+        TABLE,
     ] = None,
     audit: Annotated[
-        Path | None, Option(help=f"Write what each rule did to each term to {_KINDS}.")
+        Path | None, Option(help=f"Write what each rule did to each term to {_KINDS}."), TABLE
     ] = None,
 ) -> None:
     """Apply the paper's fourteen cleaning rules, and write the terms that remain."""
     from synestimate.terminology.cleaning.pipeline import Audit, apply_rules
-    from synestimate.terminology.export import check_output, write_table
+    from synestimate.terminology.export import write_table
     from synestimate.terminology.log import Log
     from synestimate.terminology.options import Options
     from synestimate.terminology.reading import read_terms
 
     request.keywords["clean"] = "biomedical"
     options = Options(**request.keywords)
-    check_outputs((output, audit), (request.data, request.keywords.get("mappings")))
-    for path in (output, audit):
-        check_output(path)
 
     log, record = Log(), Audit(detailed=audit is not None)
     terms = read_terms(request.data, replace(options, clean="none", skip_rules=()), log)

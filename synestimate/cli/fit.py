@@ -7,9 +7,10 @@ from typing import Annotated
 from typer import Option
 
 from synestimate._base.errors import InputError
+from synestimate._base.outputs import postponing_failure
 from synestimate.cli import model_options as shared
 from synestimate.cli.inputs import Request, with_request
-from synestimate.outputs import check_outputs
+from synestimate.cli.outputs import FIT
 
 
 @with_request
@@ -28,12 +29,11 @@ def fit(
     effort: shared.Effort = 1.0,
     draws: shared.Draws = None,
     workers: shared.Workers = None,
-    save: Annotated[Path | None, Option(help="Write the fit to this NetCDF file.")] = None,
+    save: Annotated[Path | None, Option(help="Write the fit to this NetCDF file."), FIT] = None,
     as_json: shared.Json = False,
     progress: shared.Progress = True,
 ) -> None:
     """Estimate the concepts, pairs and synonyms that no source lists."""
-    check_outputs([save], request.paths)
     keywords = shared.fit_keywords(
         concept_classes=concept_classes,
         term_classes=term_classes,
@@ -59,5 +59,6 @@ def fit(
         raise InputError("--interval mean_field needs --method variational for this table.")
     result = fitting.fit(data, progress=progress, **keywords)
     if save:
-        result.save(save)
+        with postponing_failure():
+            result.save(save)
     print(json.dumps(result.to_dict(interval)) if as_json else display.as_text(result, interval))

@@ -10,9 +10,9 @@ from typer import Option
 
 from synestimate import text as text_tools
 from synestimate._base.errors import InputError
+from synestimate.cli import text_options as shared
 from synestimate.cli.inputs import Request, with_request
-from synestimate.outputs import check_outputs
-from synestimate.text import command_options as shared
+from synestimate.cli.outputs import TABLE, Reads, Writes
 
 if TYPE_CHECKING:
     from synestimate.text.corpora.documents import Corpus
@@ -39,6 +39,7 @@ def harvest(
             help="Its name, or a file from `normalize --save`.",
             metavar="NAME",
         ),
+        Reads(lambda name: [Path(name)]),
     ] = "reranker",
     fit: Annotated[Path | None, Option(help="Rank with this file from `fit --save`.")] = None,
     types: shared.Types = None,
@@ -48,16 +49,21 @@ def harvest(
     ] = False,
     text_encoding: Annotated[str, Option(help="Of texts and corpora.", metavar="NAME")] = "utf-8",
     output: Annotated[
-        Path | None, Option("--output", "-o", help="Write to a .csv, .tsv or .parquet file.")
+        Path | None, Option("--output", "-o", help="Write to a .csv, .tsv or .parquet file."), TABLE
     ] = None,
-    robot: Annotated[Path | None, Option(help="Write a ROBOT template, .tsv or .csv.")] = None,
+    robot: Annotated[
+        Path | None, Option(help="Write a ROBOT template, .tsv or .csv."), Writes((".tsv", ".csv"))
+    ] = None,
     as_source: Annotated[
-        Path | None, Option(help="Write all found pairs as a source for `fit`, named as the file.")
+        Path | None,
+        Option(help="Write all found pairs as a source for `fit`, named as the file."),
+        TABLE,
     ] = None,
     seed: int = 0,
 ) -> None:
     """Propose the terms in a text that the terminology FILE lacks."""
-    from synestimate.terminology.export import check_output, write_table
+    from synestimate.cli.tagging import say
+    from synestimate.terminology.export import write_table
     from synestimate.terminology.identifiers import prefix_of
     from synestimate.text import harvest as harvesting
     from synestimate.text import ner
@@ -67,15 +73,8 @@ def harvest(
         wanted_classes,
     )
     from synestimate.text.ner.annotated import check_training_size
-    from synestimate.text.ner.commands import say
 
     saved = Path(normaliser) if normaliser.lower().endswith(".npz") else None
-    inputs = (request.data, request.keywords.get("mappings"), text, train, tagger, saved, fit)
-    check_outputs((output, robot, as_source), inputs)
-    for path in (output, as_source):
-        check_output(path)
-    if robot and robot.suffix.lower() not in (".tsv", ".csv"):
-        raise InputError("The name of a ROBOT template must end in .tsv or .csv.")
     check_min_score(min_score)
     names = shared.names_in(types)
     if names and not (tagger or train):
@@ -133,9 +132,9 @@ def harvest(
 def _normaliser(
     kind: str | Path, lexicon: "Lexicon", corpus: "Corpus | None", seed: int
 ) -> "Normaliser":
+    from synestimate.cli.tagging import say
     from synestimate.text.corpora.documents import describe_problems
     from synestimate.text.corpora.splits import read_splits
-    from synestimate.text.ner.commands import say
 
     if isinstance(kind, Path):
         loaded = text_tools.load_normaliser(kind)

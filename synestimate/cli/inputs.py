@@ -28,11 +28,6 @@ class Request(NamedTuple):
     def files(self) -> list[Path]:
         return self.data if isinstance(self.data, list) else []
 
-    @property
-    def paths(self) -> list[Path]:
-        """Every file that is read, which no output may replace."""
-        return [*self.files, *self.keywords.get("mappings", [])]
-
     def read(self) -> "Annotations":
         """The table. What was read of it is told on standard error."""
         from synestimate.annotations import annotate

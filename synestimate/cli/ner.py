@@ -1,13 +1,21 @@
 """`synestimate ner train`, `tag` and `evaluate`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
 from synestimate._base.errors import InputError
-from synestimate.outputs import check_outputs
-from synestimate.text import command_options as shared
+from synestimate._base.outputs import postponing_failure
+from synestimate.cli import text_options as shared
+from synestimate.cli.outputs import (
+    MODEL,
+    TABLE,
+    Reads,
+    Writes,
+    save_model,
+)
 
 ner = Typer(help="Find mentions in text.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -16,6 +24,7 @@ _METHODS = "crf (the default); the paper's priority, maxent or svm; or dictionar
 Dictionaries = Annotated[
     list[str] | None,
     Option("--dictionary", "-d", help="A terminology or list of terms.", metavar="CLASS=FILE"),
+    Reads(lambda options: [path for _, path in shared.dictionary_files(options)]),
 ]
 Unlabelled = Annotated[
     list[Path] | None, Option(help="Text to learn word vectors from.", metavar="PATH")
@@ -34,7 +43,9 @@ Model = Annotated[Path | None, Option("--model", "-m", help="A file from `ner tr
 
 @ner.command()
 def train(
-    output: Annotated[Path, Option("--output", "-o", help="Write the model to this .npz file.")],
+    output: Annotated[
+        Path, Option("--output", "-o", help="Write the model to this .npz file."), MODEL
+    ],
     corpus: Annotated[
         list[Path] | None, Argument(metavar="CORPUS", help="Annotated files, or BRAT folders.")
     ] = None,
@@ -49,14 +60,11 @@ def train(
     seed: int = 0,
 ) -> None:
     """Learn a tagger from a corpus, or make one from dictionaries alone."""
+    from synestimate.cli import tagging
     from synestimate.text import ner as tools
-    from synestimate.text.ner import commands
     from synestimate.text.ner.training import check_method
 
-    files = commands.dictionary_files(dictionary)
-    check_outputs([output], [corpus, unlabelled, [path for _, path in files]])
-    if output.suffix.lower() != ".npz":
-        raise InputError("The name of a model must end in .npz.")
+    files = shared.dictionary_files(dictionary)
     if not corpus and not files:
         raise InputError("Give an annotated corpus, or --dictionary CLASS=FILE, or both.")
     method = (method or ("crf" if corpus else "dictionary")).lower()
@@ -64,14 +72,15 @@ def train(
     if types and not corpus:
         raise InputError("--types chooses among the classes of a corpus; give one.")
     _check_unlabelled(unlabelled, [method])
-    read = commands.corpus_at(corpus, format, types, encoding) if corpus else None
-    resources = commands.resources_at(files, unlabelled, resource_encoding)
+    read = tagging.corpus_at(corpus, format, types, encoding) if corpus else None
+    resources = tagging.resources_at(files, unlabelled, resource_encoding)
     if read:
-        commands.note_strange_classes(resources, read, [method])
+        tagging.note_strange_classes(resources, read, [method])
     order = shared.names_in(priority)
     tagger = tools.train(read or (), resources, method=method, priority=order, seed=seed)
-    tools.save_tagger(tagger, output)
-    commands.say("Saved", [f"{output}, which tags {', '.join(tagger.classes)}."])
+    saved = save_model(partial(tools.save_tagger, tagger), output)
+    what = f"{output if saved else 'a model'}, which tags {', '.join(tagger.classes)}."
+    tagging.say("Saved" if saved else "Trained", [what])
 
 
 @ner.command()
@@ -82,6 +91,7 @@ def tag(
     output: Annotated[
         Path | None,
         Option("--output", "-o", help="A .jsonl or .pubtator file, or a new folder for BRAT."),
+        Writes(may_be_folder=True),
     ] = None,
     to: Annotated[str | None, Option(help="jsonl, pubtator or brat.", metavar="NAME")] = None,
     lines: Annotated[
@@ -93,22 +103,28 @@ def tag(
     resource_encoding: ResourceEncoding = "utf-8",
 ) -> None:
     """Tag texts with a model, or with dictionaries alone."""
+    from synestimate.cli import tagging
     from synestimate.text import ner as tools
-    from synestimate.text.ner import commands
     from synestimate.text.ner.formats.writing import output_format
 
-    files = commands.dictionary_files(dictionary)
+    files = shared.dictionary_files(dictionary)
     if bool(model) == bool(files) or (model and priority):
         raise InputError("Give either --model, or --dictionary CLASS=FILE and any --priority.")
-    if output_format(output, to) != "brat":
-        check_outputs([output], [texts, model, [path for _, path in files]])
-    passages = tools.read_passages(texts, format=format, encoding=encoding, lines=lines)
+    chosen = output_format(output, to)
+    read = partial(tools.read_passages, texts, format=format, encoding=encoding, lines=lines)
+    passages = read()
     if model:
         tagger = tools.load_tagger(model)
     else:
-        resources = commands.resources_at(files, None, resource_encoding)
+        resources = tagging.resources_at(files, None, resource_encoding)
         tagger = tools.train((), resources, method="dictionary", priority=shared.names_in(priority))
-    tools.write_tagged(commands.with_progress(tagger.stream(passages)), output, to)
+
+    def print_instead() -> None:
+        """Mentions are not held in memory, so they are found again."""
+        tools.write_tagged(tagger.stream(read()), None, "pubtator" if chosen == "brat" else chosen)
+
+    with postponing_failure(print_instead):
+        tools.write_tagged(tagging.with_progress(tagger.stream(passages)), output, to)
 
 
 @ner.command()
@@ -128,7 +144,7 @@ def evaluate(
     ] = False,
     shuffles: Annotated[int, Option(help="For the test against the first method.")] = 1000,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="Write to a .csv, .tsv or .parquet file.")
+        Path | None, Option("--output", "-o", help="Write to a .csv, .tsv or .parquet file."), TABLE
     ] = None,
     priority: Priority = None,
     types: shared.Types = None,
@@ -138,26 +154,24 @@ def evaluate(
     seed: int = 0,
 ) -> None:
     """Score a model, or compare methods by cross-validation or on a test corpus."""
-    from synestimate.terminology.export import check_output, write_table
+    from synestimate.cli import tagging
+    from synestimate.terminology.export import write_table
     from synestimate.text import ner as tools
-    from synestimate.text.ner import commands
 
-    files = commands.dictionary_files(dictionary)
-    check_outputs([output], [corpus, model, train, unlabelled, [p for _, p in files]])
-    check_output(output)
+    files = shared.dictionary_files(dictionary)
     if model and (files or unlabelled or method or leave_out or priority):
         raise InputError("A model holds its method and dictionaries; give no options for them.")
-    test = commands.corpus_at(corpus, format, types, encoding)
-    training = commands.corpus_at(train, format, types, encoding) if train else None
-    commands.warn_of_shared_documents(test, training)
+    test = tagging.corpus_at(corpus, format, types, encoding)
+    training = tagging.corpus_at(train, format, types, encoding) if train else None
+    tagging.warn_of_shared_documents(test, training)
     if model:
         tagger = tools.load_tagger(model)
         table = tools.evaluate(tagger, test, training or (), only_annotated=bool(types)).scores()
     else:
         methods = [name.lower() for name in shared.names_in(method)] or ["crf"]
         _check_unlabelled(unlabelled, methods)
-        resources = commands.resources_at(files, unlabelled, resource_encoding)
-        commands.note_strange_classes(resources, test, methods)
+        resources = tagging.resources_at(files, unlabelled, resource_encoding)
+        tagging.note_strange_classes(resources, test, methods)
         table = tools.compare_methods(
             test,
             resources,

@@ -1,6 +1,7 @@
 """`synestimate normalize`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,9 +9,13 @@ from typer import Option
 
 from synestimate import text
 from synestimate._base.errors import InputError
+from synestimate.cli import text_options as shared
 from synestimate.cli.inputs import Request, with_request
-from synestimate.outputs import check_outputs
-from synestimate.text import command_options as shared
+from synestimate.cli.outputs import (
+    MODEL,
+    TABLE,
+    save_model,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,9 +48,11 @@ def normalize(
     types: shared.Types = None,
     top: Annotated[int, Option(help="Concepts for each mention.")] = 1,
     seed: int = 0,
-    save: Annotated[Path | None, Option(help="Write the normaliser to this .npz file.")] = None,
+    save: Annotated[
+        Path | None, Option(help="Write the normaliser to this .npz file."), MODEL
+    ] = None,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="Write to a .csv, .tsv or .parquet file.")
+        Path | None, Option("--output", "-o", help="Write to a .csv, .tsv or .parquet file."), TABLE
     ] = None,
     problems: shared.Problems = None,
 ) -> None:
@@ -53,7 +60,7 @@ def normalize(
     build = text.build_normaliser
     from synestimate._base.limits import MAX_TOP
     from synestimate.inference.options import whole
-    from synestimate.terminology.export import check_output, write_table
+    from synestimate.terminology.export import write_table
     from synestimate.terminology.log import Log
     from synestimate.text.corpora.documents import describe_problems
     from synestimate.text.corpora.splits import read_splits
@@ -62,12 +69,6 @@ def normalize(
 
     if (mentions and corpus) or not (mentions or corpus or save):
         raise InputError("Give either --mentions or --corpus, or just --save.")
-    if save and save.suffix.lower() != ".npz":
-        raise InputError("The name of a saved normaliser must end in .npz.")
-    inputs = (request.data, request.keywords.get("mappings"), mentions, corpus, train, dev)
-    check_outputs((save, output, problems), inputs)
-    for path in (output, problems):
-        check_output(path)
     if whole("--top", top, 1, MAX_TOP) > 1 and not mentions:
         raise InputError("--top goes with --mentions; scores are of the first answer alone.")
     if (types or problems) and not (corpus or train or dev):
@@ -93,7 +94,7 @@ def normalize(
 
     ready = loaded or build(kind, lexicon, splits.training, splits.development, seed=seed)
     if save:
-        text.save_normaliser(ready, save)
+        save_model(partial(text.save_normaliser, ready), save)
     if mentions:
         write_table(_looked_up(ready, queries, top), output)
     elif corpus:

@@ -8,17 +8,20 @@ from typer import Option
 
 from synestimate.cli import model_options as shared
 from synestimate.cli.inputs import Request, with_request
+from synestimate.cli.outputs import PAGE, TABLE
 
 
 @with_request
 def report(
     request: Request,
-    output: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")] = Path(
-        "report.html"
-    ),
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="The HTML file; report.html, if that is free."),
+        PAGE,
+    ] = None,
     title: Annotated[str | None, Option(help="By default, the files' names.")] = None,
     csv: Annotated[
-        Path | None, Option(help="Also write the concepts and their missing synonyms here.")
+        Path | None, Option(help="Also write the concepts and their missing synonyms here."), TABLE
     ] = None,
     assess: Annotated[bool, Option(help="Compare other assumptions.")] = True,
     backtest: Annotated[bool, Option(help="Test on each source; the slowest part.")] = True,
@@ -31,7 +34,7 @@ def report(
     """Write one HTML page for a curator, from tables or from a fit saved by `fit --save`."""
     from synestimate.report.page import write_report
 
-    write_report(
+    written = write_report(
         request.data,
         output,
         assessment=assess,
@@ -42,4 +45,4 @@ def report(
         **shared.fit_keywords(level=level, seed=seed, effort=effort, workers=workers),
         **request.keywords,
     )
-    print(f"Wrote {output}", file=sys.stderr)
+    print(f"Wrote {written}", file=sys.stderr)

@@ -7,8 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from synestimate._base.progress import reporter
-from synestimate.outputs import check_outputs
-from synestimate.text.command_options import encoding_option
+from synestimate.cli.outputs import TABLE
+from synestimate.cli.text_options import encoding_option
 
 
 def similarity(
@@ -17,6 +17,7 @@ def similarity(
     output: Annotated[
         Path | None,
         Option("--output", "-o", help="Write a .csv, .tsv or .parquet file, not standard output."),
+        TABLE,
     ] = None,
     background: Annotated[
         int, Option(help="How many of the commonest words a headword is compared with.")
@@ -27,15 +28,13 @@ def similarity(
 ) -> None:
     """Score candidate synonyms by the contexts that they share with their headwords in a corpus."""
     from synestimate.inference.options import whole
-    from synestimate.terminology.export import check_output, write_table
+    from synestimate.terminology.export import write_table
     from synestimate.terminology.log import Log, counted
     from synestimate.text.similarity import index_corpus
     from synestimate.text.similarity.pairs import read_pairs
     from synestimate.text.similarity.scoring import score_table
 
     whole("--background", background, 2)
-    check_outputs([output], (pairs, corpus))
-    check_output(output)
     log, report = Log(), reporter(None if progress else False)
     candidates = read_pairs(pairs, log, encoding)
     terms = [*candidates.headwords.unique(), *candidates.synonyms.unique()]

@@ -8,9 +8,10 @@ from typing import Annotated, Any
 from typer import Option
 
 from synestimate._base.errors import InputError
+from synestimate._base.outputs import postponing_failure
 from synestimate.cli import model_options as shared
 from synestimate.cli.inputs import Request, with_request
-from synestimate.outputs import check_outputs
+from synestimate.cli.outputs import FIT
 
 
 @with_request
@@ -45,7 +46,7 @@ def strata(
     effort: shared.Effort = 1.0,
     draws: shared.Draws = None,
     workers: shared.Workers = None,
-    save: Annotated[Path | None, Option(help="Write the result to this NetCDF file.")] = None,
+    save: Annotated[Path | None, Option(help="Write the result to this NetCDF file."), FIT] = None,
     as_json: shared.Json = False,
     progress: shared.Progress = True,
 ) -> None:
@@ -54,7 +55,6 @@ def strata(
         raise InputError("Give one of --by COLUMN, --groups FILE and --branches ONTOLOGY.")
     if branches is None and (root or several != "apart"):
         raise InputError("--root and --several go with --branches.")
-    check_outputs([save], [request.paths, groups, branches])
     keywords = shared.fit_keywords(
         concept_classes=concept_classes,
         term_classes=term_classes,
@@ -80,5 +80,6 @@ def strata(
     print(counts_text(whole.reading), file=sys.stderr)
     result = fitting.fit_each(whole, tables, progress=progress, **keywords)
     if save:
-        result.save(save)
+        with postponing_failure():
+            result.save(save)
     print(json.dumps(result.to_dict()) if as_json else result)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from synestimate._base.errors import InputError
 from synestimate._base.progress import Report
+from synestimate._base.writing import model_path, write_bytes
 from synestimate.annotations import Annotations
 from synestimate.inference import accumulation, breakdowns, display, options, posterior, summaries
 from synestimate.inference.ascent import Solution
@@ -264,9 +265,9 @@ class Fit:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a NetCDF file that `load` reads. An older file is replaced whole or not at all."""
-        from synestimate.inference.storage import save
+        from synestimate.inference.storage import fit_bytes
 
-        save(self, path)
+        write_bytes(model_path(path), fit_bytes(self))
 
     def __repr__(self) -> str:
         return display.as_text(self)

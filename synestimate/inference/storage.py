@@ -1,9 +1,7 @@
 """A fit's file: NetCDF, laid out as `docs/reference.md` describes."""
 
 import json
-import os
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,8 +9,8 @@ import pandas as pd
 import xarray as xr
 from scipy import sparse
 
-from synestimate._base.errors import InputError
-from synestimate._base.writing import replacing
+from synestimate._base.netcdf import Saved, netcdf_bytes
+from synestimate._base.unpacked import parse_json
 from synestimate.annotations import Annotations, Concepts
 from synestimate.inference.ascent import Solution
 from synestimate.inference.export import posterior_groups
@@ -29,7 +27,7 @@ _DRAWS = ("pooled", "mean_field")
 _FRAMES = ("solutions", "selection", "diagnostics", "modes")
 
 
-def save(fit: Fit, path: str | os.PathLike[str]) -> None:
+def fit_bytes(fit: Fit) -> memoryview:
     data, concepts = fit.whole, fit.whole.concepts
     arrays: dict[str, Any] = {"patterns": data.patterns, "pattern_counts": data.pattern_counts}
     record = {name: getattr(fit, name) for name in _PLAIN}
@@ -67,36 +65,13 @@ def save(fit: Fit, path: str | os.PathLike[str]) -> None:
         for name, array in arrays.items()
     }
     groups = posterior_groups(fit, fit.samples) | {"synestimate": xr.Dataset(variables)}
-    tree = xr.DataTree.from_dict(groups)
-    tree.attrs[_VERSION_KEY] = FORMAT_VERSION
-    with replacing(Path(path)) as temporary:
-        tree.to_netcdf(temporary, engine="h5netcdf")
+    return netcdf_bytes(groups, _VERSION_KEY, FORMAT_VERSION)
 
 
-def load(path: str | os.PathLike[str]) -> Fit:
-    """Read a file that `Fit.save` wrote. It holds only data, so loading it runs no code."""
-    if not Path(path).is_file():
-        raise InputError(f"There is no file {os.fspath(path)}.")
-    try:
-        with xr.open_datatree(Path(path), engine="h5netcdf") as opened:
-            tree = opened.load()
-        if _VERSION_KEY not in tree.attrs and any("strata" in str(key) for key in tree.attrs):
-            raise ValueError("it holds the fits of several strata, and one fit is needed")
-        if (version := int(tree.attrs[_VERSION_KEY])) <= FORMAT_VERSION:
-            return _restore(tree)
-    except (OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
-        raise InputError(
-            f"{os.fspath(path)} is not a saved fit, or is damaged ({error})."
-        ) from error
-    raise InputError(
-        f"{os.fspath(path)} has format {version}, and this release reads up to {FORMAT_VERSION}. "
-        "Upgrade synestimate."
-    )
-
-
-def _restore(tree: xr.DataTree) -> Fit:
-    arrays = _arrays(tree, "synestimate")
-    record = json.loads(arrays["record"].tobytes())
+def restore_fit(saved: Saved) -> Fit:
+    saved.check_version(_VERSION_KEY, FORMAT_VERSION)
+    arrays = saved.arrays("synestimate")
+    record = parse_json(arrays["record"].tobytes(), saved.name)
     concepts = None
     if "concepts" in record:
         parts = (arrays[f"multiset_{part}"] for part in ("terms", "patterns", "starts"))
@@ -107,7 +82,7 @@ def _restore(tree: xr.DataTree) -> Fit:
         concepts = Concepts(
             multisets, arrays["multiset_counts"], ids, labels, arrays["multiset_of"]
         )
-    about, posterior = record["data"], _arrays(tree, "posterior")
+    about, posterior = record["data"], saved.arrays("posterior")
     data = Annotations(
         sources=tuple(about["sources"]),
         patterns=arrays["patterns"],
@@ -117,6 +92,9 @@ def _restore(tree: xr.DataTree) -> Fit:
         notes=tuple(about["notes"]),
         warnings=tuple(about["warnings"]),
     )
+    # The first release saved no checksums, but a lost block shows as a total below what was seen.
+    if posterior["items" if concepts is None else "pairs"].min() < data.pair_count:
+        raise ValueError("a total is less than what was seen")
     structure = Structure(**record["structure"])
     fitted = merged_to(data, structure.sources)
     return Fit(
@@ -126,17 +104,13 @@ def _restore(tree: xr.DataTree) -> Fit:
         prior=(Prior if "listing" in record["prior"] else LogitPrior)(**record["prior"]),
         totals={name: posterior[name] for name in record["totals"]},
         samples={name: posterior[name] for name in record["samples"]},
-        sample_stats=_arrays(tree, "sample_stats") if record["samples"] else {},
+        sample_stats=saved.arrays("sample_stats") if record["samples"] else {},
         pool=tuple(map(_solution, record["pool"])),
         rivals=tuple(map(_solution, record["rivals"])),
         **{name: record[name] for name in _PLAIN},
         **{name: _draws(record[name]) for name in _DRAWS},
         **{name: _frame(record[name]) for name in _FRAMES},
     )
-
-
-def _arrays(tree: xr.DataTree, group: str) -> dict[str, np.ndarray]:
-    return {str(name): array.to_numpy() for name, array in tree[group].data_vars.items()}
 
 
 def _draws(record: dict[str, list]) -> Any:

@@ -14,6 +14,7 @@ from synestimate.checks import assessment as assessing
 from synestimate.checks import backtesting
 from synestimate.inference import fitting
 from synestimate.inference.cautions import SIZE_PRIOR_CAUTION
+from synestimate.inference.display import formatted
 from synestimate.inference.result import Fit
 from synestimate.model.totals import main_total
 from synestimate.report.estimators import with_labels
@@ -30,6 +31,14 @@ class Findings:
     fit: Fit
     assessment: pd.DataFrame | None
     backtest: pd.DataFrame | None
+
+    def __str__(self) -> str:
+        tables = (
+            formatted(each).to_string()
+            for each in (self.assessment, self.backtest)
+            if each is not None
+        )
+        return "\n\n".join([str(self.fit), *tables])
 
     @property
     def noun(self) -> str:

@@ -13,23 +13,31 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from synestimate._base.errors import InputError
-from synestimate._base.writing import replacing
+from synestimate._base.outputs import (
+    PAGE_ENDINGS,
+    TABLE_ENDINGS,
+    check_ending,
+    check_writable,
+    guarded,
+    postponing_failure,
+)
+from synestimate._base.paths import Location, path_of
+from synestimate._base.writing import free_names, write_bytes
 from synestimate.checks.predictive import check_fit
 from synestimate.inference.accumulation import MAX_MORE_SOURCES
 from synestimate.inference.result import Fit
-from synestimate.outputs import check_outputs
 from synestimate.report import model_plots, plots, source_plots, tables, trust_plots, wording
 from synestimate.report.findings import Findings, gather, read_input
 from synestimate.report.pictures import picture
-from synestimate.terminology.export import FORMULA, check_output, write_table
-from synestimate.terminology.options import Location
+from synestimate.terminology.export import FORMULA, write_table
 
 ROWS_AT_ONCE = 25
+_DEFAULT_NAME = "report.html"
 
 
 def write_report(
     data: Any,
-    path: Location,
+    path: Location | None = None,
     *,
     fit: Fit | None = None,
     assessment: pd.DataFrame | bool | None = None,
@@ -37,12 +45,12 @@ def write_report(
     title: str | None = None,
     csv: Location | None = None,
     **keywords: Any,
-) -> None:
-    """Write a report for a curator. An older file is replaced whole or not at all.
+) -> Path:
+    """Write a report for a curator, and return its path. If that fails, its figures are printed.
 
     Args:
         data: as for `fit`, or a `Fit` or its file.
-        path: the HTML file to write.
+        path: the HTML file to write. By default report.html, or a numbered name if that is taken.
         fit: a fit of `data`, to save making one.
         assessment: a table from `assess`, or False to rest the answer on the one fit.
         backtest: a table from `backtest`, or False to skip it. The page says what was skipped.
@@ -50,26 +58,30 @@ def write_report(
         csv: a table file to write the list of concepts to as well.
         **keywords: those of `fit`.
     """
-    page, listing = Path(path), None if csv is None else Path(csv)
-    _check_outputs(page, listing, data, keywords.get("mappings"))
-    table, fit = read_input(data, fit, keywords)
-    if listing and table.concepts is None:
-        raise InputError("This table has no concepts, so there is no list of them to write.")
-    findings = gather(table, fit, assessment, backtest, keywords)
-    text = render(findings, title)
-    with replacing(page) as temporary:
-        temporary.write_text(text, "utf-8", "replace")
-    if listing and findings.missing is not None:
-        write_table(findings.missing, listing)
+    page, listing = (None if each is None else path_of(each) for each in (path, csv))
+    for output, endings in ((page, PAGE_ENDINGS), (listing, TABLE_ENDINGS)):
+        if output:
+            check_ending(output, endings)
+            check_writable(output)
+    if page is None:
+        check_writable(*free_names(Path(), {_DEFAULT_NAME: b""}))
+    with guarded(filter(None, (page, listing)), _paths_in(data, fit, keywords.get("mappings"))):
+        table, fit = read_input(data, fit, keywords)
+        if listing and table.concepts is None:
+            raise InputError("This table has no concepts, so there is no list of them to write.")
+        findings = gather(table, fit, assessment, backtest, keywords)
+        content = render(findings, title).encode("utf-8", "replace")
+        (page,) = [page] if page else free_names(Path(), {_DEFAULT_NAME: content})
+        with postponing_failure(lambda: print(findings)):
+            write_bytes(page, content)
+        if listing and findings.missing is not None:
+            write_table(findings.missing, listing)
+    return page
 
 
-def _check_outputs(page: Path, listing: Path | None, *inputs: Any) -> None:
-    if page.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"Cannot write {page}: a report's name must end in .html.")
-    check_output(listing)
+def _paths_in(*inputs: Any) -> list[Path]:
     items = (x for each in inputs for x in (each if isinstance(each, list | tuple) else [each]))
-    paths = [Path(item).expanduser() for item in items if isinstance(item, str | os.PathLike)]
-    check_outputs([page, listing], paths)
+    return [path_of(item) for item in items if isinstance(item, str | os.PathLike)]
 
 
 def render(findings: Findings, title: str | None) -> str:

@@ -3,6 +3,5 @@
 from synestimate.strata.fitting import fit_strata
 from synestimate.strata.hierarchy import branches
 from synestimate.strata.result import StratifiedFit
-from synestimate.strata.storage import holds_strata, load_strata
 
-__all__ = ["StratifiedFit", "branches", "fit_strata", "holds_strata", "load_strata"]
+__all__ = ["StratifiedFit", "branches", "fit_strata"]

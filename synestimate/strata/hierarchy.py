@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping
 import pandas as pd
 
 from synestimate._base.errors import InputError
+from synestimate._base.paths import Location
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.identifiers import standardise
 from synestimate.terminology.log import Log, counted, some
-from synestimate.terminology.options import Location, Options, check_choice
+from synestimate.terminology.options import Options, check_choice
 from synestimate.terminology.reading import open_inputs
 from synestimate.terminology.sources import Names, as_names
 from synestimate.terminology.strings import fold_term

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from synestimate._base.writing import model_path, write_bytes
 from synestimate.annotations import Annotations
 from synestimate.inference import options
 from synestimate.inference.result import Fit
@@ -122,9 +123,9 @@ class StratifiedFit:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a NetCDF file that `load` reads. An older file is replaced whole or not at all."""
-        from synestimate.strata.storage import save_strata
+        from synestimate.strata.storage import strata_bytes
 
-        save_strata(self, path)
+        write_bytes(model_path(path), strata_bytes(self))
 
     @property
     def _first(self) -> Fit:

@@ -15,7 +15,7 @@ from synestimate.terminology.export import unescape_formulas
 from synestimate.terminology.header import split_line
 from synestimate.terminology.log import Log, some
 
-_HEAD_LINES = 60
+_HEAD_LINES, _HEAD_CHARACTERS = 60, 2**20
 _BLOCK_BYTES = 4 * 2**20
 COMMENT = re.compile(r"#(?!\d)")
 
@@ -28,7 +28,12 @@ def first_lines(file: File) -> list[str]:
             lines.append(line)
             if line.strip() and not line.startswith(("#", '"#')):
                 break
-        lines.extend(islice(text, _HEAD_LINES))
+        size = len(lines[-1]) if lines else 0
+        for number, line in enumerate(islice(text, _HEAD_LINES)):
+            lines.append(line)
+            size += len(line)
+            if number and size > _HEAD_CHARACTERS:
+                break
     if any("\0" in line for line in lines):
         raise InputError(
             f"{file} holds NUL characters, so it is not plain {file.encoding} text. "

@@ -1,13 +1,16 @@
 """Writing tables in which no text can become a spreadsheet formula."""
 
+import io
 import re
 import sys
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import pandas as pd
+import pyarrow as pa
 
-from synestimate._base.errors import InputError
-from synestimate._base.writing import check_writable, replacing
+from synestimate._base.outputs import TABLE_ENDINGS, check_ending, postponing_failure
+from synestimate._base.writing import replacing
 
 # Apostrophes that are already there are escaped too, so that reading gives the text back.
 FORMULA = r"('*\s*[=+\-@\t\r])"
@@ -28,23 +31,33 @@ def unescape_formulas(column: pd.Series) -> pd.Series:
 def write_table(table: pd.DataFrame, path: Path | None = None) -> None:
     """Write CSV, TSV (either may be gzipped) or Parquet, whole or not at all.
 
-    Without a path, CSV goes to standard output, in UTF-8 whatever the locale.
+    Without a path, or if the write fails, CSV goes to standard output, always in UTF-8.
     """
-    kind = check_output(path)
-    try:
-        if path is None:
-            sys.stdout.flush()
-            _as_text(table).to_csv(sys.stdout.buffer, mode="wb", index=False)
-            return
-        with replacing(path) as temporary:
-            if kind == ".parquet":
-                table.to_parquet(temporary, index=False)
-            else:
-                _as_text(table).to_csv(temporary, sep="\t" if kind == ".tsv" else ",", index=False)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise InputError(f"Cannot write {path or 'to standard output'}: {error}") from None
+    if path is None:
+        print_table(table)
+        return
+    check_ending(path, TABLE_ENDINGS)
+    with postponing_failure(lambda: print_table(table)), replacing(path) as stream:
+        _write(table, path.name.lower(), stream)
+
+
+def print_table(table: pd.DataFrame) -> None:
+    sys.stdout.flush()
+    _write(table, ".csv", sys.stdout.buffer)
+
+
+def csv_bytes(table: pd.DataFrame) -> bytes:
+    _write(table, ".csv", stream := io.BytesIO())
+    return stream.getvalue()
+
+
+def _write(table: pd.DataFrame, name: str, stream: BinaryIO) -> None:
+    if name.endswith(".parquet"):
+        table.to_parquet(pa.PythonFile(stream, "w"), index=False)
+        return
+    separator = "\t" if name.removesuffix(".gz").endswith(".tsv") else ","
+    packing: Any = {"method": "gzip", "mtime": 0} if name.endswith(".gz") else None
+    _as_text(table).to_csv(stream, sep=separator, mode="wb", index=False, compression=packing)
 
 
 def _as_text(table: pd.DataFrame) -> pd.DataFrame:
@@ -60,14 +73,3 @@ def _as_text(table: pd.DataFrame) -> pd.DataFrame:
 
 def _escape_cell(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and re.match(FORMULA, cell) else cell
-
-
-def check_output(path: Path | None) -> str:
-    """The kind of table that a path asks for, if one can be written there."""
-    if path is None:
-        return ".csv"
-    name = path.name.lower()
-    if not name.endswith((".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet")):
-        raise InputError(f"Cannot write {path}: use .csv, .tsv, .csv.gz, .tsv.gz or .parquet.")
-    check_writable(path)
-    return Path(name.removesuffix(".gz")).suffix

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from synestimate._base.limits import MAX_COLUMNS
 from synestimate.terminology.strings import fold_term
 
 SEPARATORS = "\t;,|"
@@ -57,7 +58,8 @@ def find_header(rows: Sequence[Sequence[str]]) -> int | None:
 
 
 def known_names(row: Sequence[str]) -> int:
-    return len(_KNOWN_COLUMNS.intersection(column_key(cell) for cell in row if len(cell) < 40))
+    short = {cell for cell in row[:MAX_COLUMNS] if len(cell) < 40}
+    return len(_KNOWN_COLUMNS.intersection(map(column_key, short)))
 
 
 def _extent(row: Sequence[str]) -> int:

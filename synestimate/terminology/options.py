@@ -2,14 +2,12 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from os import PathLike
 from typing import Any
 
 from synestimate._base.errors import InputError
+from synestimate._base.paths import Location
 from synestimate.terminology.cleaning.rules import RULES
 from synestimate.terminology.sources import Names, SourceChoice, as_names
-
-Location = str | PathLike[str]
 
 FORMATS = (
     "table",

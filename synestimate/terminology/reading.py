@@ -14,6 +14,7 @@ import pandas as pd
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
 from synestimate._base.limits import MAX_ROWS, check_limit
+from synestimate._base.paths import Location, folders_told_apart, identity, told_apart
 from synestimate.terminology.alignment import Mappings, align
 from synestimate.terminology.attribution import split_sources
 from synestimate.terminology.cleaning.pipeline import apply_rules
@@ -31,7 +32,7 @@ from synestimate.terminology.formats.sssom import declared_bases, exact_matches,
 from synestimate.terminology.formats.wide import has_terms, is_wide, lengthen
 from synestimate.terminology.header import column_key
 from synestimate.terminology.log import Log
-from synestimate.terminology.options import Location, Options
+from synestimate.terminology.options import Options
 from synestimate.terminology.sources import choose_sources
 from synestimate.terminology.tables import Table, as_table, read_table
 
@@ -161,12 +162,17 @@ def _as_list(data: Any) -> list[Any]:
 
 def _files(locations: Sequence[Location], options: Options) -> list[File]:
     files = [File(Path(location).expanduser(), options.encoding) for location in locations]
-    for path, uses in Counter(file.path.resolve() for file in files).items():
-        if uses > 1:
-            raise InputError(f"{path.name} is given more than once.")
+    paths = [file.path for file in files]
+    uses = Counter(map(identity, paths))
+    if repeated := [path for path in paths if uses[identity(path)] > 1]:
+        raise InputError(f"{repeated[0].name} is given more than once.")
     # Files of one name would otherwise be taken for one source.
-    stems = Counter(file.stem.lower() for file in files)
-    return [replace(f, label=str(f.path)) if stems[f.stem.lower()] > 1 else f for f in files]
+    names = told_apart(paths, [file.stem for file in files])
+    alike = Counter(file.stem.casefold() for file in files)
+    return [
+        replace(file, label=name if alike[file.stem.casefold()] > 1 else None, folder=folder)
+        for file, name, folder in zip(files, names, folders_told_apart(paths), strict=True)
+    ]
 
 
 def _open(file: File, format: str | None, log: Log, columns: Collection[str] = ()) -> Input:

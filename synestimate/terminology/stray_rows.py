@@ -36,6 +36,8 @@ def _repeated_headers(cells: pd.DataFrame) -> pd.Index:
     """The rows that spell the header, in any case and after any byte-order mark."""
     suspects = cells[cells.iloc[:, 0].str.contains(cells.columns[0].strip(), False, regex=False)]
     for place, name in enumerate(cells.columns):
+        if suspects.empty:
+            break
         suspects = suspects[_spells(suspects.iloc[:, place], fold_term(name))]
     return suspects.index
 

@@ -3,7 +3,9 @@
 import datetime
 import io
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
@@ -13,12 +15,13 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
-from synestimate._base.limits import MAX_ROWS, check_limit
+from synestimate._base.limits import MAX_ROWS, MAX_SPREADSHEET_BYTES, check_limit
 from synestimate.terminology.delimited import first_lines, read_rows, unquote
 from synestimate.terminology.header import column_key, find_header, find_separator, split_line
 from synestimate.terminology.log import Log, counted, some
 from synestimate.terminology.stray_rows import data_rows
 from synestimate.terminology.strings import is_blank, to_arrow, to_series
+from synestimate.terminology.table_sizes import check_parquet, check_width, check_workbook
 
 PARQUET = (".parquet", ".pq")
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -35,8 +38,11 @@ class Table:
 
     def find(self, *keys: str) -> str | None:
         """The name of the first of these columns that the table has, in any letter case."""
-        names = {column_key(name): name for name in self.cells.columns}
-        return next((names[key] for key in keys if key in names), None)
+        return next((self._names[key] for key in keys if key in self._names), None)
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return {column_key(name): name for name in self.cells.columns}
 
     def text(self, *keys: str) -> pd.Series:
         """That column as trimmed text; empty if there is none."""
@@ -81,6 +87,7 @@ def as_table(
 ) -> Table:
     """Tidy the names, and leave out empty rows and the empty columns that have no name."""
     check_limit(len(cells), MAX_ROWS, "rows")
+    check_width(sum(bool(str(name).strip()) for name in cells.columns), origin)
     if named_levels := [
         name
         for name in cells.index.names
@@ -146,6 +153,7 @@ def _header(rows: list[list[str]], file: File, log: Log) -> tuple[list[str], int
     if titles:
         log.notes.append(f"{file}: skipped {counted(titles, 'line')} above row {place + 1}.")
     names = rows[place]
+    check_width(sum(map(bool, map(str.strip, names))), file, len(names))
     if _is_data(names):
         log.notes.append(f"{file} has no header, so its columns are named by their numbers.")
         return [f"column {number + 1}" for number in range(len(names))], place
@@ -161,11 +169,11 @@ def _is_data(row: list[str]) -> bool:
 def _read_parquet(file: File) -> pd.DataFrame:
     from pyarrow import parquet
 
-    with file.binary() as stream:
+    with file.binary(None) as stream:
         try:
-            stored = parquet.ParquetFile(io.BytesIO(stream.read()) if file.gzipped else stream)
-            check_limit(stored.metadata.num_rows, MAX_ROWS, f"rows in {file}")
-            cells = stored.read().to_pandas(ignore_metadata=True)
+            source = io.BytesIO(stream.read()) if file.gzipped else stream
+            check_parquet(source, file)
+            cells = parquet.ParquetFile(source).read().to_pandas(ignore_metadata=True)
         except pa.ArrowException as error:
             raise InputError(f"{file} cannot be read as Parquet: {error}") from None
     cells.index += 1
@@ -173,11 +181,14 @@ def _read_parquet(file: File) -> pd.DataFrame:
 
 
 def _read_spreadsheet(file: File, log: Log) -> pd.DataFrame:
-    with file.binary() as stream:
+    file = replace(file, most_bytes=MAX_SPREADSHEET_BYTES)
+    with file.binary(None) as stream:
         try:
-            book = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()))
+            source = io.BytesIO(stream.read())
+            check_workbook(source, file)
+            book = CalamineWorkbook.from_filelike(source)
             sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
-        except CalamineError as error:
+        except (CalamineError, BadZipFile, NotImplementedError) as error:
             raise InputError(f"{file} cannot be read as a spreadsheet: {error}") from None
     filled = [sheet for sheet in sheets if sheet.start is not None]
     if not filled:
@@ -188,6 +199,7 @@ def _read_spreadsheet(file: File, log: Log) -> pd.DataFrame:
             f"{file}: read only the longest sheet, {sheet.name}, and not {some(others)}. "
             "Save a sheet as a file of its own to include it."
         )
+    check_width(sheet.end[1] + 1 if sheet.end else 0, file)
     values = sheet.to_python(skip_empty_area=False)
     rows = [list(map(_cell_text, row)) for row in values]
     names, skip = _header(rows[:_HEAD_ROWS], file, log)

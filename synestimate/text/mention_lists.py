@@ -22,8 +22,7 @@ _NO_SEPARATOR = "\x1f"
 
 def read_mentions(path: Path, encoding: str, log: Log) -> dict[int, Query]:
     """The query on each row. A `context` column gives the text around it, for abbreviations."""
-    file = File(path.expanduser(), encoding)
-    check_limit(file.path.stat().st_size, MAX_CORPUS_BYTES, f"bytes in {file}")
+    file = File(path.expanduser(), encoding, most_bytes=MAX_CORPUS_BYTES)
     table = read_table(file, log) if file.suffix in (*PARQUET, *SPREADSHEETS) else _text(file, log)
     column = table.find(*_NAMES)
     if column is None:

@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from distributed import LocalCluster
 
 import synestimate as se
 
@@ -38,17 +37,6 @@ def test_a_grid_takes_single_values_and_names_what_varies():
 
 def test_results_do_not_depend_on_the_workers(results):
     again = se.simulation_study(QUICK.grid(sources=[3, 4]), 3, workers=2)
-    pd.testing.assert_frame_equal(again, results, check_exact=True)
-
-
-def test_a_dask_cluster_gives_the_same_results(results):
-    with LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-    ) as cluster:
-        again = se.simulation_study(
-            QUICK.grid(sources=[3, 4]), 3, cluster=cluster.scheduler_address
-        )
-        assert cluster.scheduler.n_tasks >= 6
     pd.testing.assert_frame_equal(again, results, check_exact=True)
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from synestimate import InputError
+from synestimate._base.outputs import guarded
 from synestimate.cli import main
 from synestimate.terminology.export import write_table
 
@@ -17,6 +18,10 @@ from synestimate.terminology.export import write_table
         ("check fit.nc --plot checks.gif", "must end in one of .png"),
         ("clean t.csv --mappings m.tsv --audit m.tsv", "already an input"),
         ("clean t.csv -o out.csv --audit out.csv", "already an input or an output"),
+        ("fit t.csv --mappings m.tsv --save m.tsv", "already an input"),
+        ("backtest t.csv -o ./t.csv", "already an input"),
+        ("strata t.csv --branches o.obo --save o.obo", "already an input"),
+        ("report t.csv --mappings m.tsv --csv m.tsv", "already an input"),
         ("clean t.csv -o folder.csv", "it is a folder"),
         ("clean t.csv -o absent/out.csv", "its folder is missing"),
     ],
@@ -31,16 +36,21 @@ def test_outputs_are_checked_before_anything_is_read(
     assert message in capsys.readouterr().err
 
 
-def test_a_table_that_fails_halfway_leaves_the_old_file(tmp_path):
+def test_a_table_that_fails_halfway_leaves_the_old_file_and_is_printed(tmp_path, capsys):
+    errors = [OSError("No space left on device")]
+
     class Unwritable:
         def __str__(self):
-            raise OSError("No space left on device")
+            if errors:
+                raise errors.pop()
+            return "y"
 
     path = tmp_path / "t.csv"
     path.write_text("old")
-    with pytest.raises(InputError, match="No space left"):
+    with pytest.raises(InputError, match="No space left"), guarded([path]):
         write_table(pd.DataFrame({"a": ["x", Unwritable()]}), path)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+    assert capsys.readouterr().out.split() == ["a", "x", "y"]
 
 
 @pytest.mark.parametrize("dtype", ["str", "string", "object", "category"])

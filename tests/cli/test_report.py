@@ -32,7 +32,7 @@ def test_a_saved_two_stage_fit_gets_the_whole_report(made, tmp_path, capsys):
     ("arguments", "message"),
     [
         (("none.csv",), "does not exist"),
-        (("terms.csv", "-o", "terms.csv"), "must end in .html"),
+        (("terms.csv", "-o", "page.csv"), "must end in one of .html"),
         (("terms.csv", "-o", "missing/page.html"), "Cannot write"),
     ],
 )

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+import synestimate as se
 from synestimate.cli import main
-from synestimate.strata import load_strata
 
 QUICK = ("--method", "variational", "--concept-classes", "1", "--term-classes", "1")
 
@@ -36,7 +36,7 @@ def test_a_column_a_file_and_an_ontology_give_the_same_totals(table, capsys):
     ]
     assert found[0]["totals"] == found[1]["totals"] == found[2]["totals"]
     assert found[0]["strata"]["part 1"]["totals"]["pairs"]["observed"] == 19
-    assert load_strata("s.nc").to_dict() == found[2]
+    assert se.load("s.nc").to_dict() == found[2]
 
 
 @pytest.mark.parametrize(

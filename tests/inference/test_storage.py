@@ -45,11 +45,10 @@ def test_a_failed_save_leaves_the_old_file(fitted, tmp_path, monkeypatch):
     path = tmp_path / "fit.nc"
     fitted.save(path)
 
-    def fail(self, target, **_):
-        target.write_bytes(b"half")
+    def fail(_):
         raise OSError("disk full")
 
-    monkeypatch.setattr(xr.DataTree, "to_netcdf", fail)
+    monkeypatch.setattr("os.fsync", fail)
     with pytest.raises(OSError, match="disk full"):
         replace(fitted, level=0.5).save(path)
     assert se.load(path).level == 0.95

@@ -52,7 +52,8 @@ def test_numpyro_accepts_the_model_and_its_guide(staged):
     model, guide = staged.numpyro_model(), staged.numpyro_guide()
     traced = -jax.jit(lambda key: Trace_ELBO(20).loss(key, {}, model, guide))(jax.random.key(0))
     assert staged.elbo < traced < staged.elbo + staged.structure.free_parameters
-    draws = Predictive(model, guide=guide, num_samples=200)(jax.random.key(0), totals=True)
+    predictive = Predictive(model, guide=guide, num_samples=200)
+    draws = jax.jit(lambda key: predictive(key, totals=True))(jax.random.key(0))
     for name in ("pairs", "phi"):
         gap = draws[name] - draws[f"expected_{name}"]
         assert abs(gap.mean()) < 4 * gap.std() / np.sqrt(200)

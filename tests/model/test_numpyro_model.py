@@ -49,7 +49,7 @@ def test_trace_elbo_estimates_the_mean_of_log_z_less_the_divergence(small):
 
 def test_svi_accepts_the_guide_and_starts_from_the_closed_form(small):
     svi = SVI(small.numpyro_model(), small.numpyro_guide(), optim.Adam(1e-5), Trace_ELBO())
-    result = svi.run(jax.random.key(0), 20, progress_bar=False)
+    result = jax.jit(lambda key: svi.run(key, 20, progress_bar=False))(jax.random.key(0))
     assert np.isfinite(result.losses).all()
     moved = np.asarray(result.params["listing_concentration"])
     np.testing.assert_allclose(moved, small.pool[0].cells.listing, rtol=1e-3)
@@ -58,7 +58,8 @@ def test_svi_accepts_the_guide_and_starts_from_the_closed_form(small):
 
 def test_predictive_draws_totals_around_their_expectations(small):
     predictive = Predictive(small.numpyro_model(), guide=small.numpyro_guide(), num_samples=400)
-    draws = {k: np.asarray(v) for k, v in predictive(jax.random.key(0), totals=True).items()}
+    drawn = jax.jit(lambda key: predictive(key, totals=True))(jax.random.key(0))
+    draws = {name: np.asarray(values) for name, values in drawn.items()}
     names = [*small.summary().index, *["phi"] * (small.size_prior is not None)]
     for name in names:
         gaps = draws[name] - draws[f"expected_{name}"]

@@ -176,7 +176,7 @@ def test_files_of_one_name_are_different_documents(tmp_path, monkeypatch):
     for name in ("a/1.txt", "a/2.txt", "b/1.txt"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         saved(tmp_path / name, "NOD2")
-    assert [each.id for each in ner.read_passages(["a", "b"])] == ["a/1.txt", "2", "b/1.txt"]
+    assert [each.id for each in ner.read_passages(["a", "b"])] == ["a/1", "2", "b/1"]
 
 
 def test_types_are_chosen_by_the_papers_names_too(tmp_path):

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import synestimate as se
-from synestimate.strata import holds_strata, load_strata
 
 QUICK = {"method": "variational", "term_classes": 1, "progress": False, "workers": 1}
 LISTS = [[1, 1, 0], [1, 0, 0], [0, 1, 0]]
@@ -70,13 +69,12 @@ def test_pooled_totals_of_a_terminology_stay_consistent():
 def test_saving_keeps_everything_and_a_later_format_is_refused(result, tmp_path):
     path = tmp_path / "strata.nc"
     result.save(path)
-    assert holds_strata(path)
+    assert isinstance(se.load(path), se.StratifiedFit)
     assert se.load(path).to_dict() == result.to_dict()
     with h5netcdf.File(path, "a") as file:
         file.attrs["synestimate_strata_format"] = 2
     with pytest.raises(se.InputError, match="Upgrade"):
-        load_strata(path)
+        se.load(path)
     path.write_bytes(path.read_bytes()[:500])
-    assert not holds_strata(path)
     with pytest.raises(se.InputError, match="damaged"):
-        load_strata(path)
+        se.load(path)

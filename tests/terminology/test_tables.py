@@ -1,5 +1,6 @@
 import datetime
 import gzip
+import os
 
 import pandas as pd
 import pytest
@@ -7,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from synestimate import InputError, annotate, inspect
-from synestimate._base import files
 from synestimate._base.files import File
+from synestimate._base.limits import MAX_FILE_BYTES
 from synestimate.terminology import delimited
 from synestimate.terminology.export import write_table
 from synestimate.terminology.log import Log
@@ -207,7 +208,7 @@ def test_missing_files_and_limits(write, read, tmp_path, monkeypatch):
     monkeypatch.setattr(delimited, "MAX_ROWS", 3)
     with pytest.raises(InputError, match="Too many rows"):
         read(path)
-    monkeypatch.setattr(files, "MAX_FILE_BYTES", 10)
+    os.truncate(path, MAX_FILE_BYTES + 1)
     with pytest.raises(InputError, match="Too many bytes"):
         read(path)
 

@@ -147,7 +147,7 @@ def test_brat_as_windows_and_editors_leave_it(tmp_path):
     assert corpus.problems == []
     assert corpus.notes == [
         "Read CRLF as one character, as the offsets do, in 1 text: A.",
-        f"{tmp_path}: left out 1 text with no .ann file: new.txt.",
+        f"{tmp_path.name}: left out 1 text with no .ann file: new.txt.",
     ]
     for name in ("A.TXT", "A.ANN"):
         assert text.read_corpus(tmp_path / name).documents == corpus.documents

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection
 
 from synestimate._base.files import File
+from synestimate._base.limits import MAX_COLUMNS
 from synestimate.terminology.delimited import first_lines
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.formats.hgnc import read_hgnc
@@ -60,7 +61,10 @@ def detect_format(file: File, columns: Collection[str] = ()) -> str:
     lines = first_lines(file)
     rows = [split_line(line, mark) for line in lines for mark in SEPARATORS]
     expected = set(map(column_key, columns))
-    if any(known_names(row) > 1 or expected.intersection(map(column_key, row)) for row in rows):
+    if any(
+        known_names(row) > 1 or expected.intersection(map(column_key, row[:MAX_COLUMNS]))
+        for row in rows
+    ):
         return "table"
     body = [line.strip() for line in lines if line.strip() and not line.startswith(("#", "!"))]
     for name, pattern in _FIRST_LINES.items():

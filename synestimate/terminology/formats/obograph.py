@@ -5,6 +5,7 @@ from typing import Any
 
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
+from synestimate._base.unpacked import parse_json
 from synestimate.terminology.entries import Entry, Term, Terminology, from_entries, note_imports
 from synestimate.terminology.formats.vocabulary import (
     LABEL,
@@ -19,13 +20,11 @@ from synestimate.terminology.log import Log, some
 
 
 def read_obograph(file: File, log: Log) -> Terminology:
-    with file.text() as text:
+    with file.text(flowing=True) as text:
         try:
-            document = json.load(text)
+            document = parse_json(text.read(), file)
         except json.JSONDecodeError as error:
             raise InputError(f"{file} is not valid JSON: {error}.") from None
-        except RecursionError:
-            raise InputError(f"{file} is nested too deeply to be OBO Graph JSON.") from None
     graphs = _objects(document, "graphs") or [document]
     nodes = [node for graph in graphs for node in _list(graph, "nodes")]
     if not nodes:

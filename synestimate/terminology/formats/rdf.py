@@ -4,14 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import IO, Any
-from xml.parsers import expat
+from typing import Any
+from urllib.parse import quote
 
 from pyoxigraph import NamedNode, RdfFormat, parse
 
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
 from synestimate.terminology.entries import Entry, Terminology, from_entries, note_imports
+from synestimate.terminology.formats.rdf_checks import check_turtle, check_xml
 from synestimate.terminology.formats.vocabulary import (
     OBO_IN_OWL,
     OWL,
@@ -39,7 +40,6 @@ _SYNONYM_TYPE = f"{OBO_IN_OWL}hasSynonymType"
 _USED = PROPERTIES | {_TYPE, _IMPORTS, *_XL_LABELS, _XL_FORM, *_AXIOM, _SYNONYM_TYPE}
 _XML_START = re.compile(r"\s*<(?:[?!]|[\w:]+\s)")
 _OTHER_SYNTAX = re.compile(r"^\s*(?:<Ontology\s|Prefix[(:]|Ontology[(:])", re.MULTILINE)
-_CHUNK = 2**20
 
 
 @dataclass(slots=True)
@@ -73,7 +73,7 @@ def read_rdf(file: File, log: Log) -> Terminology:
 
 
 def _triples(file: File) -> Iterator[Any]:
-    with file.text() as text:
+    with file.text(flowing=True) as text:
         start = text.read(4096)
     if _OTHER_SYNTAX.search(start):
         raise InputError(
@@ -81,32 +81,15 @@ def _triples(file: File) -> Iterator[Any]:
             "Save it as RDF/XML, Turtle or OBO."
         )
     syntax = RdfFormat.RDF_XML if _XML_START.match(start) else RdfFormat.TURTLE
-    if syntax == RdfFormat.RDF_XML:
-        with file.text() as text:
-            _check_xml(file, text)
-    with file.text() as text:
+    with file.text(flowing=True) as text:
+        (check_xml if syntax == RdfFormat.RDF_XML else check_turtle)(file, text)
+    # Relative IRIs become identifiers, which must not show where the file lies.
+    base = f"file:///{quote(file.folder + file.path.name)}"
+    with file.text(flowing=True) as text:
         try:
-            yield from parse(text, syntax, base_iri=file.path.resolve().as_uri(), lenient=True)
+            yield from parse(text, syntax, base_iri=base, lenient=True)
         except SyntaxError as error:
             raise InputError(f"{file} is not valid {syntax.name}: {error.msg}") from None
-
-
-def _check_xml(file: File, text: IO[str]) -> None:
-    """The RDF parser would accept a file that is cut short, and expand entities without limit."""
-
-    def check_entity(name: str, _parameter: int, value: str | None, *_: object) -> None:
-        if value is None or value.count("&") > 1:
-            kind = "external" if value is None else "made of other entities"
-            raise InputError(f"{file}: the XML entity {name!r} is {kind}, which is not read.")
-
-    parser = expat.ParserCreate()
-    parser.EntityDeclHandler = check_entity
-    try:
-        while chunk := text.read(_CHUNK):
-            parser.Parse(chunk)
-        parser.Parse("", True)
-    except expat.ExpatError as error:
-        raise InputError(f"{file} is not well-formed XML, or is cut short: {error}.") from None
 
 
 def _entries(resources: dict[str, _Resource]) -> Iterator[Entry]:

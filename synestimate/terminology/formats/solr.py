@@ -10,7 +10,7 @@ from synestimate.terminology.entries import Terminology
 from synestimate.terminology.formats.thesaurus import from_headwords
 from synestimate.terminology.log import Log
 
-_TOKEN = re.compile(r"\\.|=>|.")
+_TOKEN = re.compile(r"\\.|=>|[^\\=,]+|.")
 
 
 def read_solr(file: File, log: Log) -> Terminology:
@@ -40,5 +40,5 @@ def _sides(line: str) -> list[list[str]]:
         elif token == ",":
             sides[-1].append("")
         else:
-            sides[-1][-1] += token[-1]
+            sides[-1][-1] += token[-1] if token[0] == "\\" else token
     return [[word.strip() for word in side if word.strip()] for side in sides]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
+from synestimate._base.limits import MAX_CORPUS_BYTES
 from synestimate.terminology.log import counted, some
 from synestimate.text.corpora.documents import (
     Corpus,
@@ -59,9 +60,8 @@ def _content(path: Path, encoding: str) -> str:
     """Line ends stay as they are, since BRAT's offsets count both characters of a CRLF."""
     if path.is_file() and path.stat().st_size == 0:
         return ""
-    file = File(path, encoding)
-    with file.binary() as stream:
-        return stream.read().decode(file.codec)
+    with File(path, encoding, most_bytes=MAX_CORPUS_BYTES).text(flowing=True, newline="") as text:
+        return text.read()
 
 
 def _mentions(content: str, file: str) -> tuple[tuple[Mention, ...], int]:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
-from synestimate._base.limits import MAX_CORPUS_BYTES, check_limit
+from synestimate._base.limits import MAX_CORPUS_BYTES
+from synestimate._base.paths import Location
 from synestimate.terminology.log import counted, some
-from synestimate.terminology.options import Location
 from synestimate.text.corpora.brat import beside, read_brat
 from synestimate.text.corpora.documents import Corpus, Problem
 from synestimate.text.corpora.pubtator import read_pubtator
@@ -43,9 +43,7 @@ def _read(path: Path, encoding: str) -> Corpus:
         return read_brat([path], path.parent, encoding)
     if path.suffix.lower() == ".txt" and beside(path, ".ann").is_file():
         return read_brat([beside(path, ".ann")], path.parent, encoding)
-    file = File(path, encoding)
-    check_limit(path.stat().st_size, MAX_CORPUS_BYTES, f"bytes in {file}")
-    return read_pubtator(file)
+    return read_pubtator(File(path, encoding, most_bytes=MAX_CORPUS_BYTES))
 
 
 def _read_folder(folder: Path, encoding: str) -> Corpus:
@@ -63,7 +61,9 @@ def _read_folder(folder: Path, encoding: str) -> Corpus:
     corpus = read_brat(annotations, folder, encoding)
     if bare := [t.relative_to(folder) for t in texts if not beside(t, ".ann").exists()]:
         amount = counted(len(bare), "text")
-        corpus.notes.append(f"{folder}: left out {amount} with no .ann file: {some(bare)}.")
+        corpus.notes.append(
+            f"{folder.resolve().name}: left out {amount} with no .ann file: {some(bare)}."
+        )
     return corpus
 
 

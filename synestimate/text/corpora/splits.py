@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from synestimate._base.errors import InputError
+from synestimate._base.paths import Location
 from synestimate.terminology.log import counted, some
-from synestimate.terminology.options import Location
 from synestimate.text.corpora.documents import Corpus, Problem
 from synestimate.text.corpora.reading import read_corpus
 from synestimate.text.lexicon import Lexicon

@@ -1,8 +1,6 @@
 """Checks on what Python callers pass, so that a slip gets a message and not a traceback."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from os import PathLike
-from pathlib import Path
 from types import UnionType
 from typing import Any
 
@@ -26,8 +24,3 @@ def each_of(values: Any, kind: type | UnionType, wanted: str) -> Iterator[Any]:
 def names_of(names: str | Iterable[str], what: str) -> Sequence[str]:
     """One name is not a list of its letters."""
     return [names] if isinstance(names, str) else list(each_of(names, str, f"names of {what}"))
-
-
-def path_of(location: Any) -> Path:
-    check_kind(location, str | PathLike, "a path")
-    return Path(location).expanduser()

@@ -8,13 +8,14 @@ from functools import cached_property
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
 from synestimate._base.limits import MAX_TERM_TOKENS, MAX_TERMS, check_limit
+from synestimate._base.paths import Location, path_of
 from synestimate.terminology.delimited import first_lines
 from synestimate.terminology.formats.detect import detect_format
 from synestimate.terminology.header import SEPARATORS, column_key, known_names, split_line
 from synestimate.terminology.log import Log, counted
-from synestimate.terminology.options import Location, Options
+from synestimate.terminology.options import Options
 from synestimate.terminology.reading import read_terms
-from synestimate.text.ner.arguments import each_of, path_of
+from synestimate.text.ner.arguments import each_of
 from synestimate.text.ner.tokens import TOKEN_PATTERN
 from synestimate.text.ner.variant_index import VariantIndex
 

@@ -45,7 +45,7 @@ def _token_pattern() -> re.Pattern[str]:
 def file_lines(file: File) -> Iterator[str]:
     """Lines with their ends; a very long one comes in parts, which are cut at spaces."""
     held = ""
-    with file.text() as text:
+    with file.text(flowing=True) as text:
         while part := text.readline(PIECE_CHARACTERS):
             if "\0" in part:
                 raise InputError(

@@ -28,7 +28,7 @@ def format_of(path: Path, encoding: str, given: str | None = None) -> str:
         return "brat"
     if is_empty(path):
         return "text"
-    with File(path, encoding).text() as stream:
+    with File(path, encoding).text(flowing=True) as stream:
         head = stream.read(_HEAD_CHARACTERS)
     check_text(head, path)
     lines = [line for line in head.split("\n") if line.strip()]

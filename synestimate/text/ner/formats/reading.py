@@ -2,18 +2,19 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
-from synestimate._base.limits import MAX_CORPUS_BYTES, check_limit
+from synestimate._base.limits import MAX_CORPUS_BYTES
+from synestimate._base.paths import Location, path_of
 from synestimate.terminology.log import counted, some
-from synestimate.terminology.options import Location
 from synestimate.text.corpora.documents import Corpus
 from synestimate.text.corpora.reading import of_types, read_corpus
 from synestimate.text.ner.annotated import awkward_mentions
-from synestimate.text.ner.arguments import each_of, names_of, path_of
+from synestimate.text.ner.arguments import each_of, names_of
 from synestimate.text.ner.formats.conll import read_conll
 from synestimate.text.ner.formats.detect import format_of
 from synestimate.text.ner.formats.opennlp import read_opennlp
@@ -73,8 +74,7 @@ def _read(path: Path, format: str, encoding: str) -> Corpus:
 
 
 def read_words(file: File, format: str) -> Corpus:
-    check_limit(file.path.stat().st_size, MAX_CORPUS_BYTES, f"bytes in {file}")
-    return WORD_READERS[format](file)
+    return WORD_READERS[format](replace(file, most_bytes=MAX_CORPUS_BYTES))
 
 
 def _check_offsets(corpus: Corpus) -> None:

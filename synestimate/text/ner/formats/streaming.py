@@ -1,13 +1,12 @@
 """The texts of files and folders, a passage at a time."""
 
-import io
-from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
+from synestimate._base.paths import told_apart
 from synestimate.text.ner.formats.detect import (
     PUBTATOR_PASSAGE,
     check_format,
@@ -32,11 +31,11 @@ def read_passages(
     check_format(format)
     files = [each for path in paths_of(locations) for each in _named_files(path, encoding)]
     # Files in different folders may share a name, and their mentions must stay apart.
-    uses = Counter(name for name, _ in files)
-    files = [(name if uses[name] == 1 else path.as_posix(), path) for name, path in files]
+    paths = [path for _, path in files]
+    names = told_apart(paths, [name for name, _ in files])
     return (
         Passage(id, text, offset)
-        for name, path in files
+        for name, path in zip(names, paths, strict=True)
         for id, chunks in _texts(name, path, format_of(path, encoding, format), encoding, lines)
         for offset, text in passages_of(chunks)
     )
@@ -67,7 +66,7 @@ def _texts(name: str, path: Path, format: str, encoding: str, lines: bool) -> It
         documents = read_words(file, format).documents
         yield from ((f"{name}-{n}", [each.text]) for n, each in enumerate(documents, 1))
     elif lines:
-        with file.text() as stream:
+        with file.text(flowing=True) as stream:
             yield from ((f"{name}-{n}", [line.rstrip("\n")]) for n, line in enumerate(stream, 1))
     else:
         yield name, _chunks(file)
@@ -75,8 +74,7 @@ def _texts(name: str, path: Path, format: str, encoding: str, lines: bool) -> It
 
 def _chunks(file: File) -> Iterator[str]:
     """Line ends stay as they are, so that offsets count both characters of a CRLF."""
-    with file.binary() as stream:
-        text = io.TextIOWrapper(stream, file.codec, newline="")
+    with file.text(flowing=True, newline="") as text:
         while chunk := text.read(LONGEST_PASSAGE_CHARACTERS):
             check_text(chunk, file)
             yield chunk

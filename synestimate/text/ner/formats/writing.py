@@ -1,20 +1,22 @@
 """Writing found mentions as JSON Lines, PubTator or BRAT, as they come."""
 
+import codecs
 import json
 import re
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TextIO
 
 from synestimate._base.errors import InputError
-from synestimate._base.writing import check_writable, replacing
-from synestimate.terminology.options import Location
-from synestimate.text.ner.arguments import each_of, path_of
+from synestimate._base.outputs import check_writable, guarded
+from synestimate._base.paths import Location, path_of
+from synestimate._base.writing import new_folder, replacing
+from synestimate.text.ner.arguments import each_of
 from synestimate.text.ner.tagger import Entity, Passage
 
+_Text = TextIO | codecs.StreamWriter
 Tagged = Iterable[tuple[Passage, list[Entity]]]
 
 _SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".pubtator": "pubtator", "": "brat"}
@@ -34,7 +36,7 @@ def output_format(path: Path | None, format: str | None) -> str:
             f"or brat; got {format or path}."
         )
     if chosen == "brat":
-        if path is None or (path.exists() and (path.is_file() or any(path.iterdir()))):
+        if path is None or (path.exists() and (not path.is_dir() or any(path.iterdir()))):
             raise InputError("BRAT output needs a new or empty folder (--output).")
         check_writable(path.resolve() if not path.exists() else path / "new")
     elif path:
@@ -51,14 +53,12 @@ def write_tagged(tagged: Tagged, path: Location | None = None, format: str | Non
     if target is None:
         write(tagged, sys.stdout)
     elif chosen == "brat":
-        with TemporaryDirectory(dir=target.resolve().parent, prefix=".synestimate-") as scratch:
-            folder = Path(scratch) / "brat"
-            folder.mkdir()
+        with new_folder(target) as folder:
             _write_brat(tagged, folder)
-            folder.replace(target.resolve())
     else:
-        with replacing(target) as temporary, _opened(temporary) as stream:
-            write(tagged, stream)
+        # The texts are read only now, and the output may be one of them.
+        with guarded([target]), replacing(target) as stream:
+            write(tagged, codecs.getwriter("utf-8")(stream))
 
 
 def _opened(path: Path) -> TextIO:
@@ -76,14 +76,14 @@ def _by_document(tagged: Tagged) -> Iterator[tuple[str, Tagged]]:
     return ((id, parts) for (_, id), parts in groupby(tagged, document))
 
 
-def _write_json_lines(tagged: Tagged, stream: TextIO) -> None:
+def _write_json_lines(tagged: Tagged, stream: _Text) -> None:
     for passage, entities in tagged:
         stream.writelines(
             json.dumps({"document": passage.id, **e._asdict()}) + "\n" for e in entities
         )
 
 
-def _write_pubtator(tagged: Tagged, stream: TextIO) -> None:
+def _write_pubtator(tagged: Tagged, stream: _Text) -> None:
     """The first line is the title, and the rest the abstract."""
     for id, parts in _by_document(tagged):
         name, rows, in_title = id.translate(_BREAKS).replace("|", "_") or "_", [], True

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_DICTIONARIES, check_limit
+from synestimate.cli.outputs import TABLE
 
 if TYPE_CHECKING:
     from synestimate.text.corpora.documents import Corpus, Problem
@@ -26,6 +28,7 @@ Types = Annotated[
 Problems = Annotated[
     Path | None,
     Option(help="List every bad offset and identifier in this table.", show_default=False),
+    TABLE,
 ]
 
 
@@ -55,3 +58,15 @@ def encoding_option(name: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(str(error).replace("--encoding", name)) from None
+
+
+def dictionary_files(options: list[str] | None) -> list[tuple[str, Path]]:
+    """The class and path in each CLASS=FILE."""
+    check_limit(len(options or []), MAX_DICTIONARIES, "dictionaries")
+    files = []
+    for option in options or []:
+        type, _, path = map(str.strip, option.partition("="))
+        if not type or not path:
+            raise InputError(f"Expected --dictionary CLASS=FILE, but got {option!r}.")
+        files.append((type, Path(path).expanduser()))
+    return files

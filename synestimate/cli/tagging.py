@@ -4,11 +4,12 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from synestimate._base.errors import InputError
-from synestimate._base.limits import MAX_DICTIONARIES, MAX_UNLABELLED_CHARACTERS, check_limit
+from synestimate._base.files import File
+from synestimate._base.limits import MAX_UNLABELLED_CHARACTERS, check_limit
+from synestimate._base.paths import told_apart
 from synestimate._base.progress import reporter
+from synestimate.cli.text_options import encoding_option, names_in
 from synestimate.terminology.log import counted, some
-from synestimate.text.command_options import encoding_option, names_in
 from synestimate.text.corpora.documents import Corpus, describe_problems
 from synestimate.text.ner.dictionaries import MODIFIER, read_dictionary
 from synestimate.text.ner.formats.reading import read_annotated
@@ -36,29 +37,19 @@ def corpus_at(
     return corpus
 
 
-def dictionary_files(options: list[str] | None) -> list[tuple[str, Path]]:
-    """The class and path in each CLASS=FILE."""
-    check_limit(len(options or []), MAX_DICTIONARIES, "dictionaries")
-    files = []
-    for option in options or []:
-        type, _, path = map(str.strip, option.partition("="))
-        if not type or not path:
-            raise InputError(f"Expected --dictionary CLASS=FILE, but got {option!r}.")
-        files.append((type, Path(path).expanduser()))
-    return files
-
-
 @encoding_option("--resource-encoding")
 def resources_at(
     files: Sequence[tuple[str, Path]], unlabelled: list[Path] | None, encoding: str
 ) -> Resources:
     dictionaries = []
-    for type, path in files:
-        # Files in different folders may share a name, and one file may serve two classes.
-        shared = sum(
-            other.name.partition(".")[0] == path.name.partition(".")[0] for _, other in files
-        )
-        name = f"{type}={path}" if shared > 1 else None
+    paths = [path for _, path in files]
+    stems = [File(path, encoding).stem for path in paths]
+    # Files in different folders may share a name, and one file may serve two classes.
+    typed = told_apart(
+        paths, [f"{type}/{stem}" for (type, _), stem in zip(files, stems, strict=True)]
+    )
+    for (type, path), stem, own in zip(files, stems, typed, strict=True):
+        name = f"{type}={own.removeprefix(f'{type}/')}" if stems.count(stem) > 1 else None
         dictionaries.append(read_dictionary(type, path, name=name, encoding=encoding))
         say("Note", dictionaries[-1].notes)
     texts, size = [], 0
