@@ -9,6 +9,7 @@ _EXPORTS = {
     "Fit": "inference.result",
     "InputError": "_base.errors",
     "LogitPrior": "model.logit",
+    "Notice": "_base.notices",
     "Parameters": "model.parameters",
     "Prior": "model.priors",
     "Scenario": "checks.scenarios",

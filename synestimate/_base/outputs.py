@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from synestimate._base.errors import InputError, WriteError
+from synestimate._base.notices import Notice
 from synestimate._base.paths import files_behind, identity
 
 TABLE_ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet")
@@ -73,7 +74,7 @@ def postponing_failure(instead: Callable[[], object] | None = None) -> Iterator[
         if work:
             work.failures.append(error)
         else:
-            warnings.warn(str(error), stacklevel=3)
+            warnings.warn(Notice("write_failed", str(error)), stacklevel=3)
 
 
 def check_ending(path: Path, endings: Collection[str]) -> None:

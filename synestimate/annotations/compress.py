@@ -8,10 +8,11 @@ from scipy import sparse
 
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_PATTERN_CELLS, check_limit
+from synestimate._base.notices import counted, some
 from synestimate.annotations.compressed import Annotations, Concepts
 from synestimate.annotations.listings import Listings
 from synestimate.annotations.overlap import overlap_warnings
-from synestimate.terminology.log import Log, counted, some
+from synestimate.terminology.log import Log
 from synestimate.terminology.strings import encode_sorted
 
 _READING = pd.Index(["read", "merged", "dropped", "kept"])
@@ -36,7 +37,10 @@ def compress(listings: Listings, log: Log) -> Annotations:
     sources = tuple(name for name, size in zip(listings.sources, sizes, strict=True) if size)
     names = [*listings.sources, *sorted(set(log.dropped).difference(listings.sources))]
     if idle := [name for name in names if name not in sources]:
-        log.notes.append(f"Dropped {counted(len(idle), 'source')} listing nothing: {some(idle)}.")
+        log.note(
+            "empty_source_dropped",
+            f"Dropped {counted(len(idle), 'source')} listing nothing: {some(idle)}.",
+        )
         patterns = np.ascontiguousarray(patterns[:, sizes > 0])
     return Annotations(
         sources=sources,
@@ -67,7 +71,10 @@ def _distinct_rows(starts: NDArray, entries: NDArray) -> tuple[NDArray[np.int32]
 def _without_unlisted_pairs(listings: Listings, log: Log) -> Listings:
     listed = np.diff(listings.rows.indptr) > 0
     if not listed.all():
-        log.notes.append(f"Dropped {counted(int((~listed).sum()), 'row')} that no source lists.")
+        log.note(
+            "unlisted_dropped",
+            f"Dropped {counted(int((~listed).sum()), 'row')} that no source lists.",
+        )
     if listings.weights is not None:
         listed &= listings.weights > 0
     if not listed.any():

@@ -7,6 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from synestimate._base.notices import Notice
+
 
 @dataclass(frozen=True, eq=False)
 class Concepts:
@@ -53,8 +55,8 @@ class Annotations:
     pattern_counts: NDArray[np.int64]
     concepts: Concepts | None
     reading: pd.DataFrame
-    notes: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
+    notes: tuple[Notice, ...] = ()
+    warnings: tuple[Notice, ...] = ()
 
     @property
     def pair_count(self) -> int:

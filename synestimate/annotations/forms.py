@@ -1,12 +1,12 @@
 """Telling the forms of input apart, and refusing those that allow no estimate."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from synestimate._base.errors import InputError
+from synestimate._base.notices import Notice, some
 from synestimate.annotations.arrays import array_listings, one_per_row
 from synestimate.annotations.compress import compress
 from synestimate.annotations.compressed import Annotations
@@ -17,7 +17,7 @@ from synestimate.annotations.terms import term_listings
 from synestimate.annotations.wide import wide_listings
 from synestimate.terminology.filters import note_languages
 from synestimate.terminology.formats.wide import has_terms, is_wide
-from synestimate.terminology.log import Log, some
+from synestimate.terminology.log import Log
 from synestimate.terminology.options import Options
 from synestimate.terminology.reading import (
     Input,
@@ -38,7 +38,8 @@ _WITHOUT_TERMS = (
     "exclude",
     "merge",
 )
-_LOSS = re.compile(r"^(?:Dropped|Left|Merged)|did not use|is one source|read as Solr")
+_LOSSES = ("_dropped", "_left_out", "_merged", "filtered", "suppressed")
+_MISREADINGS = ("columns_unused", "not_split", "read_as_solr")
 
 
 def annotate(
@@ -115,28 +116,30 @@ def read_listings(
             data = _with_columns(data, per_row, options, log)
         listings = _table_listings(open_inputs(data, options, log), strata_column, options, log)
     if options.clean == "biomedical" and listings.labels is None:
-        log.warnings.append("The input has no terms, so the cleaning rules were not applied.")
+        log.warn("not_cleaned", "The input has no terms, so the cleaning rules were not applied.")
     return listings
 
 
-def why_no_estimate(annotations: Annotations) -> str | None:
+def why_no_estimate(annotations: Annotations) -> Notice | None:
     if len(annotations.sources) < 2:
-        return (
+        return Notice(
+            "one_source",
             f"There is only one source, {annotations.sources[0]}. What is missing is estimated "
-            "from how sources overlap, so at least two are needed."
+            "from how sources overlap, so at least two are needed.",
         )
     if annotations.patterns.sum(axis=1).max() < 2:
-        return (
+        return Notice(
+            "no_overlap",
             f"The sources ({some(annotations.sources)}) never overlap: nothing is listed twice, so "
-            "any total fits. If they use different identifiers, align them with --mappings."
+            "any total fits. If they use different identifiers, align them with --mappings.",
         )
     return None
 
 
-def _clues(annotations: Annotations) -> list[str]:
+def _clues(annotations: Annotations) -> list[Notice]:
     """What was lost on the way, which may be why too little is left."""
-    notes = [note for note in annotations.notes if _LOSS.search(note)]
-    return notes + [w for w in annotations.warnings if not w.startswith("No other source")]
+    notes = [n for n in annotations.notes if n.code.endswith(_LOSSES) or n.code in _MISREADINGS]
+    return notes + [w for w in annotations.warnings if w.code != "source_without_overlap"]
 
 
 def _refuse(options: list[str], form: str) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from synestimate._base.notices import Notice, for_json, lines_of
 from synestimate.annotations.forms import tabulate, why_no_estimate
 from synestimate.annotations.overlap import shared_counts
 
@@ -32,8 +33,8 @@ class Inspection:
     single_source_share: float
     sources: pd.DataFrame
     overlap: pd.DataFrame
-    notes: tuple[str, ...]
-    warnings: tuple[str, ...]
+    notes: tuple[Notice, ...]
+    warnings: tuple[Notice, ...]
 
     def __repr__(self) -> str:
         seen = "items" if self.concepts is None else f"pairs of {self.concepts:,} concepts"
@@ -44,15 +45,13 @@ class Inspection:
             f"{self.pairs:,} {seen}; {self.single_source_share:.1%} are in one source only.",
             counts_text(self.sources.assign(shared=self.sources["shared"].map("{:.0%}".format))),
             overlap,
-            "\n".join(
-                [*(f"Note: {n}" for n in self.notes), *(f"Warning: {w}" for w in self.warnings)]
-            ),
+            "\n".join(lines_of(self.notes, self.warnings)),
         ]
         return "\n\n".join(filter(None, parts))
 
     def to_dict(self) -> dict[str, Any]:
         tables = {name: getattr(self, name).to_dict("index") for name in ("sources", "overlap")}
-        return vars(self) | tables
+        return vars(self) | tables | for_json(self.warnings, self.notes)
 
 
 def inspect(data: Any, **keywords: Any) -> Inspection:

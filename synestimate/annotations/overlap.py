@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from synestimate.terminology.log import some
+from synestimate._base.notices import Notice, some
 
 CONTAINED_SHARE = 0.9
 # A source with a handful of pairs falls inside a large one by chance.
@@ -26,7 +26,7 @@ def shared_counts(patterns: NDArray[np.bool_], counts: NDArray[np.int64]) -> NDA
 
 def overlap_warnings(
     sources: Sequence[str], patterns: NDArray[np.bool_], counts: NDArray[np.int64]
-) -> list[str]:
+) -> list[Notice]:
     if len(sources) < 2:
         return []
     shared = shared_counts(patterns, counts)
@@ -35,15 +35,22 @@ def overlap_warnings(
     warnings = []
     if alone := [name for name, row in zip(sources, shared, strict=True) if not row.any()]:
         warnings.append(
-            f"No other source overlaps {some(alone, 10)}. All that such a source lists counts as "
-            "found once, which inflates the estimate: check its identifiers, or leave it out."
+            Notice(
+                "source_without_overlap",
+                f"No other source overlaps {some(alone, 10)}. All that such a source lists counts "
+                "as found once, which inflates the estimate: check its identifiers, or leave it "
+                "out.",
+            )
         )
     for inner, outer in enumerate(shared.argmax(axis=1)):
         share = shared[inner, outer] / sizes[inner]
         if share >= CONTAINED_SHARE and sizes[inner] >= CONTAINED_MIN_PAIRS:
             warnings.append(
-                f"{sources[inner]} is nearly contained in {sources[outer]}, which lists "
-                f"{share:.1%} of what it does. If one copies the other they are not independent "
-                "and the estimate is too low: merge them, or leave one out."
+                Notice(
+                    "source_contained",
+                    f"{sources[inner]} is nearly contained in {sources[outer]}, which lists "
+                    f"{share:.1%} of what it does. If one copies the other they are not "
+                    "independent and the estimate is too low: merge them, or leave one out.",
+                )
             )
     return warnings

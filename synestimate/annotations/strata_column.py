@@ -26,7 +26,10 @@ def stratum_names(values: pd.Series, log: Log) -> pd.Series:
     for name in sorted(text.unique().tolist()):
         first = spellings.setdefault(_key(name), name)
         if first and first != name:
-            log.notes.append(f"Took the strata {first!r} and {name!r} to be the same.")
+            log.note(
+                "stratum_spellings_joined",
+                f"Took the strata {first!r} and {name!r} to be the same.",
+            )
     return map_distinct(text, lambda name: spellings[_key(name)])
 
 

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from synestimate._base.limits import MAX_SOURCES, check_limit
+from synestimate._base.notices import some
 from synestimate.annotations.listings import Listings
-from synestimate.terminology.log import Log, some
+from synestimate.terminology.log import Log
 from synestimate.terminology.strings import best_terms, encode, encode_sorted, fold, to_arrow
 
 
@@ -52,7 +53,8 @@ def _warn_of_near_twins(ids: pa.Array, log: Log) -> None:
     if len(distinct) < len(ids):
         twins = np.flatnonzero(np.bincount(codes)[codes] > 1)
         shown = some(ids.take(twins[np.argsort(codes[twins], kind="stable")]).to_pylist(), 4)
-        log.warnings.append(
+        log.warn(
+            "identifier_twins",
             f"Concepts whose identifiers differ only in case or spacing were kept apart: {shown}. "
-            "If they are the same, --align headword joins them."
+            "If they are the same, --align headword joins them.",
         )

@@ -5,10 +5,10 @@ from typing import Any
 import pandas as pd
 
 from synestimate._base.errors import InputError
+from synestimate._base.notices import Notice
 from synestimate._base.progress import Report
 from synestimate.annotations import Annotations
 from synestimate.checks.estimators import LIMITS, LOG_LINEAR_SOURCES, Task, side_by_side
-from synestimate.inference.cautions import SIZE_PRIOR_CAUTION
 from synestimate.inference.result import Fit
 from synestimate.model.totals import observed_totals
 
@@ -64,29 +64,43 @@ def best_fitting(fits: dict[str, Fit]) -> Fit:
     return max(whole, key=lambda one: one.elbo or 0)
 
 
-def _warnings(data: Annotations, fits: dict[str, Fit], all_estimates: pd.Series) -> list[str]:
+def _warnings(data: Annotations, fits: dict[str, Fit], all_estimates: pd.Series) -> list[Notice]:
     warnings, estimates = list(data.warnings), all_estimates[list(fits)]
     if (spread := estimates.max() / estimates.min()) > _NOTABLE_SPREAD:
         warnings.append(
-            f"The models disagree by a factor of {spread:.1f}, from {estimates.min():,.0f} "
-            f"({estimates.idxmin()}) to {estimates.max():,.0f} ({estimates.idxmax()}). Quote the "
-            "consensus with its interval, and not one model's."
+            Notice(
+                "models_disagree",
+                f"The models disagree by a factor of {spread:.1f}, from {estimates.min():,.0f} "
+                f"({estimates.idxmin()}) to {estimates.max():,.0f} ({estimates.idxmax()}). Quote "
+                "the consensus with its interval, and not one model's.",
+                [estimates.idxmin(), estimates.idxmax()],
+            )
         )
     if all_estimates["consensus"] > _NOTABLE_RISE * estimates.max():
         raiser = all_estimates[["chao", "log_linear"]].idxmax()
         warnings.append(
-            "The consensus is well above every model's estimate, so it rests on one classical "
-            f"estimator ({raiser}) and on how far the models' intervals reach."
+            Notice(
+                "consensus_above_models",
+                "The consensus is well above every model's estimate, so it rests on one classical "
+                f"estimator ({raiser}) and on how far the models' intervals reach.",
+                [raiser],
+            )
         )
     if len(data.sources) > LOG_LINEAR_SOURCES:
         merged = len(data.sources) - LOG_LINEAR_SOURCES + 1
-        warnings.append(f"log_linear counts the {merged} smallest sources as one.")
-    said: dict[str, list[str]] = {}
+        warnings.append(
+            Notice(
+                "log_linear_merged",
+                f"log_linear counts the {merged} smallest sources as one.",
+                ["log_linear"],
+            )
+        )
+    said: dict[Notice, list[str]] = {}
     for name, one in fits.items():
         for warning in one.warnings:
             said.setdefault(warning, []).append(name)
     return warnings + [
-        warning if len(names) == len(fits) else f"{', '.join(names)}: {warning}"
+        warning if len(names) == len(fits) else warning.about(", ".join(names), names)
         for warning, names in said.items()
-        if warning not in data.warnings and not warning.startswith(SIZE_PRIOR_CAUTION)
+        if warning not in data.warnings and warning.code != "size_prior_matters"
     ]

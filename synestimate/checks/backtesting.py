@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
+from synestimate._base import arguments
 from synestimate._base.errors import InputError
+from synestimate._base.notices import some
 from synestimate._base.progress import Report, reporter
 from synestimate._base.workers import run_all
 from synestimate.annotations.reshape import without_source
 from synestimate.checks.assessment import assessment
 from synestimate.checks.estimators import CLASSICAL, LIMITS, Task
-from synestimate.inference import options
-from synestimate.terminology.log import some
 from synestimate.terminology.sources import as_names
 
 FEWEST_OVERLAPS = 20
@@ -124,7 +124,7 @@ def summarise_backtest(table: pd.DataFrame, total: str = "pairs") -> pd.DataFram
     A *factor* is the larger of estimate / truth and truth / estimate. `above_truth` and `covered`
     count the cases in which the estimate was too high, and the interval held the truth.
     """
-    prefix = _PREFIXES[options.one_of("total", total, *_PREFIXES)]
+    prefix = _PREFIXES[arguments.one_of("total", total, *_PREFIXES)]
     tested = tested_sources(table).filter(regex=f"^{prefix}")
     if f"{prefix}truth" not in tested:
         raise InputError(f"This table is not a backtest of {total}.")

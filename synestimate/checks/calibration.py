@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import kstest
 
+from synestimate._base import arguments
 from synestimate._base.errors import InputError
 from synestimate._base.progress import Report
 from synestimate.checks.replication import Folder, replicate
@@ -59,10 +60,10 @@ def calibrate(
     if not prior.is_proper:
         raise InputError("Calibration needs a proper prior on N: total=(α, ρ) with α > 0, ρ < 1.")
     structure = Structure(
-        options.whole("concept_classes", concept_classes),
-        options.whole("term_classes", term_classes),
-        options.whole("sources", sources, 2),
-        options.one_of("size_prior", size_prior, "shared", "per_class"),
+        arguments.whole("concept_classes", concept_classes),
+        arguments.whole("term_classes", term_classes),
+        arguments.whole("sources", sources, 2),
+        arguments.one_of("size_prior", size_prior, "shared", "per_class"),
     )
     return replicate(
         _one_table,

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from synestimate._base import arguments
 from synestimate._base.errors import InputError
 from synestimate._base.progress import Report, reporter
 from synestimate.annotations import Annotations, annotate
 from synestimate.annotations.reshape import concepts_as_items, with_smallest_merged
-from synestimate.inference import classical, options
+from synestimate.inference import classical
 from synestimate.inference.fitting import fit
 from synestimate.inference.log_linear import log_linear
 from synestimate.inference.result import Fit
@@ -58,9 +59,9 @@ class Task:
             known, data = data, data.whole
             reading = {"level": known.level, "seed": known.seed, "prior": known.prior} | reading
         fitting = {name: reading.pop(name) for name in _FITTING if name in reading}
-        level = options.between("level", reading.pop("level", 0.95), 0, 1)
+        level = arguments.between("level", reading.pop("level", 0.95), 0, 1)
         workers = reading.pop("workers", None)
-        workers = None if workers is None else options.whole("workers", workers)
+        workers = None if workers is None else arguments.whole("workers", workers)
         return cls(annotate(data, **reading), level, fitting, workers, known)
 
     @property
@@ -84,7 +85,7 @@ class Task:
 
     def total(self, asked: str | None) -> str:
         choices = ("items",) if self.data.concepts is None else ("pairs", "concepts")
-        return options.one_of("total", choices[0] if asked is None else asked, *choices)
+        return arguments.one_of("total", choices[0] if asked is None else asked, *choices)
 
 
 def refuse_with_fit(keywords: Mapping[str, Any], *allowed: str) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
+from synestimate._base import arguments
 from synestimate._base.cluster import run_on_cluster
 from synestimate._base.errors import WorkerError, WriteError
 from synestimate._base.limits import MAX_REPLICATES
@@ -25,7 +26,6 @@ from synestimate.checks.study_folder import (
     read_replicate,
     replicate_bytes,
 )
-from synestimate.inference import options
 
 Folder = Location | None
 
@@ -47,9 +47,11 @@ def replicate(
     Replicate r has the same random numbers in every design, whoever runs it and whenever.
     `attrs["settings"]` records what the study was made from.
     """
-    replicates = options.whole("replicates", replicates, 1, MAX_REPLICATES // max(len(designs), 1))
-    seed, report = options.whole("seed", seed, 0), reporter(progress)
-    workers = cpu_count() if workers is None else options.whole("workers", workers)
+    replicates = arguments.whole(
+        "replicates", replicates, 1, MAX_REPLICATES // max(len(designs), 1)
+    )
+    seed, report = arguments.whole("seed", seed, 0), reporter(progress)
+    workers = cpu_count() if workers is None else arguments.whole("workers", workers)
     store = None if folder is None else open_folder(folder)
     settings = [as_plain(asdict(design)) for design in designs]
     keys = [key_of(kind, each, seed) for each in settings]

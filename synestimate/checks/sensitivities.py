@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
+from synestimate._base import arguments
+from synestimate._base.notices import Notice, some
 from synestimate._base.progress import Report, reporter
 from synestimate._base.workers import run_all
 from synestimate.annotations import Annotations
 from synestimate.annotations.forms import why_no_estimate
 from synestimate.annotations.reshape import without_source, without_typos
 from synestimate.checks.estimators import LIMITS, refuse_with_fit
-from synestimate.inference import options
 from synestimate.inference.fitting import fit
 from synestimate.inference.outlook import Stock, limits
 from synestimate.inference.result import Fit
@@ -24,7 +25,6 @@ from synestimate.model.priors import Prior
 from synestimate.model.structure import Floats
 from synestimate.model.totals import main_total
 from synestimate.saved import fit_or_data
-from synestimate.terminology.log import some
 
 _PRIOR_FACTOR = 2.0
 _MOST_LEFT_OUT = 20
@@ -58,7 +58,7 @@ def sensitivity(
         typos: this share of the pairs that one source alone lists is taken to be no term at all.
     """
     floors, typos = shares("A floor", floors), shares("A share of typos", typos)
-    workers = cpu_count() if workers is None else options.whole("workers", workers)
+    workers = cpu_count() if workers is None else arguments.whole("workers", workers)
     report = reporter(progress)
     base = fit_or_data(data, keywords.pop("strata", None))
     sampling = {name: keywords[name] for name in ("effort", "draws") if name in keywords}
@@ -67,7 +67,7 @@ def sensitivity(
     else:
         base = fit(base, progress=report, workers=workers, **keywords)
     # The copy also leaves behind what the fit has cached, which workers would have to be sent.
-    base = replace(base, level=options.between("level", keywords.get("level", base.level), 0, 1))
+    base = replace(base, level=arguments.between("level", keywords.get("level", base.level), 0, 1))
 
     cases, rows, unmixed = _cases(base, typos), {}, []
     refitted = run_all(_refit, [(base, case, sampling) for case in cases.values()], workers)
@@ -78,14 +78,17 @@ def sensitivity(
     for floor in floors:
         rows[f"detection at least {100 * floor:g}%"] = _floored(base, rows["unchanged"], floor)
     table = pd.DataFrame.from_dict(rows, "index", float, LIMITS).round().rename_axis("change")
-    said = f"The chains did not converge for {some(unmixed, 10)}, so such a change may be noise."
+    said = Notice(
+        "chains_unconverged",
+        f"The chains did not converge for {some(unmixed, 10)}, so such a change may be noise.",
+    )
     table.attrs = {"warnings": [said] if unmixed else []}
     return table.assign(ratio=table.estimate / table.estimate.iloc[0])
 
 
 def shares(name: str, values: Any) -> list[float]:
     several = isinstance(values, Iterable) and not isinstance(values, str)
-    return [options.between(name, value, 0, 1) for value in (values if several else [values])]
+    return [arguments.between(name, value, 0, 1) for value in (values if several else [values])]
 
 
 def _cases(base: Fit, typos: list[float]) -> dict[str, _Case]:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from synestimate._base import arguments
 from synestimate._base.errors import InputError
 from synestimate._base.progress import Report
 from synestimate.checks.replication import Folder, replicate
 from synestimate.checks.scenarios import Scenario, standard_scenarios
 from synestimate.checks.study_folder import Rows
-from synestimate.inference import options
 from synestimate.inference.fitting import fit
 
 
@@ -40,8 +40,8 @@ def simulation_study(
     if not designs or len({scenario.name for scenario in designs}) < len(designs):
         raise InputError("A study needs at least one scenario, and a different name for each.")
     for scenario in designs:
-        options.between("effort", scenario.effort, 0, 1000)
-        options.one_of("method", scenario.method, "auto", "variational", "nuts")
+        arguments.between("effort", scenario.effort, 0, 1000)
+        arguments.one_of("method", scenario.method, "auto", "variational", "nuts")
         scenario.simulate(np.random.default_rng(0))
     return replicate(
         _one_table,

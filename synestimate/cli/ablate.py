@@ -1,13 +1,13 @@
 """`synestimate ablate`."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option, echo
 
 from synestimate import text
+from synestimate._base.notices import tell
 from synestimate.cli import text_options as shared
 from synestimate.cli.inputs import Request, with_request
 from synestimate.cli.outputs import PLOT, TABLE, save_plot
@@ -64,8 +64,7 @@ def ablate(
         seed=seed,
         progress=None if progress else False,
     )
-    for note in result.notes:
-        print(f"Note: {note}", file=sys.stderr)
+    tell(result.notes)
     if plot:
         save_plot(text.plot_ablation(result), plot)
     if curve:

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from synestimate._base.errors import InputError
+from synestimate._base.notices import for_json
 from synestimate.cli import comparing
 from synestimate.cli import model_options as shared
 from synestimate.cli.inputs import Request, with_request
@@ -72,10 +73,10 @@ def assess(
             base, level=task.level, effort=effort, progress=progress, workers=workers, **varied
         )
         warnings = [*warnings, *changes.attrs["warnings"]]
-        result |= {"sensitivity": comparing.as_rows(changes), "warnings": warnings}
+        result |= {"sensitivity": comparing.as_rows(changes)}
         heading = f"The {model_name(base)} model's {main_total(base.table)} under each change:"
         blocks += [heading, changes]
     if as_json:
-        print(json.dumps(result))
+        print(json.dumps(result | for_json(warnings)))
     else:
         comparing.show(*blocks, *(f"Warning: {warning}" for warning in warnings))

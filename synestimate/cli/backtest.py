@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
+from synestimate._base.notices import for_json
 from synestimate.cli import comparing
 from synestimate.cli import model_options as shared
 from synestimate.cli.inputs import Request, with_request
@@ -58,7 +59,8 @@ def backtest(
     summaries = {total: backtesting.summarise_backtest(table, total) for total in totals}
     if as_json:
         summary = {total: comparing.as_rows(rows) for total, rows in summaries.items()}
-        print(json.dumps({"sources": comparing.as_rows(table), "summary": summary} | table.attrs))
+        about = table.attrs | for_json(table.attrs["warnings"])
+        print(json.dumps({"sources": comparing.as_rows(table), "summary": summary} | about))
         return
     tested, columns, blocks = backtesting.tested_sources(table), backtesting.MAIN_COLUMNS, []
     for total, prefix in totals.items() if len(tested) else ():

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Option
 
+from synestimate._base.notices import tell
 from synestimate.cli.inputs import Request, with_request
 from synestimate.cli.outputs import TABLE
 
@@ -42,5 +43,5 @@ def clean(
     write_table(cleaned, output)
     if audit:
         write_table(record.table(terms), audit)
-    messages = [*(f"Note: {n}" for n in log.notes), *(f"Warning: {w}" for w in log.warnings)]
-    print(*messages, f"Kept {len(cleaned):,} of {len(terms):,} terms.", sep="\n", file=sys.stderr)
+    tell(log.notes, log.warnings)
+    print(f"Kept {len(cleaned):,} of {len(terms):,} terms.", file=sys.stderr)

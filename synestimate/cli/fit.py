@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
+from synestimate._base import arguments
 from synestimate._base.errors import InputError
 from synestimate._base.outputs import postponing_failure
 from synestimate.cli import model_options as shared
@@ -51,7 +52,7 @@ def fit(
     from synestimate.inference import display, fitting, options
     from synestimate.model.logit import LogitPrior
 
-    interval = options.one_of("interval", interval.replace("-", "_"), "default", "mean_field")
+    interval = arguments.one_of("interval", interval.replace("-", "_"), "default", "mean_field")
     data = request.read()
     has_concepts = data.concepts is not None
     chosen = options.model_prior(keywords.get("prior"), has_concepts, keywords["method"])

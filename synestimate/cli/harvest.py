@@ -10,6 +10,7 @@ from typer import Option
 
 from synestimate import text as text_tools
 from synestimate._base.errors import InputError
+from synestimate._base.notices import Notice, tell
 from synestimate.cli import text_options as shared
 from synestimate.cli.inputs import Request, with_request
 from synestimate.cli.outputs import TABLE, Reads, Writes
@@ -62,7 +63,6 @@ def harvest(
     seed: int = 0,
 ) -> None:
     """Propose the terms in a text that the terminology FILE lacks."""
-    from synestimate.cli.tagging import say
     from synestimate.terminology.export import write_table
     from synestimate.terminology.identifiers import prefix_of
     from synestimate.text import harvest as harvesting
@@ -98,14 +98,35 @@ def harvest(
     lexicon = text_tools.read_lexicon(request.data, **request.keywords)
     if fitted and corpus:
         expected_missing(fitted, lexicon)
-    say("Note", [*lexicon.notes, *(corpus.notes if corpus else ())])
-    say("Warning", lexicon.warnings)
+    tell([*lexicon.notes, *(corpus.notes if corpus else ())])
+    tell(warnings=lexicon.warnings)
     if not fit:
-        say("Note", ["Without --fit, proposals are ranked by their score alone."])
+        tell(
+            [
+                Notice(
+                    "ranked_without_fit",
+                    "Without --fit, proposals are ranked by their score alone.",
+                )
+            ],
+        )
     if not (loaded or corpus):
-        say("Note", ["Without --train or --tagger, only variants and abbreviations are found."])
+        tell(
+            [
+                Notice(
+                    "untrained_harvest",
+                    "Without --train or --tagger, only variants and abbreviations are found.",
+                )
+            ],
+        )
     if loaded and len(loaded.classes) > 1 and not names:
-        say("Warning", [f"Using all of {', '.join(loaded.classes)}; choose with --types."])
+        tell(
+            warnings=[
+                Notice(
+                    "all_classes_used",
+                    f"Using all of {', '.join(loaded.classes)}; choose with --types.",
+                )
+            ],
+        )
 
     ready = _normaliser(saved or normaliser, lexicon, corpus, seed)
     with shared.encoding_option("--text-encoding"):
@@ -118,13 +139,20 @@ def harvest(
             types=names if loaded else (),
             min_score=min_score,
         )
-    say("Note", found.notes)
+    tell(found.notes)
     print(f"{found}.", file=sys.stderr)
     write_table(found.proposals.round(4).reset_index(), output)
     if robot:
         write_table(found.robot_template(), robot)
         if bare := [each for each in found.proposals["concept"] if not prefix_of(each)]:
-            say("Warning", [f"ROBOT needs identifiers with a prefix, and {bare[0]} has none."])
+            tell(
+                warnings=[
+                    Notice(
+                        "identifiers_without_prefix",
+                        f"ROBOT needs identifiers with a prefix, and {bare[0]} has none.",
+                    )
+                ],
+            )
     if as_source:
         write_table(found.as_source(as_source.name.partition(".")[0] or "text"), as_source)
 
@@ -132,7 +160,6 @@ def harvest(
 def _normaliser(
     kind: str | Path, lexicon: "Lexicon", corpus: "Corpus | None", seed: int
 ) -> "Normaliser":
-    from synestimate.cli.tagging import say
     from synestimate.text.corpora.documents import describe_problems
     from synestimate.text.corpora.splits import read_splits
 
@@ -142,9 +169,16 @@ def _normaliser(
             raise InputError(f"{kind} has concepts that this terminology lacks; train it again.")
         return loaded
     if corpus and not any(mention.identifiers for mention in corpus.mentions):
-        say("Warning", describe_problems(corpus.problems))
-        say("Note", ["The corpus names no concepts, so the normaliser is not trained."])
+        tell(warnings=describe_problems(corpus.problems))
+        tell(
+            [
+                Notice(
+                    "training_unused",
+                    "The corpus names no concepts, so the normaliser is not trained.",
+                )
+            ],
+        )
         corpus = None
     splits = read_splits(lexicon, None, corpus, None)
-    say("Warning", [*describe_problems(splits.problems), *splits.warnings])
+    tell(warnings=[*describe_problems(splits.problems), *splits.warnings])
     return text_tools.build_normaliser(kind, lexicon, splits.training, seed=seed)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 from typer import Argument, Option
 
 from synestimate._base.errors import InputError
+from synestimate._base.notices import tell
 
 if TYPE_CHECKING:
     from synestimate.annotations import Annotations
@@ -34,8 +35,8 @@ class Request(NamedTuple):
         from synestimate.annotations.inspection import counts_text
 
         data = annotate(self.data, **self.keywords)
-        notes = (f"Note: {note}" for note in data.notes)
-        print(counts_text(data.reading), *notes, sep="\n", file=sys.stderr)
+        print(counts_text(data.reading), file=sys.stderr)
+        tell(data.notes)
         return data
 
     def read_or_load(self) -> "Annotations | Fit":

@@ -1,5 +1,6 @@
 """`synestimate ner train`, `tag` and `evaluate`."""
 
+import sys
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -80,7 +81,7 @@ def train(
     tagger = tools.train(read or (), resources, method=method, priority=order, seed=seed)
     saved = save_model(partial(tools.save_tagger, tagger), output)
     what = f"{output if saved else 'a model'}, which tags {', '.join(tagger.classes)}."
-    tagging.say("Saved" if saved else "Trained", [what])
+    print("Saved:" if saved else "Trained:", what, file=sys.stderr)
 
 
 @ner.command()

@@ -9,6 +9,7 @@ from typer import Option
 
 from synestimate import text
 from synestimate._base.errors import InputError
+from synestimate._base.notices import tell
 from synestimate.cli import text_options as shared
 from synestimate.cli.inputs import Request, with_request
 from synestimate.cli.outputs import (
@@ -58,8 +59,8 @@ def normalize(
 ) -> None:
     """Find the concepts of mentions. FILE is a terminology, or a normaliser from --save."""
     build = text.build_normaliser
+    from synestimate._base.arguments import whole
     from synestimate._base.limits import MAX_TOP
-    from synestimate.inference.options import whole
     from synestimate.terminology.export import write_table
     from synestimate.terminology.log import Log
     from synestimate.text.corpora.documents import describe_problems
@@ -84,11 +85,9 @@ def normalize(
     corpora = (shared.corpus_at(paths, types, encoding) for paths in (corpus, train, dev))
     splits = read_splits(lexicon, *corpora)
     unused = unused_training([kind]) if train or dev else []
-    for note in (*lexicon.notes, *splits.notes, *log.notes, *unused):
-        print(f"Note: {note}", file=sys.stderr)
+    tell((*lexicon.notes, *splits.notes, *log.notes, *unused))
     faults = describe_problems(splits.problems)
-    for warning in (*lexicon.warnings, *faults, *splits.warnings, *log.warnings):
-        print(f"Warning: {warning}", file=sys.stderr)
+    tell(warnings=(*lexicon.warnings, *faults, *splits.warnings, *log.warnings))
     if problems:
         shared.write_problems(splits.problems, problems)
 

@@ -4,12 +4,12 @@ import functools
 import inspect
 import io
 import shutil
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from synestimate._base.notices import Notice, tell
 from synestimate._base.outputs import (
     PAGE_ENDINGS,
     TABLE_ENDINGS,
@@ -110,7 +110,7 @@ def save_model(save: Callable[[Path], None], path: Path) -> bool:
         try:
             folder = Path(mkdtemp(prefix="synestimate-"))
             save(folder / path.name)
-            print(f"Note: the model is kept as {folder / path.name}; move it.", file=sys.stderr)
+            tell([Notice("model_kept_elsewhere", f"The model is kept as {folder / path.name}.")])
         except OSError:
             if folder:
                 shutil.rmtree(folder)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from synestimate._base.notices import lines_of
 from synestimate._base.progress import reporter
 from synestimate.cli.outputs import TABLE
 from synestimate.cli.text_options import encoding_option
@@ -27,9 +28,10 @@ def similarity(
     progress: Annotated[bool, Option(help="Show progress on standard error.")] = True,
 ) -> None:
     """Score candidate synonyms by the contexts that they share with their headwords in a corpus."""
-    from synestimate.inference.options import whole
+    from synestimate._base.arguments import whole
+    from synestimate._base.notices import counted
     from synestimate.terminology.export import write_table
-    from synestimate.terminology.log import Log, counted
+    from synestimate.terminology.log import Log
     from synestimate.text.similarity import index_corpus
     from synestimate.text.similarity.pairs import read_pairs
     from synestimate.text.similarity.scoring import score_table
@@ -44,7 +46,7 @@ def similarity(
     write_table(table, output)
 
     notes = table.note[table.note != ""].value_counts()
-    messages = [*(f"Note: {n}" for n in log.notes), *(f"Warning: {w}" for w in log.warnings)]
+    messages = lines_of(log.notes, log.warnings)
     messages.append(
         f"Scored {table.score.count():,} of {counted(len(table), 'pair')} on "
         f"{counted(index.words, 'word')}."

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from synestimate._base.files import File
 from synestimate._base.limits import MAX_UNLABELLED_CHARACTERS, check_limit
+from synestimate._base.notices import Notice, counted, some, tell
 from synestimate._base.paths import told_apart
 from synestimate._base.progress import reporter
 from synestimate.cli.text_options import encoding_option, names_in
-from synestimate.terminology.log import counted, some
 from synestimate.text.corpora.documents import Corpus, describe_problems
 from synestimate.text.ner.dictionaries import MODIFIER, read_dictionary
 from synestimate.text.ner.formats.reading import read_annotated
@@ -21,19 +21,14 @@ from synestimate.text.ner.tagger import Entity, Passage
 _REPORT_CHARACTERS = 2_000_000
 
 
-def say(kind: str, messages: Iterable[str]) -> None:
-    for message in messages:
-        print(f"{kind}: {message}", file=sys.stderr)
-
-
 def corpus_at(
     paths: list[Path], format: str | None, types: list[str] | None, encoding: str
 ) -> Corpus:
     corpus = read_annotated(paths, format=format, types=names_in(types), encoding=encoding)
     amounts = counted(len(corpus.mentions), "mention"), counted(len(corpus.documents), "document")
     print("Read {} in {}.".format(*amounts), file=sys.stderr)
-    say("Note", corpus.notes)
-    say("Warning", describe_problems(corpus.problems))
+    tell(corpus.notes)
+    tell(warnings=describe_problems(corpus.problems))
     return corpus
 
 
@@ -51,7 +46,7 @@ def resources_at(
     for (type, path), stem, own in zip(files, stems, typed, strict=True):
         name = f"{type}={own.removeprefix(f'{type}/')}" if stems.count(stem) > 1 else None
         dictionaries.append(read_dictionary(type, path, name=name, encoding=encoding))
-        say("Note", dictionaries[-1].notes)
+        tell(dictionaries[-1].notes)
     texts, size = [], 0
     for passage in read_passages(unlabelled or [], encoding=encoding):
         texts.append(passage.text)
@@ -67,14 +62,21 @@ def note_strange_classes(resources: Resources, corpus: Corpus, methods: Sequence
     strange = [t for t in types if role_of(t) != MODIFIER and place_among(t, classes) < 0]
     if strange and set(methods) != {"crf"}:
         message = f"The dictionaries of {some(strange)} label nothing, as the corpus's classes are"
-        say("Warning", [f"{message} {some(classes, 12)}."])
+        tell(warnings=[Notice("dictionary_unused", f"{message} {some(classes, 12)}.")])
 
 
 def warn_of_shared_documents(test: Corpus, training: Corpus | None) -> None:
     learnt = {each.text for each in training.documents if each.mentions} if training else set()
     if shared := sum(each.text in learnt for each in test.documents):
         amount = counted(shared, "test document")
-        say("Warning", [f"The scores are too high, as training also has {amount}."])
+        tell(
+            warnings=[
+                Notice(
+                    "test_seen_in_training",
+                    f"The scores are too high, as training also has {amount}.",
+                )
+            ],
+        )
 
 
 def with_progress(

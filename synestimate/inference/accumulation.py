@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import hypergeom
 
-from synestimate.inference import options
+from synestimate._base import arguments
 from synestimate.inference.outlook import Stock, limits
 from synestimate.model.structure import Floats
 
@@ -20,7 +20,7 @@ _HALVINGS = 46
 
 def accumulation(fit: "Fit", more: int | None) -> pd.DataFrame:
     data, sources = fit.data, len(fit.data.sources)
-    more = options.whole("more", sources if more is None else more, 0, MAX_MORE_SOURCES)
+    more = arguments.whole("more", sources if more is None else more, 0, MAX_MORE_SOURCES)
     times = np.bincount(data.patterns.sum(axis=1), data.pattern_counts, sources + 1)
     some = np.arange(1, sources + 1)
     missed = hypergeom.pmf(0, sources, np.arange(sources + 1), some[:, None])
@@ -43,7 +43,7 @@ def next_source(fit: "Fit") -> pd.DataFrame:
 
 
 def sources_needed(fit: "Fit", completeness: Any) -> pd.DataFrame:
-    wanted = options.between("completeness", completeness, 0, 1)
+    wanted = arguments.between("completeness", completeness, 0, 1)
 
     def needed(stock: Stock) -> Floats:
         """The real number of sources at which the unseen fall to what is allowed, as e^u.

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from synestimate._base import arguments
 from synestimate._base.errors import InputError
-from synestimate.inference import options
 from synestimate.inference.posterior import sampled_logs
 from synestimate.model.kernels import Classes
 from synestimate.model.structure import Floats, Structure
@@ -37,7 +37,7 @@ def expectations(fit: "Fit") -> pd.Series:
 def completeness(fit: "Fit", of: str | None) -> pd.DataFrame:
     concepts = fit.data.concepts
     choices = ("items",) if concepts is None else ("pairs", "concepts")
-    total = options.one_of("of", of or main_total(fit.table), *choices)
+    total = arguments.one_of("of", of or main_total(fit.table), *choices)
     listed = fit.data.source_sizes
     if concepts is not None and total == "concepts":
         listed = concepts.count_by_source(fit.data.patterns)
@@ -78,7 +78,9 @@ def extrapolation(fit: "Fit", concepts: Any) -> pd.DataFrame:
     ]
     rng = np.random.default_rng(fit.seed)
     moments = fit.totals["size_mean"], fit.totals["size_variance"]
-    draws = {n: extrapolate(options.whole("concepts", n, 1, 10**18), *moments, rng) for n in given}
+    draws = {
+        n: extrapolate(arguments.whole("concepts", n, 1, 10**18), *moments, rng) for n in given
+    }
     return fit.quantiles(draws).rename_axis("concepts")
 
 
@@ -93,7 +95,7 @@ def missing(fit: "Fit", top: int | None) -> pd.DataFrame:
     ]
     expected = (seen + 1) * sum(weight * classes.mean(classes.odds) for weight, classes in points)
     order = np.argsort(-expected[concepts.multiset_of], kind="stable")
-    order = order[: None if top is None else options.whole("top", top)]
+    order = order[: None if top is None else arguments.whole("top", top)]
     rows, row_of = np.unique(concepts.multiset_of[order], return_inverse=True)
     lower, upper = _missing_limits(fit, points, rows, seen[rows])[:, row_of]
     return pd.DataFrame(

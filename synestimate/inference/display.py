@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from synestimate._base.notices import for_json
 from synestimate.model.logit import LogitPrior
 from synestimate.model.priors import Prior
 from synestimate.model.totals import main_total
@@ -100,8 +101,7 @@ def as_dict(fit: "Fit", interval: str) -> dict[str, Any]:
         "elbo": fit.elbo,
         "converged": fit.converged,
         "sources": list(fit.data.sources),
-        "notes": list(fit.data.notes),
-        "warnings": list(fit.warnings),
+        **for_json(fit.warnings, fit.data.notes),
     }
     if fit.size_prior is not None:
         draws = fit.totals if interval == "default" else fit.mean_field

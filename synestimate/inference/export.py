@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import xarray as xr
 
+from synestimate._base.notices import Notice
 from synestimate._base.workers import one_thread
 from synestimate.inference.display import interval_label
 from synestimate.model import dirichlet
@@ -46,8 +47,11 @@ def to_arviz(fit: "Fit", log_likelihood: bool, predictive: bool) -> xr.DataTree:
             groups["posterior_predictive"] = posterior_predictive(fit)
         if log_likelihood and fit.table.seen > _MAX_LIKELIHOOD_ROWS:
             warnings.warn(
-                f"The log-likelihood is left out: it would have {fit.table.seen:,} rows, and the "
-                f"limit is {_MAX_LIKELIHOOD_ROWS:,}.",
+                Notice(
+                    "log_likelihood_omitted",
+                    f"The log-likelihood is left out: it would have {fit.table.seen:,} rows, and "
+                    f"the limit is {_MAX_LIKELIHOOD_ROWS:,}.",
+                ),
                 stacklevel=3,
             )
         elif log_likelihood:

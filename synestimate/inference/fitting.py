@@ -6,6 +6,7 @@ from typing import Any
 
 from joblib import cpu_count
 
+from synestimate._base import arguments
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_DRAWS, MAX_PARAMETERS
 from synestimate._base.progress import Report, reporter
@@ -75,20 +76,20 @@ def fit(
         reading |= {"level": level, "seed": seed, "progress": progress, "effort": effort}
         reading |= {"draws": draws, "workers": workers}
         return fit_strata(data, strata, **reading)  # type: ignore[return-value]
-    options.one_of("size_prior", size_prior, "shared", "per_class")
-    options.one_of("model", model, "mixture", "two_stage")
-    options.one_of("method", method, "auto", "variational", "nuts")
+    arguments.one_of("size_prior", size_prior, "shared", "per_class")
+    arguments.one_of("model", model, "mixture", "two_stage")
+    arguments.one_of("method", method, "auto", "variational", "nuts")
     sizes = (
         options.classes("concept_classes", concept_classes),
         options.classes("term_classes", term_classes),
     )
     level, effort = (
-        options.between("level", level, 0, 1),
-        options.between("effort", effort, 0, 1000),
+        arguments.between("level", level, 0, 1),
+        arguments.between("effort", effort, 0, 1000),
     )
-    seed = options.whole("seed", seed, 0)
-    draws = None if draws is None else options.whole("draws", draws, 100, MAX_DRAWS)
-    workers = None if workers is None else options.whole("workers", workers)
+    seed = arguments.whole("seed", seed, 0)
+    draws = None if draws is None else arguments.whole("draws", draws, 100, MAX_DRAWS)
+    workers = None if workers is None else arguments.whole("workers", workers)
     report = reporter(progress)
 
     annotations = whole = annotate(data, **reading)

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
+from synestimate._base.notices import Notice
 from synestimate._base.workers import one_thread
 from synestimate.inference import diagnostics
 from synestimate.inference.cautions import nuts_cautions
@@ -53,22 +54,29 @@ def sample_logit(fit: Fit, settings: Settings, effort: float = 1.0) -> Fit:
     return replace(sampled, warnings=[*fit.data.warnings, *cautions])
 
 
-def _cautions(target: Target, estimate: float) -> list[str]:
+def _cautions(target: Target, estimate: float) -> list[Notice]:
     table, prior, size, cautions = target.table, target.prior, target.structure, []
     if target.items < table.seen:
         cautions.append(
-            f"So that the chains can mix, the classes were fitted as if {target.items:,} items had "
-            "been seen, in the same proportions. The interval may be wider than it need be."
+            Notice(
+                "items_scaled_down",
+                f"So that the chains can mix, the classes were fitted as if {target.items:,} items "
+                "had been seen, in the same proportions. The interval may be wider than it need "
+                "be.",
+            )
         )
     typical = logit((table.counts @ table.design[:-1, 1:] + 0.5) / (estimate + 1)).mean()
     mean, spread = prior.list_effect
     allowed = np.sqrt(spread**2 / size.sources + prior.class_spread**2 / size.term_classes)
     if size.term_classes > 1 and abs(typical - mean) > _CONFLICT * allowed:
         cautions.append(
-            f"A typical list finds {expit(typical):.1%} of the items, and the prior expects "
-            f"{expit(mean):.1%}. The model can explain so large a gap only by classes that differ "
-            f"widely, which raises the total. Compare it with the prior list_effect="
-            f"({typical:.0f}, {spread:g})."
+            Notice(
+                "prior_conflict",
+                f"A typical list finds {expit(typical):.1%} of the items, and the prior expects "
+                f"{expit(mean):.1%}. The model can explain so large a gap only by classes that "
+                "differ widely, which raises the total. Compare it with the prior "
+                f"list_effect=({typical:.0f}, {spread:g}).",
+            )
         )
     return cautions
 

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from synestimate._base.errors import InputError
+from synestimate._base.notices import Notice, some
 from synestimate.annotations import Annotations
 from synestimate.annotations.forms import why_no_estimate
 from synestimate.annotations.reshape import with_smallest_merged
 from synestimate.model.coverage_table import MAX_ENTRIES, MAX_SOURCES, entry_count
 from synestimate.model.table import Table
-from synestimate.terminology.log import some
 
 
 def for_two_stage(data: Annotations) -> Annotations:
@@ -26,9 +26,10 @@ def merged_to(data: Annotations, sources: int) -> Annotations:
     if len(data.sources) <= sources:
         return data
     fewer, merged = with_smallest_merged(data, sources)
-    said = (
+    said = Notice(
+        "smallest_sources_merged",
         f"The two-stage model sums over every set of sources, so the {len(merged)} smallest were "
-        f"merged into one: {some(merged, 10)}."
+        f"merged into one: {some(merged, 10)}.",
     )
     if obstacle := why_no_estimate(fewer):
         raise InputError(f"{said} {obstacle}")

@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
+from synestimate._base import arguments
 from synestimate._base.errors import InputError
 from synestimate._base.progress import Report, reporter
 from synestimate._base.workers import one_thread, run_all
-from synestimate.inference import diagnostics, options
+from synestimate.inference import diagnostics
 from synestimate.inference.ascent import Solution
 from synestimate.inference.cautions import TARGET_ESS, have_mixed, nuts_cautions
 from synestimate.inference.chains import BLOCK, Target, begin, extend
@@ -63,12 +64,12 @@ class Settings:
         workers: int | None = None,
     ) -> "Settings":
         settings = cls(
-            options.whole("chains", chains, 1, 64),
-            None if draws is None else options.whole("draws", draws, BLOCK),
-            None if warmup is None else options.whole("warmup", warmup, 100),
-            fit.seed if seed is None else options.whole("seed", seed, 0),
+            arguments.whole("chains", chains, 1, 64),
+            None if draws is None else arguments.whole("draws", draws, BLOCK),
+            None if warmup is None else arguments.whole("warmup", warmup, 100),
+            fit.seed if seed is None else arguments.whole("seed", seed, 0),
             reporter(progress),
-            cpu_count() if workers is None else options.whole("workers", workers),
+            cpu_count() if workers is None else arguments.whole("workers", workers),
         )
         if (draws or _FIRST_DRAWS) > (most := settings.most_draws(fit)):
             raise InputError(f"With {chains} chains of this model the limit is {most:,} draws.")

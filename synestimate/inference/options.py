@@ -2,37 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import fields
-from numbers import Integral, Real
 from typing import Any, TypeVar
 
+from synestimate._base.arguments import whole
 from synestimate._base.errors import InputError
 from synestimate.model.logit import LogitPrior
 from synestimate.model.priors import Prior
 
 PriorT = TypeVar("PriorT", Prior, LogitPrior)
-
-
-def one_of(name: str, value: Any, *choices: str) -> Any:
-    if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
-    return value
-
-
-def whole(name: str, value: Any, least: int = 1, most: float = float("inf")) -> int:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) <= most
-    ):
-        limit = f"of at least {least:,}" if most == float("inf") else f"from {least:,} to {most:,}"
-        raise InputError(f"{name} must be a whole number {limit}, not {value!r}.")
-    return int(value)
-
-
-def between(name: str, value: Any, low: float, high: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not low < float(value) < high:
-        raise InputError(f"{name} must be a number between {low} and {high}, not {value!r}.")
-    return float(value)
 
 
 def classes(name: str, value: Any) -> int | None:

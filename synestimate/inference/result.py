@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from synestimate._base import arguments
 from synestimate._base.errors import InputError
+from synestimate._base.notices import Notice
 from synestimate._base.progress import Report
 from synestimate._base.writing import model_path, write_bytes
 from synestimate.annotations import Annotations
-from synestimate.inference import accumulation, breakdowns, display, options, posterior, summaries
+from synestimate.inference import accumulation, breakdowns, display, posterior, summaries
 from synestimate.inference.ascent import Solution
 from synestimate.inference.cautions import have_mixed
 from synestimate.inference.floor import floors
@@ -63,7 +65,7 @@ class Fit:
     level: float
     seed: int
     totals: Totals
-    warnings: list[str]
+    warnings: list[Notice]
     pooled: Totals = field(default_factory=dict)
     mean_field: Totals = field(default_factory=dict)
     pool: tuple[Solution, ...] = ()
@@ -146,7 +148,7 @@ class Fit:
 
         `interval="mean_field"` gives the paper's intervals, which are far too narrow.
         """
-        options.one_of("interval", interval, "default", "mean_field")
+        arguments.one_of("interval", interval, "default", "mean_field")
         if interval == "mean_field":
             self._need_variational("mean-field interval")
         draws = self.totals if interval == "default" else self.mean_field

@@ -16,6 +16,7 @@ from synestimate.inference.ascent import Solution
 from synestimate.inference.export import posterior_groups
 from synestimate.inference.merging import merged_to
 from synestimate.inference.result import Fit
+from synestimate.inference.saved_notices import codes_of, restored
 from synestimate.model.logit import LogitPrior
 from synestimate.model.priors import Prior
 from synestimate.model.structure import Structure
@@ -36,6 +37,7 @@ def fit_bytes(fit: Fit) -> memoryview:
     record |= {
         "structure": asdict(fit.structure),
         "prior": asdict(fit.prior),
+        "codes": codes_of(fit.warnings, data.notes, data.warnings),
         "totals": list(fit.totals),
         "samples": list(fit.samples),
         "pool": [_solution_record(solution) for solution in fit.pool],
@@ -72,7 +74,8 @@ def restore_fit(saved: Saved) -> Fit:
     saved.check_version(_VERSION_KEY, FORMAT_VERSION)
     arrays = saved.arrays("synestimate")
     record = parse_json(arrays["record"].tobytes(), saved.name)
-    concepts = None
+    concepts, codes = None, record.get("codes", {})
+    record["warnings"] = list(restored(record["warnings"], codes))
     if "concepts" in record:
         parts = (arrays[f"multiset_{part}"] for part in ("terms", "patterns", "starts"))
         shape = len(arrays["multiset_counts"]), len(arrays["patterns"])
@@ -89,8 +92,8 @@ def restore_fit(saved: Saved) -> Fit:
         pattern_counts=arrays["pattern_counts"],
         concepts=concepts,
         reading=_frame(about["reading"]),
-        notes=tuple(about["notes"]),
-        warnings=tuple(about["warnings"]),
+        notes=restored(about["notes"], codes),
+        warnings=restored(about["warnings"], codes),
     )
     # The first release saved no checksums, but a lost block shows as a total below what was seen.
     if posterior["items" if concepts is None else "pairs"].min() < data.pair_count:

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.stats import chi2
 
+from synestimate._base.notices import Notice
 from synestimate.redundancy.experiments import Experiments
 from synestimate.redundancy.likelihoods import Likelihood
 from synestimate.redundancy.quadrature import BOUND, maximise
@@ -16,7 +17,7 @@ _GAP = 0.02
 _LEAST_VISIBLE = 0.25
 
 
-def cautions(data: Experiments, likelihood: Likelihood, family: str, draws: Spares) -> list[str]:
+def cautions(data: Experiments, likelihood: Likelihood, family: str, draws: Spares) -> list[Notice]:
     best, top = maximise(likelihood, DISPERSIONS[family])
     found = (
         _wrong_curve(data, best),
@@ -27,7 +28,7 @@ def cautions(data: Experiments, likelihood: Likelihood, family: str, draws: Spar
     return [sentence for sentence in found if sentence]
 
 
-def _wrong_curve(data: Experiments, best: Spares) -> str | None:
+def _wrong_curve(data: Experiments, best: Spares) -> Notice | None:
     levels = data.by_level()
     kept = levels.index.to_numpy()
     seen = (levels.recalled / levels.repeats / data.mentions).to_numpy()
@@ -38,13 +39,14 @@ def _wrong_curve(data: Experiments, best: Spares) -> str | None:
     worst = int(excess.argmax())
     if excess[worst] <= 1:
         return None
-    return (
+    return Notice(
+        "curve_misfit",
         f"The model does not fit the curve: with {kept[worst]:.1%} of synonyms kept, recall is "
-        f"{seen[worst]:.1%}, and the model gives {fitted[worst]:.1%}."
+        f"{seen[worst]:.1%}, and the model gives {fitted[worst]:.1%}.",
     )
 
 
-def _wrong_family(likelihood: Likelihood, family: str, best: Spares, top: float) -> str | None:
+def _wrong_family(likelihood: Likelihood, family: str, best: Spares, top: float) -> Notice | None:
     if DISPERSIONS[family] is None:
         return None
     # A local search is many times quicker than `maximise`, and any better fit makes the point.
@@ -56,13 +58,14 @@ def _wrong_family(likelihood: Likelihood, family: str, best: Spares, top: float)
     gain = -found.fun - top
     if chi2.sf(2 * gain, 1) > _RARE:
         return None
-    return (
+    return Notice(
+        "family_misfit",
         f"The negative binomial fits better than the {family} family, by {gain:,.1f} in "
-        "log-likelihood. The intervals do not allow for that; compare the families."
+        "log-likelihood. The intervals do not allow for that; compare the families.",
     )
 
 
-def _moving_together(data: Experiments) -> str | None:
+def _moving_together(data: Experiments) -> Notice | None:
     """Cochran's Q: do the counts of repeats vary more than independent mentions would make them?"""
     if data.outcomes is None:
         return None
@@ -74,20 +77,22 @@ def _moving_together(data: Experiments) -> str | None:
             freedom += len(repeats) - 1
     if not freedom or chi2.sf(statistic, freedom) > _RARE:
         return None
-    return (
+    return Notice(
+        "mentions_dependent",
         f"Mentions are lost together: repeats vary {statistic / freedom:.1f} times as much as they "
         "would with independent mentions, so the intervals are too narrow. Copies of a mention "
-        "do that, and so do mentions that share synonyms."
+        "do that, and so do mentions that share synonyms.",
     )
 
 
-def _beyond_the_levels(data: Experiments, draws: Spares) -> str | None:
+def _beyond_the_levels(data: Experiments, draws: Spares) -> Notice | None:
     """Keeping the share ρ tells apart values of K up to about 1/ρ, and no larger."""
     smallest = data.by_level().index[0]
     visible = -np.expm1(log_none_kept(draws, smallest)) / smallest
     if np.median(visible / draws.mean) > _LEAST_VISIBLE:
         return None
-    return (
+    return Notice(
+        "spares_extrapolated",
         f"So many mentions survive even with {smallest:.1%} of synonyms kept that the number of "
-        "spare synonyms is extrapolated. Add experiments that keep fewer."
+        "spare synonyms is extrapolated. Add experiments that keep fewer.",
     )

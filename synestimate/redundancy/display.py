@@ -3,7 +3,7 @@
 import textwrap
 from typing import TYPE_CHECKING
 
-from synestimate.terminology.log import counted
+from synestimate._base.notices import counted
 
 if TYPE_CHECKING:
     from synestimate.redundancy.result import RedundancyFit

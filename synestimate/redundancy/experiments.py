@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from synestimate._base.arguments import whole
 from synestimate._base.errors import InputError
 from synestimate._base.limits import (
     MAX_EXPERIMENTS,
@@ -13,7 +14,6 @@ from synestimate._base.limits import (
     MAX_REDUNDANCY_MENTIONS,
     check_limit,
 )
-from synestimate.inference.options import whole
 
 
 @dataclass(frozen=True, eq=False)

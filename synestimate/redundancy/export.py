@@ -7,6 +7,7 @@ import numpy as np
 import xarray as xr
 from arviz_base import from_dict
 
+from synestimate._base.notices import Notice
 from synestimate.redundancy.display import interval_label
 from synestimate.redundancy.likelihoods import Mentions
 from synestimate.redundancy.spares import Spares
@@ -39,8 +40,11 @@ def to_arviz(fit: "RedundancyFit") -> xr.DataTree:
             groups["log_likelihood"] = {"outcomes": chains(_per_mention(fit.evidence, fit.spares))}
         else:
             warnings.warn(
-                f"The log-likelihood is left out: draws × mentions is over "
-                f"{_MAX_LIKELIHOOD_VALUES:,}. Fit with fewer draws.",
+                Notice(
+                    "log_likelihood_omitted",
+                    f"The log-likelihood is left out: draws × mentions is over "
+                    f"{_MAX_LIKELIHOOD_VALUES:,}. Fit with fewer draws.",
+                ),
                 stacklevel=3,
             )
     dimensions = {name: ["experiment"] for name in ("recalled", "kept", "mentions")}

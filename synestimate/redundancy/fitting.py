@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from synestimate._base.arguments import between, one_of, whole
 from synestimate._base.errors import InputError
-from synestimate.inference.options import between, one_of, whole
+from synestimate._base.notices import Notice
 from synestimate.redundancy.cautions import cautions
 from synestimate.redundancy.experiments import Experiments, as_experiments
 from synestimate.redundancy.likelihoods import Counts, Likelihood, Mentions, reuse_factor
@@ -63,7 +64,12 @@ def fit_redundancy(
     posterior = integrate(evidence, dispersion, draws, rng)
     warnings = cautions(data, evidence, family, posterior.draws)
     if likelihood == "independent" and data.by_level().repeats.sum() > 1:
-        warnings.append("Eq. 3 ignores that experiments share mentions: intervals are too narrow.")
+        warnings.append(
+            Notice(
+                "interval_too_narrow",
+                "Eq. 3 ignores that experiments share mentions: intervals are too narrow.",
+            )
+        )
     fit = RedundancyFit(
         data=data,
         evidence=evidence,

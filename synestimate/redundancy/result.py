@@ -9,7 +9,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 
-from synestimate.inference.options import whole
+from synestimate._base.arguments import whole
+from synestimate._base.notices import Notice, for_json
 from synestimate.redundancy import display
 from synestimate.redundancy.experiments import Experiments, as_shares
 from synestimate.redundancy.likelihoods import Counts, Likelihood
@@ -35,7 +36,7 @@ class RedundancyFit:
     spares: Spares
     """Posterior draws of μ and φ."""
     log_evidence: float
-    cautions: tuple[str, ...]
+    cautions: tuple[Notice, ...]
     guide: BetaGuide | None = None
     elbo: float | None = None
     sample_stats: dict[str, np.ndarray] = field(default_factory=dict)
@@ -60,14 +61,22 @@ class RedundancyFit:
         return {name: float(value) for name, value in quantities.items()}
 
     @property
-    def warnings(self) -> list[str]:
+    def warnings(self) -> list[Notice]:
         found = list(self.cautions)
         if self.method == "variational":
-            found.append("The Beta guide's intervals are too narrow; quadrature's are exact.")
+            found.append(
+                Notice(
+                    "interval_too_narrow",
+                    "The Beta guide's intervals are too narrow; quadrature's are exact.",
+                )
+            )
         if self.synonyms and np.median(self.draws["spare_share"]) > 1:
             found.append(
-                "The spare synonyms outnumber all synonyms of these concepts. Mentions of one "
-                "concept count its synonyms again, or the family's tail is too long."
+                Notice(
+                    "spares_exceed_synonyms",
+                    "The spare synonyms outnumber all synonyms of these concepts. Mentions of one "
+                    "concept count its synonyms again, or the family's tail is too long.",
+                )
             )
         if self.diagnostics is not None:
             from synestimate.redundancy.sampling import complaints
@@ -121,11 +130,11 @@ class RedundancyFit:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, for JSON."""
-        names = ("family", "likelihood", "method", "level", "log_evidence", "warnings")
+        names = ("family", "likelihood", "method", "level", "log_evidence")
         about = {name: getattr(self, name) for name in names}
         table = self.summary()
         rows = table.astype(object).where(np.isfinite(table), None).to_dict("index")
-        return {"summary": rows, "mentions": self.data.mentions} | about
+        return {"summary": rows, "mentions": self.data.mentions} | about | for_json(self.warnings)
 
     def __repr__(self) -> str:
         return display.as_text(self)

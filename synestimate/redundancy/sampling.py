@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from synestimate._base.notices import Notice
 from synestimate.inference.diagnostics import MIXED_R_HAT, ess, r_hat
 from synestimate.redundancy.likelihoods import Likelihood
 from synestimate.redundancy.numpyro_model import CHAINS, sample
@@ -37,12 +38,26 @@ def validate(
     return spares, statistics, pd.DataFrame.from_dict(rows, "index")
 
 
-def complaints(diagnostics: pd.DataFrame, statistics: dict[str, np.ndarray]) -> list[str]:
+def complaints(diagnostics: pd.DataFrame, statistics: dict[str, np.ndarray]) -> list[Notice]:
     found = []
     if divergences := int(statistics["diverging"].sum()):
-        found.append(f"{divergences:,} of NUTS's transitions diverged; prefer quadrature.")
+        found.append(
+            Notice(
+                "divergences", f"{divergences:,} of NUTS's transitions diverged; prefer quadrature."
+            )
+        )
     if not (diagnostics.r_hat <= MIXED_R_HAT).all():
-        found.append("The chains have not mixed; take more draws, or prefer quadrature.")
+        found.append(
+            Notice(
+                "chains_unconverged",
+                "The chains have not mixed; take more draws, or prefer quadrature.",
+            )
+        )
     if not (diagnostics["shift"].abs() <= _MOST_ERRORS).all():
-        found.append("NUTS and quadrature disagree by more than Monte Carlo error.")
+        found.append(
+            Notice(
+                "nuts_differs_from_quadrature",
+                "NUTS and quadrature disagree by more than Monte Carlo error.",
+            )
+        )
     return found

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from synestimate._base.arguments import between, one_of, whole
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_OUTCOMES, check_limit
-from synestimate.inference.options import between, one_of, whole
 from synestimate.redundancy.experiments import as_shares
 from synestimate.redundancy.spares import DISPERSIONS, Spares, draw_total, with_gamma
 

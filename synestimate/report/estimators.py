@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from synestimate._base.notices import Notice
+
 
 class Description(NamedTuple):
     label: str
@@ -41,11 +43,9 @@ def describe(estimator: str) -> Description:
     return Description(*_DESCRIPTIONS.get(estimator, (estimator, "")))
 
 
-def with_labels(warning: str) -> str:
-    """Estimators' names, where they open a warning or stand in brackets, as the page has them."""
-    name = rf"\b(?:{'|'.join(_DESCRIPTIONS)})\b"
-    return re.sub(
-        rf"^(?:{name}, )*{name}(?=:| counts)|\({name}\)",
-        lambda part: re.sub(name, lambda found: describe(found[0]).label, part[0]),
-        warning,
-    )
+def with_labels(warning: Notice) -> Notice:
+    """The estimators that a warning names, as the page calls them."""
+    text = str(warning)
+    for name in warning.subjects:
+        text = re.sub(rf"\b{name}\b", describe(name).label, text, count=1)
+    return Notice(warning.code, text)

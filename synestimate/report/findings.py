@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from synestimate._base.errors import InputError
+from synestimate._base.notices import Notice
 from synestimate._base.progress import reporter
 from synestimate.annotations import Annotations, annotate
 from synestimate.checks import assessment as assessing
 from synestimate.checks import backtesting
 from synestimate.inference import fitting
-from synestimate.inference.cautions import SIZE_PRIOR_CAUTION
 from synestimate.inference.display import formatted
 from synestimate.inference.result import Fit
 from synestimate.model.totals import main_total
@@ -83,13 +83,13 @@ class Findings:
         return self.fit.missing(None).astype(types).round(2)
 
     @property
-    def warnings(self) -> list[str]:
+    def warnings(self) -> list[Notice]:
         """The assessment repeats the fit's warnings, after the names of the models they concern."""
         if self.assessment is None:
             return self.fit.warnings
         said = self.assessment.attrs.get("warnings", [])
         own = [one for one in self.fit.warnings if not any(each.endswith(one) for each in said)]
-        return [*map(with_labels, said), *(w for w in own if not w.startswith(SIZE_PRIOR_CAUTION))]
+        return [*map(with_labels, said), *(w for w in own if w.code != "size_prior_matters")]
 
 
 def read_input(data: Any, fit: Any, keywords: dict[str, Any]) -> tuple[Annotations, Fit | None]:

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
+from synestimate._base.notices import counted
 from synestimate.checks.estimators import CLASSICAL
 from synestimate.report.findings import Findings
-from synestimate.terminology.log import counted
 
 _AGREEMENT = 1.15
 _WIDE_DISAGREEMENT = 2

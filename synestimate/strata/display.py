@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from synestimate._base.notices import counted, for_json
 from synestimate.inference.display import formatted
-from synestimate.terminology.log import counted
 
 if TYPE_CHECKING:
     from synestimate.strata.result import StratifiedFit
@@ -67,8 +67,7 @@ def as_dict(result: "StratifiedFit") -> dict[str, Any]:
         "interval": interval_label(result),
         "converged": result.converged,
         "sources": list(result.sources),
-        "notes": list(result.notes),
-        "warnings": list(result.warnings),
+        **for_json(result.warnings, result.notes),
     }
 
 

@@ -5,11 +5,12 @@ import inspect
 from collections.abc import Mapping
 from typing import Any
 
+from synestimate._base import arguments
 from synestimate._base.errors import InputError
 from synestimate._base.progress import Report, reporter
 from synestimate.annotations import Annotations
 from synestimate.annotations.forms import why_no_estimate
-from synestimate.inference import fitting, options
+from synestimate.inference import fitting
 from synestimate.strata.result import StratifiedFit, Stratum
 from synestimate.strata.splitting import split
 
@@ -37,7 +38,7 @@ def fit_each(
     progress: bool | Report | None = None,
     **settings: Any,
 ) -> StratifiedFit:
-    seed = options.whole("seed", seed, 0)
+    seed = arguments.whole("seed", seed, 0)
     obstacles = {name: why_no_estimate(table) for name, table in tables.items()}
     if all(obstacles.values()):
         name, obstacle = next(iter(obstacles.items()))

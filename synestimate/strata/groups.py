@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
+from synestimate._base.notices import counted, some
 from synestimate.annotations.strata_column import one_per_concept, stratum_names
 from synestimate.terminology.formats.plain import roles
 from synestimate.terminology.header import column_key
 from synestimate.terminology.identifiers import standardise
-from synestimate.terminology.log import Log, counted, some
+from synestimate.terminology.log import Log
 from synestimate.terminology.strings import fold_term, to_arrow, to_series
 from synestimate.terminology.tables import Table, as_table, read_table
 
@@ -44,7 +45,9 @@ def strata_of(
         )
     if unused := sorted(set(known).difference(entries)):
         amount = counted(len(unused), "identifier")
-        log.notes.append(f"The strata give {amount} that the data lack: {some(unused, 3)}.")
+        log.note(
+            "strata_unused", f"The strata give {amount} that the data lack: {some(unused, 3)}."
+        )
     return np.array([known.get(each, "") for each in entries], object)
 
 
@@ -83,7 +86,9 @@ def _with_first_row(table: Table, ids: NDArray[np.object_], log: Log) -> Table:
     first = list(table.cells.columns)
     if len(first) != 2 or roles(table).get("concept") or _key(first[0]) not in map(_key, ids):
         return table
-    log.notes.append(f"{table.origin} has no header: its columns were read as concept and stratum.")
+    log.note(
+        "no_header", f"{table.origin} has no header: its columns were read as concept and stratum."
+    )
     cells = pd.concat([pd.DataFrame([first], [table.cells.index[0] - 1], first), table.cells])
     return Table(cells.set_axis(["concept", "stratum"], axis=1), table.origin)
 

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Mapping
 import pandas as pd
 
 from synestimate._base.errors import InputError
+from synestimate._base.notices import Notice, counted, some
 from synestimate._base.paths import Location
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.identifiers import standardise
-from synestimate.terminology.log import Log, counted, some
+from synestimate.terminology.log import Log
 from synestimate.terminology.options import Options, check_choice
 from synestimate.terminology.reading import open_inputs
 from synestimate.terminology.sources import Names, as_names
@@ -64,10 +65,11 @@ def branches(
     if several == "apart":
         branch_of.update(dict.fromkeys(shared, SEVERAL))
     placed = f"put in {SEVERAL}" if several == "apart" else "each put in the first"
-    note = (
+    note = Notice(
+        "branch_counts",
         f"{opened.origin} has {counted(len(tops), 'branch', 'branches')}. Of its {len(names):,} "
         f"concepts, {len(shared):,} are in several and were {placed}; "
-        f"{Counter(branch_of.values())[NO_BRANCH]:,} are in none."
+        f"{Counter(branch_of.values())[NO_BRANCH]:,} are in none.",
     )
     old = {old: branch_of[new] for old, new in opened.alternatives.items() if new in branch_of}
     result = pd.Series(old | branch_of, name="stratum").rename_axis("concept")

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from synestimate._base import arguments
+from synestimate._base.notices import Notice
 from synestimate._base.writing import model_path, write_bytes
 from synestimate.annotations import Annotations
-from synestimate.inference import options
 from synestimate.inference.result import Fit
 from synestimate.inference.summaries import summary_table
 from synestimate.model.table import Table
@@ -56,8 +57,8 @@ class StratifiedFit:
     strata: dict[str, Stratum]
     sources: tuple[str, ...]
     seed: int
-    notes: tuple[str, ...]
-    input_warnings: tuple[str, ...]
+    notes: tuple[Notice, ...]
+    input_warnings: tuple[Notice, ...]
 
     @property
     def fits(self) -> dict[str, Fit]:
@@ -77,7 +78,7 @@ class StratifiedFit:
         return "items" if self._first.data.concepts is None else "pairs"
 
     @cached_property
-    def warnings(self) -> list[str]:
+    def warnings(self) -> list[Notice]:
         """Reasons to doubt the answer, in sentences."""
         return [*self.input_warnings, *strata_cautions(self)]
 
@@ -108,7 +109,7 @@ class StratifiedFit:
 
         Where `skipped` gives a reason, the estimate and its limits are NaN.
         """
-        total = options.one_of("of", of or self.main_total, *self._observed.columns)
+        total = arguments.one_of("of", of or self.main_total, *self._observed.columns)
         rows = {name: fit.summary(level).loc[total] for name, fit in self.fits.items()}
         table = pd.DataFrame(rows).T.reindex(self._observed.index, columns=_COLUMNS)
         table["observed"] = self._observed[total]

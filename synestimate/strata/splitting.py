@@ -11,8 +11,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from synestimate._base import arguments
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_STRATA, check_limit
+from synestimate._base.notices import counted, some
 from synestimate.annotations import Annotations
 from synestimate.annotations.arrays import is_nested, one_per_row
 from synestimate.annotations.compress import compress
@@ -20,9 +22,8 @@ from synestimate.annotations.forms import read_listings, tabulate
 from synestimate.annotations.listings import Listings
 from synestimate.annotations.reshape import listings_of
 from synestimate.annotations.strata_column import one_per_concept, stratum_names
-from synestimate.inference import options
 from synestimate.strata.groups import strata_of
-from synestimate.terminology.log import Log, counted, some
+from synestimate.terminology.log import Log
 from synestimate.terminology.reading import is_tabular
 
 NO_STRATUM = "(no stratum)"
@@ -33,7 +34,7 @@ def split(
     data: Any, strata: Any, merge_below: int, reading: dict[str, Any]
 ) -> tuple[Annotations, dict[str, Annotations]]:
     """The whole table, with notes on its division, and each stratum's."""
-    merge_below, log, whole = options.whole("merge_below", merge_below, 0), Log(), None
+    merge_below, log, whole = arguments.whole("merge_below", merge_below, 0), Log(), None
     if _is_by_concept(data, strata):
         whole = tabulate(data, **reading)
         listings = _grouped(whole, strata, reading.get("encoding") or "utf-8", log)
@@ -127,23 +128,26 @@ def _settled(
     if loose := int(totals.get("", 0)):
         if loose == totals.sum():
             raise InputError("Nothing has a stratum: every value is empty.")
-        log.warnings.append(
+        log.warn(
+            "no_stratum",
             f"No stratum is given for {counted(loose, noun)}, which are kept as {NO_STRATUM}. "
             "If what few sources list is likelier to lack one, the other strata look more complete "
-            "than they are."
+            "than they are.",
         )
     totals = totals.rename({"": NO_STRATUM})
     if len(empty := totals.index[totals == 0].difference([NO_STRATUM])):
-        log.warnings.append(
-            f"No source lists anything in {some(empty, 10)}, so the totals omit it."
+        log.warn(
+            "empty_stratum",
+            f"No source lists anything in {some(empty, 10)}, so the totals omit it.",
         )
     names = names.replace("", NO_STRATUM)
     small = totals.index[(totals > 0) & (totals < merge_below)]
     if len(small) < 2:
         return names
-    log.notes.append(
+    log.note(
+        "small_strata_joined",
         f"Joined {len(small):,} strata of under {counted(merge_below, noun)} as {SMALL_STRATA}: "
-        f"{some(small, 10)}."
+        f"{some(small, 10)}.",
     )
     return names.mask(names.isin(small), SMALL_STRATA)
 

@@ -7,6 +7,7 @@ import xarray as xr
 
 from synestimate._base.netcdf import Saved, netcdf_bytes, open_saved
 from synestimate._base.unpacked import parse_json
+from synestimate.inference.saved_notices import codes_of, restored
 from synestimate.inference.storage import fit_bytes, restore_fit
 from synestimate.strata.result import StratifiedFit, Stratum
 
@@ -18,6 +19,7 @@ def strata_bytes(result: StratifiedFit) -> memoryview:
     record = {
         name: getattr(result, name) for name in ("sources", "seed", "notes", "input_warnings")
     }
+    record["codes"] = codes_of(result.notes, result.input_warnings)
     record["strata"] = [
         {"name": name, "observed": part.observed, "sources": part.sources, "fitted": bool(part.fit)}
         for name, part in result.strata.items()
@@ -44,5 +46,7 @@ def restore_strata(saved: Saved) -> StratifiedFit:
             with open_saved(stored[f"fit_{number}"].tobytes(), saved.name) as own:
                 fit = restore_fit(own)
         strata[part["name"]] = Stratum(part["observed"], tuple(part["sources"]), fit)
-    sources, notes, warnings = (tuple(record[k]) for k in ("sources", "notes", "input_warnings"))
-    return StratifiedFit(strata, sources, record["seed"], notes, warnings)
+    notes, warnings = (
+        restored(record[k], record.get("codes", {})) for k in ("notes", "input_warnings")
+    )
+    return StratifiedFit(strata, tuple(record["sources"]), record["seed"], notes, warnings)

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from synestimate._base.notices import counted, some
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.identifiers import prefix_of, standard_prefix, standardise
-from synestimate.terminology.log import Log, counted, some
+from synestimate.terminology.log import Log
 from synestimate.terminology.matching import Matching, match_entries
 from synestimate.terminology.options import Options
 from synestimate.terminology.strings import fold_term, map_distinct, where
@@ -58,9 +59,10 @@ def align(
         links = _cross_references(files, keys, current)
         method = "xrefs" if links else method
     if method not in ("mappings", "xrefs"):
-        log.notes.append(
+        log.note(
+            "alignment_counts",
             f"Aligned by identifier: {len(shared):,} of {counted(len(files_with), 'concept')} "
-            "are in more than one file."
+            "are in more than one file.",
         )
         matching = Matching({key: key for key in shared}, set())
         by, policy = "shared identifiers", options.unaligned
@@ -114,7 +116,9 @@ def _entry_keys(
     for file, own in zip(files, keys, strict=True):
         if old := sum(key != standardise(name) and "://" not in name for name, key in own.items()):
             amount = counted(old, "alternative identifier")
-            log.notes.append(f"{file.origin}: resolved {amount} to live concepts.")
+            log.note(
+                "old_identifiers_resolved", f"{file.origin}: resolved {amount} to live concepts."
+            )
     bare = [[name for name, key in own.items() if ":" not in key] for own in keys]
     if not any(bare):
         return keys
@@ -125,7 +129,9 @@ def _entry_keys(
     for file, own, names in zip(files, keys, bare, strict=True):
         prefix = standard_prefix(re.split(r"[\W_]", file.prefix)[0])
         if names and prefix and prefix in in_use:
-            log.notes.append(f"{file.origin}: read {names[0]} as {prefix}:{names[0]}, and so on.")
+            log.note(
+                "prefix_added", f"{file.origin}: read {names[0]} as {prefix}:{names[0]}, and so on."
+            )
             for name in names:
                 own[name] = current(f"{prefix}:{name}")
                 readings.setdefault(name, set()).add(own[name])
@@ -139,9 +145,10 @@ def _entry_keys(
 
 def _check_shared(shared: set[str], log: Log) -> None:
     if shared and all(key.isdigit() for key in shared):
-        log.warnings.append(
+        log.warn(
+            "plain_number_identifiers",
             "The files were aligned on identifiers that are plain numbers. If each file numbers "
-            "its own concepts, unrelated ones were joined: add prefixes and give --mappings."
+            "its own concepts, unrelated ones were joined: add prefixes and give --mappings.",
         )
 
 
@@ -175,16 +182,17 @@ def _report(
         parts = [f"{len(own) - len(loose):,} of {len(own):,} entries aligned by {by}"]
         for kind, names in (("unaligned", unaligned), ("ambiguous", ambiguous)):
             parts.extend([f"{len(names):,} {kind} ({some(names, 3)})"] if names else [])
-        log.notes.append(f"{file.origin}: {'; '.join(parts)}.")
+        log.note("alignment_counts", f"{file.origin}: {'; '.join(parts)}.")
         if len(loose) == len(own):
-            log.warnings.append(
+            log.warn(
+                "file_unaligned",
                 f"No entry of {file.origin} is aligned by the {by}. If its identifiers have no "
-                "prefix, name the file after the prefix, as in mesh.tsv."
+                "prefix, name the file after the prefix, as in mesh.tsv.",
             )
         left += len(loose)
     if left:
         consequence = _CONSEQUENCES[policy].format(by=by)
-        log.warnings.append(f"Unaligned or ambiguous entries ({left:,}) {consequence}")
+        log.warn("entries_unaligned", f"Unaligned or ambiguous entries ({left:,}) {consequence}")
 
 
 def _apply(
@@ -193,5 +201,7 @@ def _apply(
     terms = file.terms
     if drop:
         loose = where(terms["concept"], lambda name: own[name] not in concept_of)
-        terms = log.drop(terms, loose, f"of {file.origin} that are not aligned")
+        terms = log.drop(
+            terms, loose, "unaligned_dropped", f"of {file.origin} that are not aligned"
+        )
     return _renamed(terms, lambda name: concept_of.get(own[name], own[name]))

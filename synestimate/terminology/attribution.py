@@ -41,19 +41,26 @@ def split_sources(
         return terminology
     unattributed = cited == ""
     if not asked and (~unattributed).mean() < _AGGREGATOR_SHARE:
-        log.notes.append(
+        log.note(
+            "not_split",
             f"{terminology.origin} is one source, as only {(~unattributed).sum():,} of its "
-            f"{len(terms):,} terms cite another terminology; --split-sources uses those."
+            f"{len(terms):,} terms cite another terminology; --split-sources uses those.",
         )
         return terminology
-    log.warnings.append(
+    log.warn(
+        "cited_sources",
         f"The sources are those that {terminology.origin} cites for each synonym. An aggregator's "
         "attributions are incomplete: it does not record every source that lists a term, so "
         f"overlap is understated and the estimate inflated. {unattributed.sum():,} of its "
         f"{len(terms):,} terms cite no other terminology and count as unseen. "
-        "The sources' own files give a sounder estimate."
+        "The sources' own files give a sounder estimate.",
     )
-    terms = log.drop(terms, unattributed, f"of {terminology.origin} that cite no other terminology")
+    terms = log.drop(
+        terms,
+        unattributed,
+        "uncited_dropped",
+        f"of {terminology.origin} that cite no other terminology",
+    )
     terms = terms.assign(source=cited[~unattributed].str.split("\t")).explode("source")
     return replace(terminology, terms=terms.astype({"source": "str"}))
 

@@ -11,9 +11,10 @@ from pyarrow import csv
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
 from synestimate._base.limits import MAX_ROWS, check_limit
+from synestimate._base.notices import some
 from synestimate.terminology.export import unescape_formulas
 from synestimate.terminology.header import split_line
-from synestimate.terminology.log import Log, some
+from synestimate.terminology.log import Log
 
 _HEAD_LINES, _HEAD_CHARACTERS = 60, 2**20
 _BLOCK_BYTES = 4 * 2**20
@@ -110,7 +111,7 @@ def read_rows(file: File, separator: str, width: int, skip: int, log: Log) -> pd
         cells, ragged = read_cells(file, separator, width, skip=skip, quoted=True)
     comments = [number for number, row in ragged.items() if row and COMMENT.match(row[0])]
     if worded := [number for number in comments if "".join(ragged.pop(number)).strip("# ")]:
-        log.notes.append(f"{file}: skipped comments, at row {some(worded)}.")
+        log.note("comments_skipped", f"{file}: skipped comments, at row {some(worded)}.")
     for number, row in ragged.items():
         if any(cell.strip() for cell in row[width:]):
             raise InputError(

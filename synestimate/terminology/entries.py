@@ -8,8 +8,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from synestimate._base.limits import MAX_ROWS, check_limit
+from synestimate._base.notices import counted, some
 from synestimate.terminology.identifiers import prefix_of
-from synestimate.terminology.log import Log, counted, some
+from synestimate.terminology.log import Log
 
 
 @dataclass(eq=False)
@@ -67,10 +68,12 @@ def from_entries(entries: Iterable[Entry], origin: str, source: str, log: Log) -
     named = {row[0] for row in rows}
     if obsolete:
         amount = counted(len(obsolete), "obsolete entry", "obsolete entries")
-        log.notes.append(f"{origin}: dropped {amount}.")
+        log.note("obsolete_dropped", f"{origin}: dropped {amount}.")
     if nameless := sorted({entry.id for entry in live} - named):
         amount = counted(len(nameless), "entry", "entries")
-        log.notes.append(f"{origin}: dropped {amount} without any term: {some(nameless, 3)}.")
+        log.note(
+            "termless_dropped", f"{origin}: dropped {amount} without any term: {some(nameless, 3)}."
+        )
 
     terms = pd.DataFrame(rows, columns=["concept", *Term._fields])
     terms = terms.astype(dict.fromkeys(terms.columns, "str") | {"preferred": "bool"})
@@ -90,9 +93,10 @@ def note_imports(terminology: Terminology, log: Log) -> None:
     prefixes = Counter(map(prefix_of, terminology.terms["concept"].unique().tolist()))
     if len(prefixes) > 1:
         shares = some([f"{prefix or 'none'} {n:,}" for prefix, n in prefixes.most_common()])
-        log.notes.append(
+        log.note(
+            "several_prefixes",
             f"{terminology.origin} has concepts under several prefixes ({shares}); "
-            "--prefixes leaves out those that it only imports."
+            "--prefixes leaves out those that it only imports.",
         )
 
 
@@ -107,8 +111,9 @@ def _alternatives(entries: list[Entry], live: set[str], origin: str, log: Log) -
     targets = {old: (new & live or new) - {old} for old, new in claims.items()}
     doubtful = {old for old, new in targets.items() if new and (len(new) > 1 or old in live)}
     if doubtful:
-        log.notes.append(
+        log.note(
+            "old_identifiers_doubtful",
             f"{origin}: did not resolve {counted(len(doubtful), 'alternative identifier')}, being "
-            f"still in use or claimed by several concepts: {some(sorted(doubtful), 3)}."
+            f"still in use or claimed by several concepts: {some(sorted(doubtful), 3)}.",
         )
     return {old: min(new) for old, new in targets.items() if new and old not in doubtful}

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import pandas as pd
 
+from synestimate._base.notices import counted, some
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.identifiers import contract, prefix_of, standard_prefix
 from synestimate.terminology.languages import language_key
-from synestimate.terminology.log import Log, counted, some
+from synestimate.terminology.log import Log
 from synestimate.terminology.options import Options
 from synestimate.terminology.sources import Names, as_names
 from synestimate.terminology.strings import where
@@ -26,7 +27,9 @@ def filter_terms(terms: pd.DataFrame, options: Options, log: Log) -> pd.DataFram
         if names and column in terms:
             terms = _filter(terms, column, as_names(names), key, keep, log)
         elif names:
-            log.notes.append(f"The input gives no {column.replace('_', ' ')} to filter by.")
+            log.note(
+                "nothing_to_filter", f"The input gives no {column.replace('_', ' ')} to filter by."
+            )
     return terms
 
 
@@ -36,8 +39,12 @@ def filter_prefixes(file: Terminology, prefixes: Names, log: Log) -> Terminology
         return file
     wanted = {"", *(standard_prefix(name.rstrip(":")) for name in as_names(prefixes))}
     others = where(file.terms["concept"], lambda own: prefix_of(contract(own)) not in wanted)
-    reason = f"of {file.origin} under other identifier prefixes"
-    return replace(file, terms=log.drop(file.terms, others, reason))
+    return replace(
+        file,
+        terms=log.drop(
+            file.terms, others, "filtered", f"of {file.origin} under other identifier prefixes"
+        ),
+    )
 
 
 def note_languages(terms: pd.DataFrame, options: Options, log: Log) -> None:
@@ -45,9 +52,10 @@ def note_languages(terms: pd.DataFrame, options: Options, log: Log) -> None:
         return
     languages = set(map(language_key, terms["language"].dropna().unique())) - {"", "und"}
     if len(languages) > 1:
-        log.notes.append(
+        log.note(
+            "several_languages",
             f"Kept terms in {len(languages)} languages ({some(sorted(languages))}), so "
-            "translations count as synonyms; --languages chooses among them."
+            "translations count as synonyms; --languages chooses among them.",
         )
 
 
@@ -56,7 +64,7 @@ def note_loose_scopes(terms: pd.DataFrame, options: Options, log: Log) -> None:
         return
     if loose := int(terms["scope"].isin(["broad", "narrow", "related"]).sum()):
         amount = counted(loose, "broad, narrow or related synonym")
-        log.notes.append(f"Kept {amount}; --scopes exact leaves them out.")
+        log.note("loose_scopes", f"Kept {amount}; --scopes exact leaves them out.")
 
 
 def _filter(
@@ -71,5 +79,5 @@ def _filter(
     unwanted = where(terms[column], lambda value: value and (key(value) in named) != keep)
     verb = "is not" if keep else "is"
     return log.drop(
-        terms, unwanted, f"whose {column.replace('_', ' ')} {verb} {' or '.join(names)}"
+        terms, unwanted, "filtered", f"whose {column.replace('_', ' ')} {verb} {' or '.join(names)}"
     )

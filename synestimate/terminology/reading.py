@@ -150,9 +150,10 @@ def _check_content(file: Terminology, log: Log) -> None:
             or not terms.drop_duplicates(["concept", "term"])["concept"].is_unique
         )
     if not has_synonyms:
-        log.warnings.append(
+        log.warn(
+            "no_synonyms",
             f"NO SYNONYMS in {file.origin}: it yields names only. "
-            "If it should have synonyms, check its format and its columns."
+            "If it should have synonyms, check its format and its columns.",
         )
 
 
@@ -179,7 +180,9 @@ def _open(file: File, format: str | None, log: Log, columns: Collection[str] = (
     if format in (None, "medic"):
         format = detect_format(file, columns)
         if format == "solr":
-            log.notes.append(f"{file}: read as Solr synonyms. For a table, give --format table.")
+            log.note(
+                "read_as_solr", f"{file}: read as Solr synonyms. For a table, give --format table."
+            )
     return FILE_READERS[format](file, log) if format in FILE_READERS else read_table(file, log)
 
 
@@ -201,7 +204,7 @@ def _read_mappings(options: Options, log: Log) -> Mappings:
             mappings.bases.update(declared_bases(file))
         else:
             links = opened.xrefs
-            log.notes.append(f"{file}: took its cross-references for exact matches.")
+            log.note("xrefs_as_mappings", f"{file}: took its cross-references for exact matches.")
         if not links:
             raise InputError(f"{file} holds no exact matches to align by.")
         mappings.links.extend(links)

@@ -8,7 +8,8 @@ import pandas as pd
 import pyarrow as pa
 
 from synestimate._base.errors import InputError
-from synestimate.terminology.log import Log, some
+from synestimate._base.notices import some
+from synestimate.terminology.log import Log
 from synestimate.terminology.strings import encode, fold_term, to_arrow, to_mask, to_series
 
 Names = str | Collection[str]
@@ -31,7 +32,10 @@ class SourceChoice:
         spellings: dict[str, str] = {}
         for name in sorted(found):
             if (first := spellings.setdefault(_key(name), name)) != name:
-                log.notes.append(f"Took the sources {first!r} and {name!r} to be the same.")
+                log.note(
+                    "source_spellings_joined",
+                    f"Took the sources {first!r} and {name!r} to be the same.",
+                )
         groups = self._groups(spellings, log)
         known = spellings | {_key(group): group for group in groups.values()}
         _check_known([*as_names(self.sources or ()), *as_names(self.exclude)], known)
@@ -40,7 +44,7 @@ class SourceChoice:
             for key in map(_key, found)
         ]
         if left_out := sorted(old for old, new in zip(found, renamed, strict=True) if new is None):
-            log.notes.append(f"Left out, as asked: {some(left_out, 10)}.")
+            log.note("sources_left_out", f"Left out, as asked: {some(left_out, 10)}.")
         return renamed
 
     def rules_out(self, name: str) -> bool:
@@ -61,7 +65,10 @@ class SourceChoice:
                     raise InputError(
                         f"{spellings[key]} cannot be merged into both {groups[key]} and {group}."
                     )
-            log.notes.append(f"Merged {some(sorted(spellings[k] for k in keys), 10)} into {group}.")
+            log.note(
+                "sources_merged",
+                f"Merged {some(sorted(spellings[k] for k in keys), 10)} into {group}.",
+            )
         return groups
 
 

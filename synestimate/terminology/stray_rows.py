@@ -3,8 +3,9 @@
 import pandas as pd
 
 from synestimate._base.files import File
+from synestimate._base.notices import some
 from synestimate.terminology.delimited import COMMENT
-from synestimate.terminology.log import Log, some
+from synestimate.terminology.log import Log
 from synestimate.terminology.strings import fold_term, where
 
 
@@ -15,18 +16,22 @@ def data_rows(cells: pd.DataFrame, file: File, log: Log) -> pd.DataFrame:
         return cells
     repeats = _repeated_headers(named)
     if len(repeats):
-        log.notes.append(f"{file}: skipped the header where it repeats, at row {some(repeats)}.")
+        log.note(
+            "header_repeated",
+            f"{file}: skipped the header where it repeats, at row {some(repeats)}.",
+        )
 
     first = named.iloc[:, 0]
     hashed = first[first.str.startswith("#")]
     marked = cells.loc[hashed.index[where(hashed, COMMENT.match)].difference(repeats)]
     alone = (marked.map(str.strip) != "").sum(axis=1) == 1
     if len(comments := marked.index[alone]):
-        log.notes.append(f"{file}: skipped comments, at row {some(comments)}.")
+        log.note("comments_skipped", f"{file}: skipped comments, at row {some(comments)}.")
     if len(doubtful := marked.index[~alone]):
-        log.warnings.append(
+        log.warn(
+            "comment_read_as_data",
             f"{file}, row {some(doubtful)}: starts with # but has several cells, so it was read "
-            "as data. If it is a comment, remove it."
+            "as data. If it is a comment, remove it.",
         )
     unwanted = repeats.union(comments)
     return cells.drop(index=unwanted) if len(unwanted) else cells

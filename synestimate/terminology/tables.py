@@ -16,9 +16,10 @@ from python_calamine import CalamineError, CalamineWorkbook
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
 from synestimate._base.limits import MAX_ROWS, MAX_SPREADSHEET_BYTES, check_limit
+from synestimate._base.notices import counted, some
 from synestimate.terminology.delimited import first_lines, read_rows, unquote
 from synestimate.terminology.header import column_key, find_header, find_separator, split_line
-from synestimate.terminology.log import Log, counted, some
+from synestimate.terminology.log import Log
 from synestimate.terminology.stray_rows import data_rows
 from synestimate.terminology.strings import is_blank, to_arrow, to_series
 from synestimate.terminology.table_sizes import check_parquet, check_width, check_workbook
@@ -125,7 +126,9 @@ def _without_unnamed_columns(cells: pd.DataFrame, origin: str, log: Log) -> pd.D
                 f"{origin}, row {filled.index[0]}, column {place + 1}: "
                 f"{filled.iloc[0]!r} stands in a column that has no name in the header."
             )
-        log.notes.append(f"{origin}: took the first column, which has no name, for row labels.")
+        log.note(
+            "row_labels", f"{origin}: took the first column, which has no name, for row labels."
+        )
     return cells.iloc[:, named].set_axis([names[place] for place in named], axis=1)
 
 
@@ -151,11 +154,14 @@ def _header(rows: list[list[str]], file: File, log: Log) -> tuple[list[str], int
         raise InputError(f"{file} is empty.")
     titles = sum(any(map(str.strip, row)) and not row[0].startswith("#") for row in rows[:place])
     if titles:
-        log.notes.append(f"{file}: skipped {counted(titles, 'line')} above row {place + 1}.")
+        log.note(
+            "lines_above_header",
+            f"{file}: skipped {counted(titles, 'line')} above row {place + 1}.",
+        )
     names = rows[place]
     check_width(sum(map(bool, map(str.strip, names))), file, len(names))
     if _is_data(names):
-        log.notes.append(f"{file} has no header, so its columns are named by their numbers.")
+        log.note("no_header", f"{file} has no header, so its columns are named by their numbers.")
         return [f"column {number + 1}" for number in range(len(names))], place
     return names, place + 1
 
@@ -195,9 +201,10 @@ def _read_spreadsheet(file: File, log: Log) -> pd.DataFrame:
         raise InputError(f"{file} is empty.")
     sheet = max(filled, key=lambda candidate: candidate.height)
     if others := [other.name for other in filled if other is not sheet]:
-        log.warnings.append(
+        log.warn(
+            "other_sheets",
             f"{file}: read only the longest sheet, {sheet.name}, and not {some(others)}. "
-            "Save a sheet as a file of its own to include it."
+            "Save a sheet as a file of its own to include it.",
         )
     check_width(sheet.end[1] + 1 if sheet.end else 0, file)
     values = sheet.to_python(skip_empty_area=False)
@@ -208,9 +215,10 @@ def _read_spreadsheet(file: File, log: Log) -> pd.DataFrame:
             row for row, cell in enumerate(column, skip + 1) if isinstance(cell, datetime.date)
         ]
         if dates and len(dates) < sum(isinstance(cell, str) and cell != "" for cell in column):
-            log.warnings.append(
+            log.warn(
+                "date_among_text",
                 f"{file}, row {some(dates)}, column {name!r}: a date stands among text. "
-                "Spreadsheets turn names such as MARCH1 into dates; retype it as text."
+                "Spreadsheets turn names such as MARCH1 into dates; retype it as text.",
             )
     cells = pd.DataFrame(rows[skip:], pd.RangeIndex(skip + 1, len(rows) + 1), names, dtype="str")
     return data_rows(cells, file, log)

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from synestimate._base.arguments import whole
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_EXPERIMENTS, check_limit
+from synestimate._base.notices import Notice
 from synestimate._base.progress import Report, reporter
-from synestimate.inference.options import whole
 from synestimate.redundancy.fitting import fit_redundancy
 from synestimate.redundancy.likelihoods import SMALLEST_KEPT
 from synestimate.redundancy.result import RedundancyFit
@@ -93,9 +94,14 @@ def ablate(
         curves[name] = _curve(splits.test, [0, *kept, 1], [bare, *given, full], needing)
         if levels and len(needing):
             fits[name] = _fit(kept, outcomes, [splits.test[i] for i in needing], lexicon, seed)
-            warnings.extend(f"{name}: {warning}" for warning in fits[name].warnings)
+            warnings.extend(warning.about(name) for warning in fits[name].warnings)
         elif levels:
-            warnings.append(f"{name}: no mention needs a synonym, so redundancy was not fitted.")
+            warnings.append(
+                Notice(
+                    "redundancy_not_fitted",
+                    f"{name}: no mention needs a synonym, so redundancy was not fitted.",
+                )
+            )
     return Ablation(
         pd.concat(scores, names=["normaliser", "synonyms"]),
         pd.concat(curves, names=["normaliser", None]).reset_index(0).reset_index(drop=True),

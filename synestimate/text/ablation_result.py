@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from synestimate._base.notices import Notice, for_json
 from synestimate.redundancy.result import RedundancyFit
 from synestimate.text.corpora.documents import Problem
 
@@ -33,8 +34,8 @@ class Ablation:
     curve: pd.DataFrame
     fits: dict[str, RedundancyFit]
     problems: list[Problem]
-    notes: list[str]
-    warnings: list[str]
+    notes: list[Notice]
+    warnings: list[Notice]
 
     @property
     def redundancy(self) -> pd.DataFrame:
@@ -54,8 +55,7 @@ class Ablation:
             "curve": records(self.curve),
             "redundancy": {name: fit.to_dict() for name, fit in self.fits.items()},
             "problems": [problem._asdict() for problem in self.problems],
-            "notes": self.notes,
-            "warnings": self.warnings,
+            **for_json(self.warnings, self.notes),
         }
 
     def __repr__(self) -> str:

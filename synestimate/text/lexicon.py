@@ -12,8 +12,9 @@ from scipy.sparse import csr_array
 
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_TERMS, check_limit
+from synestimate._base.notices import Notice, counted
 from synestimate.terminology.identifiers import standardise
-from synestimate.terminology.log import Log, counted
+from synestimate.terminology.log import Log
 from synestimate.terminology.options import Options
 from synestimate.terminology.reading import as_terminology, collect_terms, is_tabular, open_inputs
 from synestimate.text.counts import Analyser, Counts, count_tokens
@@ -38,8 +39,8 @@ class Lexicon:
     concept_of: np.ndarray
     preferred: np.ndarray
     alternatives: Mapping[str, str] = field(default_factory=dict)
-    notes: Sequence[str] = ()
-    warnings: Sequence[str] = ()
+    notes: Sequence[Notice] = ()
+    warnings: Sequence[Notice] = ()
     _whole: "tuple[Lexicon, np.ndarray] | None" = None
     _counts: dict[Analyser, Counts] = field(default_factory=dict)
 
@@ -168,7 +169,10 @@ def _with_names(terms: pd.DataFrame, log: Log) -> pd.DataFrame:
     first = ~named & ~terms["concept"].duplicated()
     if first.any():
         amount = counted(int(first.sum()), "concept")
-        log.notes.append(f"Took the first term for the name of {amount} with none preferred.")
+        log.note(
+            "first_term_as_name",
+            f"Took the first term for the name of {amount} with none preferred.",
+        )
     return terms.assign(preferred=terms["preferred"] | first)
 
 
@@ -177,4 +181,6 @@ def _distinct(terms: pd.DataFrame, log: Log) -> pd.DataFrame:
     names_first = terms.sort_values("preferred", ascending=False, kind="stable")
     keys = names_first.assign(term=names_first["term"].str.casefold())
     repeats = keys.duplicated(["concept", "term"]).sort_index()
-    return log.drop(terms, repeats, "with a term that the concept already has, case aside")
+    return log.drop(
+        terms, repeats, "repeats_dropped", "with a term that the concept already has, case aside"
+    )

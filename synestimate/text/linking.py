@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from synestimate._base.arguments import whole
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_MENTIONS, MAX_TOP, check_limit
-from synestimate.inference.options import whole
 from synestimate.text.composites import split_composite
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.mentions import Example, Query, check_length

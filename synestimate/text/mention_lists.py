@@ -7,9 +7,10 @@ import pandas as pd
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
 from synestimate._base.limits import MAX_CORPUS_BYTES, MAX_MENTIONS, check_limit
+from synestimate._base.notices import counted
 from synestimate.terminology.delimited import first_lines, read_rows
 from synestimate.terminology.header import SEPARATORS, column_key, split_line
-from synestimate.terminology.log import Log, counted
+from synestimate.terminology.log import Log
 from synestimate.terminology.stray_rows import data_rows
 from synestimate.terminology.tables import PARQUET, SPREADSHEETS, Table, as_table, read_table
 from synestimate.text.abbreviations import expand, long_forms_of
@@ -56,7 +57,10 @@ def _text(file: File, log: Log) -> Table:
 
 def _below_header(file: File, separator: str, names: list[str], place: int, log: Log) -> Table:
     if titles := sum(bool(line.strip(f" {separator}")) for line in first_lines(file)[:place]):
-        log.notes.append(f"{file}: skipped {counted(titles, 'line')} above row {place + 1}.")
+        log.note(
+            "lines_above_header",
+            f"{file}: skipped {counted(titles, 'line')} above row {place + 1}.",
+        )
     if len(first_lines(file)) == place + 1:
         raise InputError(f"{file} is empty: it has no rows of data.")
     cells = read_rows(file, separator, len(names), place + 1, log).set_axis(names, axis=1)

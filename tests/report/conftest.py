@@ -45,7 +45,9 @@ def assessment(awkward_fit):
     }
     table = pd.DataFrame({"estimate": totals})
     table = table.assign(lower=table.estimate * 0.75, upper=table.estimate * 2)
-    table.attrs = {"at_least": 909, "warnings": ["mixture, two_stage: a mixture of <b>doubts."]}
+    models = ["mixture", "two_stage"]
+    doubt = se.Notice("doubt", "a mixture of <b>doubts.").about(", ".join(models), models)
+    table.attrs = {"at_least": 909, "warnings": [doubt]}
     return table
 
 

@@ -76,9 +76,9 @@ def apply_rules(
     removed = np.ones(len(terms), bool)
     removed[kept] = False
 
-    terms = log.drop(terms, removed, "under the suppression rules")
+    terms = log.drop(terms, removed, "suppressed", "under the suppression rules")
     if touched := [f"{rule} {audit.counts[rule]:,}" for rule in rules if audit.counts[rule]]:
-        log.notes.append(f"Times that each cleaning rule applied: {', '.join(touched)}.")
+        log.note("cleaning_counts", f"Times that each cleaning rule applied: {', '.join(touched)}.")
     original = terms["original"].fillna(terms["term"]) if "original" in terms else terms["term"]
     return terms.assign(term=to_series(cleaned, terms.index), original=original)
 

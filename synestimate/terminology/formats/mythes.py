@@ -7,9 +7,10 @@ import pandas as pd
 
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
+from synestimate._base.notices import some
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.formats.thesaurus import from_headwords
-from synestimate.terminology.log import Log, some
+from synestimate.terminology.log import Log
 
 _HEADWORD = re.compile(r"([^|]+)\|\s*(\d{1,6})")
 _SCOPES = {
@@ -41,12 +42,16 @@ def read_mythes(file: File, log: Log) -> Terminology:
                 skipped.append(number)
     log.skipped(file, skipped, "neither a headword nor one of its announced meanings")
     if miscounted := miscounted + [start] * (remaining > 0):
-        log.warnings.append(
-            f"{file}, line {some(miscounted)}: fewer meanings follow than announced."
+        log.warn(
+            "meanings_missing",
+            f"{file}, line {some(miscounted)}: fewer meanings follow than announced.",
         )
     thesaurus = from_headwords(pd.DataFrame(rows, columns=["concept", "term", "scope"]), file, log)
     antonyms = thesaurus.terms["scope"] == "antonym"
-    return replace(thesaurus, terms=log.drop(thesaurus.terms, antonyms, "marked as antonyms"))
+    return replace(
+        thesaurus,
+        terms=log.drop(thesaurus.terms, antonyms, "antonyms_dropped", "marked as antonyms"),
+    )
 
 
 def _as_declared(file: File) -> File:

@@ -5,6 +5,7 @@ from typing import Any
 
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
+from synestimate._base.notices import some
 from synestimate._base.unpacked import parse_json
 from synestimate.terminology.entries import Entry, Term, Terminology, from_entries, note_imports
 from synestimate.terminology.formats.vocabulary import (
@@ -16,7 +17,7 @@ from synestimate.terminology.formats.vocabulary import (
     type_name,
 )
 from synestimate.terminology.identifiers import contract
-from synestimate.terminology.log import Log, some
+from synestimate.terminology.log import Log
 
 
 def read_obograph(file: File, log: Log) -> Terminology:
@@ -37,8 +38,9 @@ def read_obograph(file: File, log: Log) -> Terminology:
         except (AttributeError, KeyError, TypeError):
             faulty.append(number)
     if faulty:
-        log.warnings.append(
-            f"{file}: skipped node {some(faulty, 20)}: its id, label or synonyms are malformed."
+        log.warn(
+            "malformed_skipped",
+            f"{file}: skipped node {some(faulty, 20)}: its id, label or synonyms are malformed.",
         )
     _add_parents(entries, [edge for graph in graphs for edge in _objects(graph, "edges")])
     terminology = from_entries(entries, str(file), file.stem, log)

@@ -7,10 +7,11 @@ from functools import partial
 import pandas as pd
 
 from synestimate._base.files import File
+from synestimate._base.notices import some
 from synestimate.terminology.delimited import read_rows
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.header import column_key
-from synestimate.terminology.log import Log, some
+from synestimate.terminology.log import Log
 from synestimate.terminology.options import SCOPES
 from synestimate.terminology.strings import is_blank, map_distinct, to_arrow, to_series
 from synestimate.terminology.tables import Table, as_table
@@ -50,7 +51,9 @@ def read_plain(table: Table, log: Log) -> Terminology:
     found = roles(table)
     _check_roles(table, found)
     if unused := [name for name in table.cells.columns if name not in found.values()]:
-        log.notes.append(f"{table.origin}: did not use these columns: {some(unused, 10)}.")
+        log.note(
+            "columns_unused", f"{table.origin}: did not use these columns: {some(unused, 10)}."
+        )
     index = table.cells.index
     keys = {role: column_key(name) for role, name in found.items()}
     main = table.cells[found.get("term") or found["synonyms"]]
@@ -75,10 +78,15 @@ def read_plain(table: Table, log: Log) -> Terminology:
         _check_separator(lists, table.origin, found["synonyms"], log)
         terms = _with_synonyms(terms, lists, named="term" in found)
     if "obsolete" in found:
-        terms = log.drop(terms, terms.pop("obsolete"), f"that {table.origin} marks obsolete")
+        terms = log.drop(
+            terms, terms.pop("obsolete"), "obsolete_dropped", f"that {table.origin} marks obsolete"
+        )
     blank = is_blank(to_arrow(terms["term"]))
     terms = log.drop(
-        terms, blank, f"without a term ({table.origin}, row {some(terms.index[blank].unique())})"
+        terms,
+        blank,
+        "termless_dropped",
+        f"without a term ({table.origin}, row {some(terms.index[blank].unique())})",
     )
     prefix = "" if "source" in found else table.default_source or ""
     return Terminology(table.origin, terms, prefix, by_headword=keys["concept"] == "headword")
@@ -116,9 +124,10 @@ def _check_separator(lists: pd.Series, origin: str, column: str, log: Log) -> No
     # A few real terms have a semicolon, as in t(9;22).
     joined = lists.index[lists.str.contains(r"\D;|\n")]
     if len(joined) > _JOINED_SHARE * (lists != "").sum():
-        log.warnings.append(
+        log.warn(
+            "synonyms_not_split",
             f"{origin}, row {some(joined.unique())}, column {column!r}: each cell was read as one "
-            "synonym. If semicolons or line breaks separate several, replace them with |."
+            "synonym. If semicolons or line breaks separate several, replace them with |.",
         )
 
 

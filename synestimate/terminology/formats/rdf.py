@@ -11,6 +11,7 @@ from pyoxigraph import NamedNode, RdfFormat, parse
 
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
+from synestimate._base.notices import some
 from synestimate.terminology.entries import Entry, Terminology, from_entries, note_imports
 from synestimate.terminology.formats.rdf_checks import check_turtle, check_xml
 from synestimate.terminology.formats.vocabulary import (
@@ -28,7 +29,7 @@ from synestimate.terminology.formats.vocabulary import (
     type_name,
 )
 from synestimate.terminology.identifiers import contract
-from synestimate.terminology.log import Log, some
+from synestimate.terminology.log import Log
 
 _TYPE, _IMPORTS = f"{RDF}type", f"{OWL}imports"
 _CONCEPT_TYPES = {f"{OWL}Class", f"{SKOS}Concept", "http://www.w3.org/2000/01/rdf-schema#Class"}
@@ -66,7 +67,7 @@ def read_rdf(file: File, log: Log) -> Terminology:
             statement = (predicate, target.value, getattr(target, "language", None))
             resources[subject.value].statements[statement] = None
     if imports := [iri for resource in resources.values() for iri in resource.values(_IMPORTS)]:
-        log.notes.append(f"{file}: did not follow its imports: {some(imports, 3)}.")
+        log.note("imports_not_followed", f"{file}: did not follow its imports: {some(imports, 3)}.")
     terminology = from_entries(_entries(resources), str(file), file.stem, log)
     note_imports(terminology, log)
     return terminology

@@ -6,9 +6,10 @@ from itertools import takewhile
 import pandas as pd
 
 from synestimate._base.files import File
+from synestimate._base.notices import counted
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.identifiers import contract
-from synestimate.terminology.log import Log, counted
+from synestimate.terminology.log import Log
 from synestimate.terminology.strings import map_distinct
 from synestimate.terminology.tables import PARQUET, SPREADSHEETS, Table
 
@@ -29,8 +30,9 @@ def exact_matches(table: Table, log: Log) -> Table:
     exact &= ~(forward.isin(forward[denied]) | backward.isin(forward[denied]))
     if others := int((~exact).sum()):
         amount = counted(others, "mapping")
-        log.notes.append(
-            f"{table.origin}: left out {amount} that are negated or not exact matches."
+        log.note(
+            "mappings_left_out",
+            f"{table.origin}: left out {amount} that are negated or not exact matches.",
         )
     return Table(table.cells[exact], table.origin)
 
@@ -60,7 +62,9 @@ def read_sssom(table: Table, log: Log) -> Terminology:
         for side in ("subject", "object")
     ]
     terms = pd.concat(sides).sort_index(kind="stable")
-    return Terminology(table.origin, log.drop(terms, terms["term"] == "", "without a label"))
+    return Terminology(
+        table.origin, log.drop(terms, terms["term"] == "", "termless_dropped", "without a label")
+    )
 
 
 def _prefix(identifier: str) -> str:

@@ -13,5 +13,5 @@ def from_headwords(rows: pd.DataFrame, file: File, log: Log) -> Terminology:
     terms.insert(2, "source", file.stem)
     terms["concept"] = to_series(fold(to_arrow(terms["concept"])))
     repeats = terms["concept"] == to_series(fold(to_arrow(terms["term"])))
-    terms = log.drop(terms, repeats, f"of {file} that repeat the headword")
+    terms = log.drop(terms, repeats, "repeats_dropped", f"of {file} that repeat the headword")
     return Terminology(str(file), terms, by_headword=True)

@@ -41,5 +41,7 @@ def read_umls(file: File, log: Log) -> Terminology:
     log.skipped(file, sorted(faulty), f"not {_FIELDS} fields with a CUI, a source and a string")
     if unusable.any():
         terms = terms[~unusable]
-    terms = log.drop(terms, terms.pop("suppress") == "O", f"that {file} marks obsolete")
+    terms = log.drop(
+        terms, terms.pop("suppress") == "O", "obsolete_dropped", f"that {file} marks obsolete"
+    )
     return Terminology(str(file), terms, prefix="UMLS")

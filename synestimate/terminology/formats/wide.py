@@ -9,9 +9,10 @@ from scipy import sparse
 
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_SOURCES, check_limit
+from synestimate._base.notices import counted, some
 from synestimate.terminology.formats.plain import roles
 from synestimate.terminology.header import column_key
-from synestimate.terminology.log import Log, counted, some
+from synestimate.terminology.log import Log
 from synestimate.terminology.sources import SourceChoice
 from synestimate.terminology.tables import Table
 from synestimate.terminology.values import as_flags, looks_like_flags
@@ -61,16 +62,17 @@ def lengthen(table: Table, choice: SourceChoice, log: Log) -> Table:
     columns = source_columns(table)
     names = without_remarks(table, columns, log)
     if len(names) == 1:
-        log.warnings.append(
+        log.warn(
+            "lone_flag_column",
             f"{table.origin}: took its only 0/1 column, {names[0]!r}, for a source that lists the "
-            "rows marked 1. If it means something else, remove it."
+            "rows marked 1. If it means something else, remove it.",
         )
     # A column that is left out may hold anything.
     used = [name for name in names if not choice.rules_out(name)]
     flags = read_flags(table, used)
     row, column = flags.nonzero()
     if unlisted := int((np.diff(flags.indptr) == 0).sum()):
-        log.notes.append(f"Dropped {counted(unlisted, 'row')} that no source lists.")
+        log.note("unlisted_dropped", f"Dropped {counted(unlisted, 'row')} that no source lists.")
     log.dropped.update(dict.fromkeys(names, 0))
     cells = table.cells.drop(columns=columns).iloc[row]
     return Table(cells.assign(source=pd.array(used, dtype="str").take(column)), table.origin)
@@ -85,7 +87,9 @@ def source_columns(table: Table) -> list[str]:
 def without_remarks(table: Table, names: list[str], log: Log) -> list[str]:
     remarks = [name for name in names if _labels_rows(table, name) or _is_remark(table, name)]
     if remarks:
-        log.notes.append(f"{table.origin}: these columns are not sources: {some(remarks)}.")
+        log.note(
+            "columns_unused", f"{table.origin}: these columns are not sources: {some(remarks)}."
+        )
     return [name for name in names if name not in remarks]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
 from synestimate._base.limits import MAX_CORPUS_BYTES
-from synestimate.terminology.log import counted, some
+from synestimate._base.notices import Notice, counted, some
 from synestimate.text.corpora.documents import (
     Corpus,
     Document,
@@ -40,11 +40,19 @@ def read_brat(annotations: Sequence[Path], root: Path, encoding: str) -> Corpus:
     notes = []
     if unused:
         amount = counted(unused, "line")
-        notes.append(f"Did not use {amount} of BRAT relations, events, attributes and notes.")
+        notes.append(
+            Notice(
+                "annotations_unused",
+                f"Did not use {amount} of BRAT relations, events, attributes and notes.",
+            )
+        )
     if converted:
         amount = counted(len(converted), "text")
         notes.append(
-            f"Read CRLF as one character, as the offsets do, in {amount}: {some(converted)}."
+            Notice(
+                "line_ends_converted",
+                f"Read CRLF as one character, as the offsets do, in {amount}: {some(converted)}.",
+            )
         )
     problems = [problem for document in documents for problem in offset_problems(document)]
     return Corpus(documents, problems, notes)

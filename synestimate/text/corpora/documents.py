@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from synestimate._base.errors import InputError
-from synestimate.terminology.log import counted, some
+from synestimate._base.notices import Notice, counted, some
 
 Span = tuple[int, int]
 
@@ -61,7 +61,7 @@ class Corpus:
 
     documents: list[Document]
     problems: list[Problem] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Notice] = field(default_factory=list)
 
     @property
     def mentions(self) -> list[Mention]:
@@ -94,10 +94,11 @@ def fits_better(text: str, document: Document) -> bool:
     return len(offset_problems(document._replace(text=text))) < len(offset_problems(document))
 
 
-def describe_problems(problems: Sequence[Problem]) -> list[str]:
+def describe_problems(problems: Sequence[Problem]) -> list[Notice]:
     """One sentence for each kind, with the count and the first lines."""
     sentences = []
     for kind, (unit, fault) in PROBLEMS.items():
         if places := [f"{p.file} line {p.line} ({p.detail})" for p in problems if p.kind == kind]:
-            sentences.append(f"{counted(len(places), unit)} {fault}: {some(places)}.")
+            said = f"{counted(len(places), unit)} {fault}: {some(places)}."
+            sentences.append(Notice("corpus_problems", said))
     return sentences

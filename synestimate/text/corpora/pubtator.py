@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
-from synestimate.terminology.log import counted
+from synestimate._base.notices import Notice, counted
 from synestimate.text.corpora.documents import (
     Corpus,
     Document,
@@ -61,7 +61,11 @@ def read_pubtator(file: File) -> Corpus:
         drafts[-1].mentions.append(
             Mention(text, (span,), kind.strip(), _identifiers(identifiers), str(file), number)
         )
-    notes = [f"{file}: did not use {counted(relations, 'relation')}."] if relations else []
+    notes = (
+        [Notice("annotations_unused", f"{file}: did not use {counted(relations, 'relation')}.")]
+        if relations
+        else []
+    )
     return Corpus(*_finish(drafts, file), notes)
 
 

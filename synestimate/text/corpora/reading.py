@@ -8,8 +8,8 @@ from pathlib import Path
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
 from synestimate._base.limits import MAX_CORPUS_BYTES
+from synestimate._base.notices import Notice, counted, some
 from synestimate._base.paths import Location
-from synestimate.terminology.log import counted, some
 from synestimate.text.corpora.brat import beside, read_brat
 from synestimate.text.corpora.documents import Corpus, Problem
 from synestimate.text.corpora.pubtator import read_pubtator
@@ -62,7 +62,10 @@ def _read_folder(folder: Path, encoding: str) -> Corpus:
     if bare := [t.relative_to(folder) for t in texts if not beside(t, ".ann").exists()]:
         amount = counted(len(bare), "text")
         corpus.notes.append(
-            f"{folder.resolve().name}: left out {amount} with no .ann file: {some(bare)}."
+            Notice(
+                "texts_without_annotations",
+                f"{folder.resolve().name}: left out {amount} with no .ann file: {some(bare)}.",
+            )
         )
     return corpus
 
@@ -92,7 +95,12 @@ def of_types(corpus: Corpus, types: Collection[str]) -> Corpus:
     notes = list(corpus.notes)
     if others:
         amount = counted(sum(others.values()), "mention")
-        notes.append(f"Left out {amount} of other types: {some(sorted(others), 12)}.")
+        notes.append(
+            Notice(
+                "other_types_left_out",
+                f"Left out {amount} of other types: {some(sorted(others), 12)}.",
+            )
+        )
     if absent := wanted - {name.casefold() for name in present}:
-        notes.append(f"No mention is of type {some(sorted(absent))}.")
+        notes.append(Notice("type_absent", f"No mention is of type {some(sorted(absent))}."))
     return Corpus(documents, corpus.problems, notes)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from synestimate._base.errors import InputError
+from synestimate._base.notices import Notice, counted, some
 from synestimate._base.paths import Location
-from synestimate.terminology.log import counted, some
 from synestimate.text.corpora.documents import Corpus, Problem
 from synestimate.text.corpora.reading import read_corpus
 from synestimate.text.lexicon import Lexicon
@@ -22,8 +22,8 @@ class Splits(NamedTuple):
     training: list[Example]
     development: list[Example]
     problems: list[Problem]
-    notes: list[str]
-    warnings: list[str]
+    notes: list[Notice]
+    warnings: list[Notice]
 
 
 def read_splits(
@@ -44,13 +44,17 @@ def read_splits(
     learnt_from = {each.query.context for each in (*splits.training, *splits.development)}
     if shared := learnt_from & {each.query.context for each in splits.test}:
         amount = counted(len(shared), "test document")
-        splits.warnings.append(f"The scores are too high, as training also has {amount}.")
+        splits.warnings.append(
+            Notice(
+                "test_seen_in_training", f"The scores are too high, as training also has {amount}."
+            )
+        )
     return splits
 
 
 def _check_identifiers(
     examples: list[Example], corpus: Corpus, lexicon: Lexicon, role: str
-) -> list[str]:
+) -> list[Notice]:
     if not examples:
         raise InputError(
             f"The {role} corpus has no mention with an identifier. PubTator gives it in the "
@@ -66,6 +70,10 @@ def _check_identifiers(
         return []
     types = some(sorted({mention.type for mention in corpus.mentions}), 12)
     return [
-        f"The terminology lacks the concepts of {len(unknown) / len(examples):.0%} of the {role} "
-        f"mentions. If it does not cover all their types ({types}), choose with --types."
+        Notice(
+            "concepts_unknown",
+            f"The terminology lacks the concepts of {len(unknown) / len(examples):.0%} of the "
+            f"{role} mentions. If it does not cover all their types ({types}), choose with "
+            "--types.",
+        )
     ]

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from synestimate._base.arguments import check_kind, names_of
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_SIGHTINGS, check_limit
+from synestimate._base.notices import Notice, counted, some
 from synestimate._base.progress import Report, reporter
-from synestimate.terminology.log import counted, some
 from synestimate.text.harvest.listing import Listing, term_key
 from synestimate.text.harvest.result import Harvest
 from synestimate.text.harvest.sightings import Sighting, sight
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.ner import Document, Passage, Tagger
-from synestimate.text.ner.arguments import check_kind, names_of
 from synestimate.text.ner.roles import place_among
 from synestimate.text.ner.sentences import passages_of
 from synestimate.text.ner.tagger import check_tagger
@@ -77,7 +77,11 @@ def harvest(
     mentions = pd.DataFrame(rows, columns=list(_KINDS)).astype(_KINDS)
     mentions["key"] = pd.array([term_key(each.term) for each in rows], "str")
     mentions["listed"] = pd.array([key in listing for key in mentions["key"]], "bool")
-    notes += [f"Left out {counted(n, 'mention')} {why}." for why, n in left_out.items() if n]
+    notes += [
+        Notice("mentions_left_out", f"Left out {counted(n, 'mention')} {why}.")
+        for why, n in left_out.items()
+        if n
+    ]
     proposals = _ranked(_proposals(mentions[~mentions["listed"]], lexicon), missing, notes)
     return Harvest(proposals, mentions.drop(columns="example"), documents, notes, listing)
 
@@ -142,7 +146,7 @@ def _proposals(mentions: pd.DataFrame, lexicon: Lexicon) -> pd.DataFrame:
     return table.assign(name=table["concept"].map(lexicon.names).astype("str"))
 
 
-def _ranked(table: pd.DataFrame, missing: pd.Series | None, notes: list[str]) -> pd.DataFrame:
+def _ranked(table: pd.DataFrame, missing: pd.Series | None, notes: list[Notice]) -> pd.DataFrame:
     """m / (1 + m) is the chance of lacking a term, were their number geometric with mean m.
 
     It levels off, so that a concept's great need cannot lift a poor match above a good one.
@@ -154,7 +158,10 @@ def _ranked(table: pd.DataFrame, missing: pd.Series | None, notes: list[str]) ->
         if unknown := int(table["missing"].isna().sum()):
             amount = counted(unknown, "proposal")
             notes.append(
-                f"The fit lacks the concepts of {amount}, which rank as its median concept."
+                Notice(
+                    "concepts_not_in_fit",
+                    f"The fit lacks the concepts of {amount}, which rank as its median concept.",
+                )
             )
         lack = table["missing"].fillna(missing.median())
         table = table.assign(priority=table["score"] * lack / (1 + lack))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from synestimate._base.errors import InputError
-from synestimate.terminology.log import counted
+from synestimate._base.notices import Notice, counted
 from synestimate.text.harvest.listing import Listing
 
 # ROBOT reads the second row. It ignores a column in which that is empty.
@@ -27,7 +27,7 @@ class Harvest:
     proposals: pd.DataFrame
     mentions: pd.DataFrame
     documents: int
-    notes: list[str]
+    notes: list[Notice]
     _listing: Listing
 
     def __repr__(self) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_CLASSES, MAX_TRAINING_CHARACTERS, check_limit
-from synestimate.terminology.log import counted, some
+from synestimate._base.notices import Notice, counted, some
 from synestimate.text.corpora.documents import Document, Mention, Span
 from synestimate.text.ner.labels import longest_first
 from synestimate.text.ner.tokens import Spans, Tokens, tokenise
@@ -70,7 +70,7 @@ def _checked(mention: Mention, document: Document) -> Span:
     return start, end
 
 
-def awkward_mentions(documents: Sequence[Document]) -> list[str]:
+def awkward_mentions(documents: Sequence[Document]) -> list[Notice]:
     """Notes on the mentions that a label for each token cannot express."""
     broken, overlapping, in_words = [], [], []
     for document in documents:
@@ -91,7 +91,7 @@ def awkward_mentions(documents: Sequence[Document]) -> list[str]:
         (in_words, "mention", "with an end inside a word, learnt as whole words"),
     )
     return [
-        f"{counted(len(places), unit)} ({fate}): {some(places, 3)}."
+        Notice("awkward_mentions", f"{counted(len(places), unit)} ({fate}): {some(places, 3)}.")
         for places, unit, fate in kinds
         if places
     ]

@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from synestimate._base.arguments import each_of
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
 from synestimate._base.limits import MAX_TERM_TOKENS, MAX_TERMS, check_limit
+from synestimate._base.notices import Notice, counted
 from synestimate._base.paths import Location, path_of
 from synestimate.terminology.delimited import first_lines
 from synestimate.terminology.formats.detect import detect_format
 from synestimate.terminology.header import SEPARATORS, column_key, known_names, split_line
-from synestimate.terminology.log import Log, counted
+from synestimate.terminology.log import Log
 from synestimate.terminology.options import Options
 from synestimate.terminology.reading import read_terms
-from synestimate.text.ner.arguments import each_of
 from synestimate.text.ner.tokens import TOKEN_PATTERN
 from synestimate.text.ner.variant_index import VariantIndex
 
@@ -33,7 +34,7 @@ class Dictionary:
     type: str
     terms: Sequence[str] = field(repr=False)
     definitions: Sequence[str] = field(default=(), repr=False)
-    notes: Sequence[str] = field(default=(), repr=False)
+    notes: Sequence[Notice] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.type, str) or not self.type.strip():
@@ -62,12 +63,14 @@ def read_dictionary(
         with file.text() as lines:
             terms = [line for line in lines if line.strip()]
         terms = terms[1:] if terms and column_key(terms[0]) in ("term", "terms") else terms
-        log.notes.append(f"{file}: read {counted(len(terms), 'term')}, one from each line.")
+        log.note("read_as_list", f"{file}: read {counted(len(terms), 'term')}, one from each line.")
     else:
         terms = _terminology_terms(file, format, log)
     if long := sum(len(term) > 2 * MAX_TERM_TOKENS and _is_too_long(term) for term in terms):
         amount = counted(long, "term")
-        log.notes.append(f"{file}: will not match {amount} of over {MAX_TERM_TOKENS} tokens.")
+        log.note(
+            "terms_too_long", f"{file}: will not match {amount} of over {MAX_TERM_TOKENS} tokens."
+        )
     definitions = _definitions(file) if format == "obo" else []
     return Dictionary(name or file.stem, type, terms, definitions, [*log.notes, *log.warnings])
 

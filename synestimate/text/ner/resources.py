@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from synestimate._base.arguments import each_of
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_DICTIONARIES, MAX_UNLABELLED_CHARACTERS, check_limit
-from synestimate.terminology.log import some
-from synestimate.text.ner.arguments import each_of
+from synestimate._base.notices import some
 from synestimate.text.ner.dictionaries import Dictionary
 from synestimate.text.ner.gazetteer import Gazetteer, build_gazetteer
 from synestimate.text.ner.vectors import WordVectors, learn_vectors

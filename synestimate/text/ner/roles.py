@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from synestimate._base.errors import InputError
-from synestimate.terminology.log import some
+from synestimate._base.notices import some
 
 # In the order of the paper's priority list, each with the names that corpora use for it.
 ROLES = {

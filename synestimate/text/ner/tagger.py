@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from synestimate._base.arguments import check_kind, each_of
 from synestimate._base.errors import InputError
-from synestimate.text.ner.arguments import check_kind, each_of
 from synestimate.text.ner.sentences import passages_of
 from synestimate.text.ner.tokens import Spans, Tokens, tokenise
 

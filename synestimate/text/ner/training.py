@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
+from synestimate._base.arguments import check_kind, each_of, names_of, whole
 from synestimate._base.errors import InputError
 from synestimate._base.progress import Report, reporter
-from synestimate.inference.options import whole
 from synestimate.text.corpora.documents import Corpus, Document
 from synestimate.text.ner.annotated import annotate, classes_of
-from synestimate.text.ner.arguments import check_kind, each_of, names_of
 from synestimate.text.ner.crf.settings import Settings
 from synestimate.text.ner.crf.tagger import train_crf
 from synestimate.text.ner.lookup import DictionaryTagger, dictionary_classes, kinds_of

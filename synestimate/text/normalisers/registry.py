@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from importlib import import_module
 from inspect import isabstract
 
+from synestimate._base.arguments import whole
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_SEED
-from synestimate.inference.options import whole
+from synestimate._base.notices import Notice
 from synestimate.text.lexicon import Lexicon, read_lexicon
 from synestimate.text.mentions import Example, as_examples
 from synestimate.text.normalisers.base import Normaliser
@@ -60,11 +61,16 @@ def check_training(kind: type[Normaliser], training: Sequence[Example], seed: in
     whole("seed", seed, 0, MAX_SEED)
 
 
-def unused_training(kinds: Sequence[type[Normaliser]]) -> list[str]:
+def unused_training(kinds: Sequence[type[Normaliser]]) -> list[Notice]:
     """A note, if none of these normalisers has a use for training mentions."""
     if any(kind.train is not Normaliser.train for kind in kinds):
         return []
-    return [f"Nothing is learnt from the training mentions by {', '.join(map(name_of, kinds))}."]
+    return [
+        Notice(
+            "training_unused",
+            f"Nothing is learnt from the training mentions by {', '.join(map(name_of, kinds))}.",
+        )
+    ]
 
 
 def build_normaliser(

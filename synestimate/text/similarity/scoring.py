@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from synestimate._base.arguments import whole
 from synestimate._base.errors import InputError
 from synestimate._base.progress import Report, reporter
-from synestimate.inference.options import whole
 from synestimate.terminology.log import Log
 from synestimate.text.similarity.index import CorpusIndex
 from synestimate.text.similarity.lin import Profiles, similarities, standard_scores
@@ -65,9 +65,10 @@ def score_table(
         similarity[known] = values = similarities(profiles, first, second)
         score[known] = standard_scores(profiles, first, second, values, others, reporter(progress))
     if (unindexed := np.isnan(counts).any(axis=0)).any():
-        log.warnings.append(
+        log.warn(
+            "pairs_unscored",
             f"{unindexed.sum():,} of the pairs have no score, as they hold a bare punctuation "
-            "mark, or a phrase that was not among the `phrases` of index_corpus."
+            "mark, or a phrase that was not among the `phrases` of index_corpus.",
         )
     reasons = {
         "not indexed": unindexed,
@@ -100,6 +101,6 @@ def _making_room(cells: pd.DataFrame, names: list[str], log: Log) -> pd.DataFram
         renamed = name
         while renamed in cells.columns:
             renamed = f"input_{renamed}"
-        log.notes.append(f"The input's column {name!r} is kept as {renamed!r}.")
+        log.note("column_renamed", f"The input's column {name!r} is kept as {renamed!r}.")
         cells = cells.rename(columns={name: renamed})
     return cells

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from synestimate._base.arguments import names_of
 from synestimate._base.errors import InputError
 from synestimate._base.progress import Report, reporter
 from synestimate.text.corpora.documents import Document
 from synestimate.text.ner.annotated import classes_of
-from synestimate.text.ner.arguments import names_of
 from synestimate.text.ner.evaluation.folds import contiguous_folds
 from synestimate.text.ner.evaluation.judging import Evaluation, Trial, judge, names_in
 from synestimate.text.ner.evaluation.significance import check_shuffles, compare

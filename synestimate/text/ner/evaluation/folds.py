@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from synestimate._base.arguments import whole
 from synestimate._base.errors import InputError
-from synestimate.inference.options import whole
-from synestimate.terminology.log import counted
+from synestimate._base.notices import counted
 from synestimate.text.corpora.documents import Document
 from synestimate.text.ner.annotated import extent
 

@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from synestimate._base.arguments import check_kind, whole
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_SHUFFLES
-from synestimate.inference.options import whole
-from synestimate.text.ner.arguments import check_kind
 from synestimate.text.ner.evaluation.judging import OVERALL, Evaluation
 from synestimate.text.ner.evaluation.matching import MATCHINGS
 

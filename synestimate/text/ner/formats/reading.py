@@ -6,15 +6,15 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+from synestimate._base.arguments import each_of, names_of
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
 from synestimate._base.limits import MAX_CORPUS_BYTES
+from synestimate._base.notices import Notice, counted, some
 from synestimate._base.paths import Location, path_of
-from synestimate.terminology.log import counted, some
 from synestimate.text.corpora.documents import Corpus
 from synestimate.text.corpora.reading import of_types, read_corpus
 from synestimate.text.ner.annotated import awkward_mentions
-from synestimate.text.ner.arguments import each_of, names_of
 from synestimate.text.ner.formats.conll import read_conll
 from synestimate.text.ner.formats.detect import format_of
 from synestimate.text.ner.formats.opennlp import read_opennlp
@@ -88,8 +88,16 @@ def _check_offsets(corpus: Corpus) -> None:
         )
 
 
-def _twin_classes(corpus: Corpus) -> list[str]:
+def _twin_classes(corpus: Corpus) -> list[Notice]:
     names = sorted({mention.type for mention in corpus.mentions})
     uses = Counter(map(str.casefold, names))
     twins = [name for name in names if uses[name.casefold()] > 1]
-    return [f"These classes differ only in case, and stay apart: {some(twins)}."] if twins else []
+    return (
+        [
+            Notice(
+                "class_twins", f"These classes differ only in case, and stay apart: {some(twins)}."
+            )
+        ]
+        if twins
+        else []
+    )

@@ -9,11 +9,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import TextIO
 
+from synestimate._base.arguments import each_of
 from synestimate._base.errors import InputError
 from synestimate._base.outputs import check_writable, guarded
 from synestimate._base.paths import Location, path_of
 from synestimate._base.writing import new_folder, replacing
-from synestimate.text.ner.arguments import each_of
 from synestimate.text.ner.tagger import Entity, Passage
 
 _Text = TextIO | codecs.StreamWriter

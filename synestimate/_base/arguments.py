@@ -1,0 +1,50 @@
+"""Checks on what callers pass, so that a slip gets a message and not a traceback."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from numbers import Integral, Real
+from types import UnionType
+from typing import Any
+
+from synestimate._base.errors import InputError
+
+
+def one_of(name: str, value: Any, *choices: str) -> Any:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
+    return value
+
+
+def whole(name: str, value: Any, least: int = 1, most: float = float("inf")) -> int:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
+        limit = f"of at least {least:,}" if most == float("inf") else f"from {least:,} to {most:,}"
+        raise InputError(f"{name} must be a whole number {limit}, not {value!r}.")
+    return int(value)
+
+
+def between(name: str, value: Any, low: float, high: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not low < float(value) < high:
+        raise InputError(f"{name} must be a number between {low} and {high}, not {value!r}.")
+    return float(value)
+
+
+def check_kind(value: object, kind: type | UnionType, wanted: str) -> None:
+    if not isinstance(value, kind):
+        raise InputError(f"Expected {wanted}, but got {type(value).__name__}.")
+
+
+def each_of(values: Any, kind: type | UnionType, wanted: str) -> Iterator[Any]:
+    """The items of a collection or stream, checked as they come."""
+    check_kind(values, Iterable, wanted)
+    for value in values:
+        if not isinstance(value, kind):
+            raise InputError(f"Expected {wanted}, but one item is of type {type(value).__name__}.")
+        yield value
+
+
+def names_of(names: str | Iterable[str], what: str) -> Sequence[str]:
+    """One name is not a list of its letters."""
+    return [names] if isinstance(names, str) else list(each_of(names, str, f"names of {what}"))
