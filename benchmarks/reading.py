@@ -18,9 +18,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from benchmarks.harness import Figures, main, timed
-from synestimate.annotations import Annotations, annotate
+from synestimate.annotations.compressed import Annotations
+from synestimate.annotations.forms import annotate
 from synestimate.terminology.log import Log
-from synestimate.terminology.options import Options
+from synestimate.terminology.options import reading_options
 from synestimate.terminology.reading import read_terms
 
 ENGLISH = ("english.csv.gz", "english_addon_moby.csv.gz")
@@ -189,7 +190,7 @@ def counts(data: Path) -> Figures:
             expected = count(
                 (gzip.decompress(content) if path.suffix == ".gz" else content).decode()
             )
-            terms = read_terms(path, Options(), Log())
+            terms = read_terms(path, reading_options({}), Log())
             found = terms["concept"].nunique(), int((~terms["preferred"]).sum())
             verdict = "agree" if found == expected else f"DIFFER from {expected}"
             figures[f"{path.name}: concepts, synonyms"] = f"{found[0]:,}, {found[1]:,}: {verdict}"

@@ -1,9 +1,9 @@
 """Checks on what callers pass, so that a slip gets a message and not a traceback."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from numbers import Integral, Real
 from types import UnionType
-from typing import Any
+from typing import Any, Literal
 
 from synestimate._base.errors import InputError
 
@@ -48,3 +48,19 @@ def each_of(values: Any, kind: type | UnionType, wanted: str) -> Iterator[Any]:
 def names_of(names: str | Iterable[str], what: str) -> Sequence[str]:
     """One name is not a list of its letters."""
     return [names] if isinstance(names, str) else list(each_of(names, str, f"names of {what}"))
+
+
+def check_choice(what: str, values: Collection[str], allowed: Collection[str]) -> None:
+    for value in values:
+        if value not in allowed:
+            raise InputError(f"{what} must be one of {', '.join(allowed)}; got {value!r}.")
+
+
+def as_names(names: str | Collection[str]) -> list[str]:
+    return [names] if isinstance(names, str) else [str(name) for name in names]
+
+
+def classes(name: str, value: Any) -> int | Literal["auto"]:
+    if isinstance(value, str) and value == "auto":
+        return "auto"
+    return whole(f'{name}, if not "auto",', value)

@@ -1,16 +1,17 @@
 """Telling the forms of input apart, and refusing those that allow no estimate."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
 from synestimate._base.errors import InputError
 from synestimate._base.notices import Notice, some
+from synestimate._base.options import changed, check_names, part, spelt_out
 from synestimate.annotations.arrays import array_listings, one_per_row
 from synestimate.annotations.compress import compress
 from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.listings import Listings
+from synestimate.annotations.options import InputOptions
 from synestimate.annotations.saved_file import saved_files
 from synestimate.annotations.strata_column import StrataColumn
 from synestimate.annotations.terms import term_listings
@@ -18,7 +19,7 @@ from synestimate.annotations.wide import wide_listings
 from synestimate.terminology.filters import note_languages
 from synestimate.terminology.formats.wide import has_terms, is_wide
 from synestimate.terminology.log import Log
-from synestimate.terminology.options import Options
+from synestimate.terminology.options import ReadingOptions, reading_options
 from synestimate.terminology.reading import (
     Input,
     as_terminology,
@@ -26,6 +27,7 @@ from synestimate.terminology.reading import (
     is_tabular,
     open_inputs,
 )
+from synestimate.terminology.sources import SourceChoice
 from synestimate.terminology.tables import Table
 
 _WITHOUT_TERMS = (
@@ -42,69 +44,48 @@ _LOSSES = ("_dropped", "_left_out", "_merged", "filtered", "suppressed")
 _MISREADINGS = ("columns_unused", "not_split", "read_as_solr")
 
 
-def annotate(
-    data: Any,
-    *,
-    concepts: Any = None,
-    counts: Any = None,
-    source_names: Sequence[str] | None = None,
-    **options: Any,
-) -> Annotations:
+@spelt_out
+def annotate(data: Any, **options: Unpack[InputOptions]) -> Annotations:
     """Read, validate and compress the input of an estimate.
 
     Args:
         data: one or more paths or tables; a 0/1 array of pairs × sources; a list of such arrays,
             one per concept; or `Annotations`, which are returned as they are.
-        concepts: the concept of each row of a 0/1 array or table.
-        counts: how many pairs each such row stands for.
-        source_names: the names of an array's columns.
-        options: `clean`, `encoding` and the other fields of `terminology.options.Options`.
 
     Raises:
         InputError: if the input is malformed, past a size limit, or allows no estimate.
     """
-    annotations = tabulate(
-        data, concepts=concepts, counts=counts, source_names=source_names, **options
-    )
+    annotations = tabulate(data, options)
     if obstacle := why_no_estimate(annotations):
         raise InputError(" ".join([obstacle, *_clues(annotations)]))
     return annotations
 
 
-def tabulate(
-    data: Any,
-    *,
-    concepts: Any = None,
-    counts: Any = None,
-    source_names: Sequence[str] | None = None,
-    **keywords: Any,
-) -> Annotations:
+def tabulate(data: Any, given: InputOptions) -> Annotations:
     """As `annotate`, but accepting one source, or sources that never overlap."""
-    per_row, log = {"concepts": concepts, "counts": counts}, Log()
     if isinstance(data, Annotations):
-        given = [name for name, value in per_row.items() if value is not None]
-        changed = Options.given(keywords).changed()
-        _refuse([*given, *changed], "annotations that are already compressed")
+        check_names(InputOptions, given)
+        _refuse(changed(InputOptions, given), "annotations that are already compressed")
         return data
-    return compress(read_listings(data, log, source_names=source_names, **per_row, **keywords), log)
+    log = Log()
+    return compress(read_listings(data, given, log), log)
 
 
 def read_listings(
-    data: Any,
-    log: Log,
-    strata_column: str | None = None,
-    /,
-    *,
-    concepts: Any = None,
-    counts: Any = None,
-    source_names: Sequence[str] | None = None,
-    **keywords: Any,
+    data: Any, given: InputOptions, log: Log, strata_column: str | None = None
 ) -> Listings:
     """The input before compression. The rows of an array keep their order."""
-    options, per_row = Options.given(keywords), {"concepts": concepts, "counts": counts}
+    check_names(InputOptions, given)
+    options, source_names = reading_options(part(ReadingOptions, given)), given.get("source_names")
+    concepts, counts = given.get("concepts"), given.get("counts")
     if not is_tabular(data):
-        _refuse([name for name in options.changed() if name not in _WITHOUT_TERMS], "an array")
-        listings = array_listings(data, concepts, counts, source_names, options.choice, log)
+        _refuse(
+            [name for name in changed(ReadingOptions, options) if name not in _WITHOUT_TERMS],
+            "an array",
+        )
+        listings = array_listings(
+            data, concepts, counts, source_names, SourceChoice.of(options), log
+        )
     else:
         if saved := saved_files(data):
             raise InputError(
@@ -113,9 +94,9 @@ def read_listings(
             )
         _refuse([] if source_names is None else ["source_names"], "a table")
         if concepts is not None or counts is not None:
-            data = _with_columns(data, per_row, options, log)
+            data = _with_columns(data, {"concepts": concepts, "counts": counts}, options, log)
         listings = _table_listings(open_inputs(data, options, log), strata_column, options, log)
-    if options.clean == "biomedical" and listings.labels is None:
+    if options["clean"] == "biomedical" and listings.labels is None:
         log.warn("not_cleaned", "The input has no terms, so the cleaning rules were not applied.")
     return listings
 
@@ -147,7 +128,9 @@ def _refuse(options: list[str], form: str) -> None:
         raise InputError(f"These options do not apply to {form}: {', '.join(options)}.")
 
 
-def _with_columns(data: Any, per_row: dict[str, Any], options: Options, log: Log) -> pd.DataFrame:
+def _with_columns(
+    data: Any, per_row: dict[str, Any], options: ReadingOptions, log: Log
+) -> pd.DataFrame:
     """Add `concepts=` and `counts=` to a 0/1 table; each is values, or the name of a column."""
     table, *others = (
         [Table(data, "The table")]
@@ -173,7 +156,7 @@ def _with_columns(data: Any, per_row: dict[str, Any], options: Options, log: Log
 
 
 def _table_listings(
-    inputs: list[Input], column: str | None, options: Options, log: Log
+    inputs: list[Input], column: str | None, options: ReadingOptions, log: Log
 ) -> Listings:
     strata = None if column is None else StrataColumn.take(inputs, column, log)
     bare = [
@@ -185,9 +168,9 @@ def _table_listings(
                 f"{bare[0].origin} has no concept and term columns, so its rows cannot be matched "
                 "with those of the other files."
             )
-        unusable = [name for name in options.changed() if name not in _WITHOUT_TERMS]
+        unusable = [name for name in changed(ReadingOptions, options) if name not in _WITHOUT_TERMS]
         _refuse(unusable, "a table without terms")
-        listings = wide_listings(bare, options.choice, log)
+        listings = wide_listings(bare, SourceChoice.of(options), log)
         return strata.label_rows(listings) if strata else listings
     files = [as_terminology(each, options, log) for each in inputs]
     inputs.clear()
@@ -196,5 +179,5 @@ def _table_listings(
     terms = collect_terms(files, options, log, split_lone_file=True)
     note_languages(terms, options, log)
     terms = terms.filter(["concept", "term", "source", "preferred", "stratum"])
-    listings = term_listings(terms, log, folded=options.clean != "none")
+    listings = term_listings(terms, log, folded=options["clean"] != "none")
     return strata.label_pairs(listings, terms, log) if strata else listings

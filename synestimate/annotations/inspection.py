@@ -1,13 +1,15 @@
 """A look at the input before any model is fitted."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from synestimate._base.notices import Notice, for_json, lines_of
+from synestimate._base.options import spelt_out
 from synestimate.annotations.forms import tabulate, why_no_estimate
+from synestimate.annotations.options import InputOptions
 from synestimate.annotations.overlap import shared_counts
 
 _WIDEST_OVERLAP_SHOWN = 12
@@ -54,9 +56,10 @@ class Inspection:
         return vars(self) | tables | for_json(self.warnings, self.notes)
 
 
-def inspect(data: Any, **keywords: Any) -> Inspection:
+@spelt_out
+def inspect(data: Any, **options: Unpack[InputOptions]) -> Inspection:
     """Count what each source lists and shares. Takes the same input and keywords as `annotate`."""
-    annotations = tabulate(data, **keywords)
+    annotations = tabulate(data, options)
     patterns, counts = annotations.patterns, annotations.pattern_counts
     names = pd.Index(annotations.sources, name="source")
     shared = shared_counts(patterns, counts)

@@ -1,14 +1,17 @@
 """`assess`: how far the estimators agree."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
 from synestimate._base.errors import InputError
 from synestimate._base.notices import Notice
-from synestimate._base.progress import Report
-from synestimate.annotations import Annotations
+from synestimate._base.options import spelt_out
+from synestimate.annotations.compressed import Annotations
 from synestimate.checks.estimators import LIMITS, LOG_LINEAR_SOURCES, Task, side_by_side
+from synestimate.fitting.options import (
+    ComparisonOptions,
+)
 from synestimate.inference.result import Fit
 from synestimate.model.totals import observed_totals
 
@@ -16,8 +19,9 @@ _NOTABLE_SPREAD = 1.5
 _NOTABLE_RISE = 1.25
 
 
+@spelt_out
 def assess(
-    data: Any, *, total: str | None = None, progress: bool | Report | None = None, **keywords: Any
+    data: Any, *, total: str | None = None, **options: Unpack[ComparisonOptions]
 ) -> pd.DataFrame:
     """Estimate one total in every way: a row for each estimator, and for their `consensus`.
 
@@ -28,11 +32,10 @@ def assess(
     Args:
         data: as for `fit`; or a `Fit` or its file, which then stands for its own model.
         total: "pairs" (the default) or "concepts"; "items" for a table without concepts.
-        keywords: those of `fit`, but for `model`, `size_prior`, `method` and `strata`.
     """
-    task = Task.given(data, keywords)
+    task = Task.given(data, options)
     name = task.total(total)
-    return assessment(task.data, task.fit_all(progress), name, task.level)
+    return assessment(task.data, task.fit_all(options.get("progress")), name, task.level)
 
 
 def assessment(data: Annotations, fits: dict[str, Fit], total: str, level: float) -> pd.DataFrame:

@@ -2,33 +2,37 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
 from synestimate._base import arguments
+from synestimate._base.arguments import as_names
 from synestimate._base.errors import InputError
 from synestimate._base.notices import some
-from synestimate._base.progress import Report, reporter
+from synestimate._base.options import spelt_out
+from synestimate._base.progress import reporter
 from synestimate._base.workers import run_all
 from synestimate.annotations.reshape import without_source
 from synestimate.checks.assessment import assessment
 from synestimate.checks.estimators import CLASSICAL, LIMITS, Task
-from synestimate.terminology.sources import as_names
+from synestimate.fitting.options import (
+    ComparisonOptions,
+)
 
 FEWEST_OVERLAPS = 20
 MAIN_COLUMNS = ["truth", "observed", "at_least", "consensus", "lower", "upper"]
 _PREFIXES = {"pairs": "", "items": "", "concepts": "concepts_"}
 
 
+@spelt_out
 def backtest(
     data: Any,
     *,
     hold_out: str | Sequence[str] | None = None,
-    progress: bool | Report | None = None,
-    **keywords: Any,
+    **options: Unpack[ComparisonOptions],
 ) -> pd.DataFrame:
     """A row for each source: its true size, and the estimates from the others' listings of it.
 
@@ -41,13 +45,12 @@ def backtest(
     Args:
         data: as for `assess`.
         hold_out: the only sources to test; the others still help to estimate them.
-        keywords: as for `assess`.
     """
-    task, report = Task.given(data, keywords), reporter(progress)
+    task, report = Task.given(data, options), reporter(options.get("progress"))
     sources = task.data.sources
     names = list(sources) if hold_out is None else _held_out(hold_out, sources)
-    each = replace(task, workers=1, known=None)
-    workers, rows = min(task.workers or cpu_count(), len(names)), []
+    each = replace(task, options=task.options | {"workers": 1}, known=None)
+    workers, rows = min(task.options["workers"] or cpu_count(), len(names)), []
     report(f"Backtest: {len(task.models)} models for each of {len(names)} sources")
     for row in run_all(_one_source, [(each, sources.index(name)) for name in names], workers):
         rows.append(row)

@@ -15,10 +15,10 @@ from scipy.stats import kstest
 from synestimate._base import arguments
 from synestimate._base.errors import InputError
 from synestimate._base.progress import Report
+from synestimate.api import fit
 from synestimate.checks.replication import Folder, replicate
 from synestimate.checks.study_folder import Rows
-from synestimate.inference import options
-from synestimate.inference.fitting import fit
+from synestimate.fitting.priors import as_prior
 from synestimate.model import dirichlet
 from synestimate.model.parameters import Parameters
 from synestimate.model.priors import Prior
@@ -56,7 +56,7 @@ def calibrate(
 
     The prior on N must be proper. The last five keywords are `simulation_study`'s.
     """
-    prior = options.as_prior(prior)
+    prior = as_prior(prior)
     if not prior.is_proper:
         raise InputError("Calibration needs a proper prior on N: total=(α, ρ) with α > 0, ρ < 1.")
     structure = Structure(

@@ -1,7 +1,7 @@
 """Every estimator on one table, and their consensus."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -9,24 +9,36 @@ import pandas as pd
 
 from synestimate._base import arguments
 from synestimate._base.errors import InputError
+from synestimate._base.options import check_names, declared, part
 from synestimate._base.progress import Report, reporter
-from synestimate.annotations import Annotations, annotate
+from synestimate.annotations.compressed import Annotations
+from synestimate.annotations.forms import annotate
+from synestimate.annotations.options import InputOptions
 from synestimate.annotations.reshape import concepts_as_items, with_smallest_merged
+from synestimate.api import fit_or_data
+from synestimate.fitting.fit import fit_table
+from synestimate.fitting.options import (
+    ComparisonOptions,
+    FittingOptions,
+    SharedOptions,
+    fitting_options,
+)
 from synestimate.inference import classical
-from synestimate.inference.fitting import fit
 from synestimate.inference.log_linear import log_linear
 from synestimate.inference.result import Fit
 from synestimate.model.logit import LogitPrior
 from synestimate.model.priors import Prior
-from synestimate.saved import fit_or_data
 
-MODELS = {
+MODELS: dict[str, FittingOptions] = {
     "mixture": {"method": "variational"},
     "mixture_per_class": {"size_prior": "per_class"},
     "two_stage": {"model": "two_stage"},
     "two_stage_per_class": {"model": "two_stage", "size_prior": "per_class"},
 }
-CAPTURE_MODELS = {"logit": {"method": "nuts"}, "mixture": {"method": "variational"}}
+CAPTURE_MODELS: dict[str, FittingOptions] = {
+    "logit": {"method": "nuts"},
+    "mixture": {"method": "variational"},
+}
 CLASSICAL = {
     "chao": classical.chao,
     "jackknife": classical.jackknife,
@@ -35,7 +47,6 @@ CLASSICAL = {
 }
 LIMITS = ["estimate", "lower", "upper"]
 LOG_LINEAR_SOURCES = 12
-_FITTING = ("concept_classes", "term_classes", "prior", "seed", "effort", "draws")
 
 
 @dataclass(frozen=True)
@@ -43,38 +54,38 @@ class Task:
     """A table, and how its models are to be fitted. `known` is a fit of it that is to be reused."""
 
     data: Annotations
-    level: float = 0.95
-    fitting: dict[str, Any] = field(default_factory=dict)
-    workers: int | None = None
+    options: FittingOptions
     known: Fit | None = None
 
     @classmethod
-    def given(cls, data: Any, keywords: dict[str, Any]) -> "Task":
-        if varied := {"model", "size_prior", "method"} & set(keywords):
+    def given(cls, data: Any, options: ComparisonOptions) -> "Task":
+        if varied := {"model", "size_prior", "method"} & set(options):
             raise InputError(f"Every model is fitted, so leave out {', '.join(sorted(varied))}.")
-        reading = dict(keywords)
-        data, known = fit_or_data(data, reading.pop("strata", None)), None
+        data, known = fit_or_data(data, options), None
+        check_names(ComparisonOptions, options.keys() - {"strata"})
+        settings: dict[str, Any] = dict(part(SharedOptions, options), progress=False)
         if isinstance(data, Fit):
-            refuse_with_fit(reading, *(set(_FITTING) - {"prior"}), "level", "workers")
+            refuse_with_fit(options, *(declared(SharedOptions).keys() - {"prior"}))
             known, data = data, data.whole
-            reading = {"level": known.level, "seed": known.seed, "prior": known.prior} | reading
-        fitting = {name: reading.pop(name) for name in _FITTING if name in reading}
-        level = arguments.between("level", reading.pop("level", 0.95), 0, 1)
-        workers = reading.pop("workers", None)
-        workers = None if workers is None else arguments.whole("workers", workers)
-        return cls(annotate(data, **reading), level, fitting, workers, known)
+            settings = {"level": known.level, "seed": known.seed, "prior": known.prior} | settings
+        checked = fitting_options(settings)
+        return cls(annotate(data, **part(InputOptions, options)), checked, known)
 
     @property
-    def models(self) -> dict[str, dict[str, str]]:
+    def level(self) -> float:
+        return self.options["level"]
+
+    @property
+    def models(self) -> dict[str, FittingOptions]:
         return CAPTURE_MODELS if self.data.concepts is None else MODELS
 
     def fit(self, name: str, progress: bool | Report | None = False) -> Fit:
         if self.known is not None and model_name(self.known) == name:
             return self.known
-        keywords: dict[str, Any] = self.fitting | self.models[name]
+        options = self.options | self.models[name] | {"progress": progress}
         if self.data.concepts is None:
-            keywords["prior"] = _own_part(keywords.get("prior"), name)
-        return fit(self.data, level=self.level, workers=self.workers, progress=progress, **keywords)
+            options["prior"] = _own_part(options["prior"], name)
+        return fit_table(self.data, options)
 
     def fit_all(self, progress: bool | Report | None = False) -> dict[str, Fit]:
         report, fits = reporter(progress), {}
@@ -89,7 +100,7 @@ class Task:
 
 
 def refuse_with_fit(keywords: Mapping[str, Any], *allowed: str) -> None:
-    if fixed := sorted(set(keywords).difference(allowed)):
+    if fixed := sorted(set(keywords).difference(allowed, ["strata"])):
         raise InputError(f"The fit already sets {', '.join(fixed)}.")
 
 

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from synestimate._base.workers import one_thread
+from synestimate.api import one_fit
 from synestimate.inference.export import posterior_predictive
 from synestimate.inference.result import Fit
 from synestimate.model.replicates import SIZE_BINS, observed_statistics
-from synestimate.saved import one_fit
 
 
 def check_fit(fit: Fit) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -40,19 +40,19 @@ class Scenario:
     choose_classes: bool = False
     nuts: bool = False
     effort: float = 1.0
-    method: str = "auto"
+    method: Literal["auto", "variational", "nuts"] = "auto"
 
     def simulate(self, rng: np.random.Generator) -> Simulation:
         fitting = ("name", "choose_classes", "nuts", "effort", "method")
         return simulate(**{k: v for k, v in vars(self).items() if k not in fitting}, seed=rng)
 
-    def grid(self, **values: Any) -> list["Scenario"]:
+    def grid(self, **listed: object) -> list["Scenario"]:
         """A scenario for each combination of the listed values, named for those that vary."""
-        if unknown := set(values) - set(vars(self)):
+        if unknown := set(listed) - set(vars(self)):
             raise InputError(f"A scenario has no {', '.join(sorted(unknown))}.")
-        values = {
+        values: dict[str, Any] = {
             k: v if isinstance(v, list | range | np.ndarray) or _several(k, v) else [v]
-            for k, v in values.items()
+            for k, v in listed.items()
         }
         scenarios = []
         for combination in product(*values.values()):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
@@ -10,13 +10,20 @@ from joblib import cpu_count
 
 from synestimate._base import arguments
 from synestimate._base.notices import Notice, some
-from synestimate._base.progress import Report, reporter
+from synestimate._base.options import part, spelt_out
+from synestimate._base.progress import reporter
 from synestimate._base.workers import run_all
-from synestimate.annotations import Annotations
+from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.forms import why_no_estimate
 from synestimate.annotations.reshape import without_source, without_typos
+from synestimate.api import fit, fit_or_data
 from synestimate.checks.estimators import LIMITS, refuse_with_fit
-from synestimate.inference.fitting import fit
+from synestimate.fitting.fit import fit_table
+from synestimate.fitting.options import (
+    FitOptions,
+    FittingOptions,
+    fitting_options,
+)
 from synestimate.inference.outlook import Stock, limits
 from synestimate.inference.result import Fit
 from synestimate.inference.variational import refit
@@ -24,7 +31,6 @@ from synestimate.model.logit import LogitPrior
 from synestimate.model.priors import Prior
 from synestimate.model.structure import Floats
 from synestimate.model.totals import main_total
-from synestimate.saved import fit_or_data
 
 _PRIOR_FACTOR = 2.0
 _MOST_LEFT_OUT = 20
@@ -35,14 +41,13 @@ class _Case(NamedTuple):
     prior: Prior | LogitPrior
 
 
+@spelt_out
 def sensitivity(
     data: Any,
     *,
     floors: float | Iterable[float] = (0.05, 0.2),
     typos: float | Iterable[float] = (0.1,),
-    progress: bool | Report | None = None,
-    workers: int | None = None,
-    **keywords: Any,
+    **options: Unpack[FitOptions],
 ) -> pd.DataFrame:
     """The pairs, or items, under each change: estimate, lower, upper, and `ratio` to the first row.
 
@@ -52,23 +57,22 @@ def sensitivity(
     `attrs` holds `warnings`.
 
     Args:
-        data: what `fit` takes, with its `keywords`; or a `Fit` or its file, with `level`, and the
+        data: what `fit` takes, with its keywords; or a `Fit` or its file, with `level`, and the
             `effort` and `draws` of refits under the logit prior.
         floors: no class of terms is taken to have less than this chance of being seen.
         typos: this share of the pairs that one source alone lists is taken to be no term at all.
     """
     floors, typos = shares("A floor", floors), shares("A share of typos", typos)
-    workers = cpu_count() if workers is None else arguments.whole("workers", workers)
-    report = reporter(progress)
-    base = fit_or_data(data, keywords.pop("strata", None))
-    sampling = {name: keywords[name] for name in ("effort", "draws") if name in keywords}
+    base = fit_or_data(data, options)
+    settings = fitting_options(part(FittingOptions, options))
+    workers, report = settings["workers"] or cpu_count(), reporter(settings["progress"])
+    sampling = FittingOptions(effort=settings["effort"], draws=settings["draws"])
     if isinstance(base, Fit):
-        refuse_with_fit(keywords, *sampling, "level")
+        refuse_with_fit(options, *sampling, "level", "workers", "progress")
     else:
-        base = fit(base, progress=report, workers=workers, **keywords)
+        base = fit(base, **options | {"progress": report, "workers": workers})
     # The copy also leaves behind what the fit has cached, which workers would have to be sent.
-    base = replace(base, level=arguments.between("level", keywords.get("level", base.level), 0, 1))
-
+    base = replace(base, level=options.get("level") or base.level)
     cases, rows, unmixed = _cases(base, typos), {}, []
     refitted = run_all(_refit, [(base, case, sampling) for case in cases.values()], workers)
     for name, (row, mixed) in zip(cases, refitted, strict=True):
@@ -117,7 +121,7 @@ def _widened(prior: Prior | LogitPrior, factor: float) -> Prior | LogitPrior:
     return replace(prior, **changes)
 
 
-def _refit(base: Fit, case: _Case, sampling: dict[str, Any]) -> tuple[Floats, bool]:
+def _refit(base: Fit, case: _Case, sampling: FittingOptions) -> tuple[Floats, bool]:
     """The estimate and its limits, and whether any chains behind them converged."""
     if why_no_estimate(case.data):
         return np.full(3, np.nan), True
@@ -126,8 +130,8 @@ def _refit(base: Fit, case: _Case, sampling: dict[str, Any]) -> tuple[Floats, bo
     elif case.data is base.data and case.prior is base.prior:
         draws, mixed = base.totals, base.converged
     else:
-        keywords: dict[str, Any] = {"term_classes": base.term_classes, "seed": base.seed} | sampling
-        sampled = fit(case.data, prior=case.prior, workers=1, progress=False, **keywords)
+        own = FittingOptions(term_classes=base.term_classes, seed=base.seed, prior=case.prior)
+        sampled = fit_table(case.data, sampling | own | {"workers": 1, "progress": False})
         draws, mixed = sampled.totals, sampled.converged
     return base.quantiles({0: draws[main_total(base.table)]}).to_numpy()[0], mixed
 

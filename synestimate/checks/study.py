@@ -8,10 +8,10 @@ import pandas as pd
 from synestimate._base import arguments
 from synestimate._base.errors import InputError
 from synestimate._base.progress import Report
+from synestimate.api import fit
 from synestimate.checks.replication import Folder, replicate
 from synestimate.checks.scenarios import Scenario, standard_scenarios
 from synestimate.checks.study_folder import Rows
-from synestimate.inference.fitting import fit
 
 
 def simulation_study(

@@ -10,6 +10,7 @@ import typer
 
 from synestimate._base.errors import InputError
 from synestimate._base.signals import unwinding_on_termination
+from synestimate.cli.flags import with_flags
 from synestimate.cli.outputs import with_guard
 
 COMMANDS: list[str] = [
@@ -73,7 +74,7 @@ def registered(group: typer.Typer = app, prefix: str = "") -> Iterator[tuple[str
 
 
 for _, _record in registered():
-    _record.callback = with_guard(_record.callback)
+    _record.callback = with_guard(with_flags(_record.callback))
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -9,13 +9,13 @@ from typer import Option, echo
 from synestimate import text
 from synestimate._base.notices import tell
 from synestimate.cli import text_options as shared
-from synestimate.cli.inputs import Request, with_request
+from synestimate.cli.flags import Json, Progress, names_in
+from synestimate.cli.inputs import Input
 from synestimate.cli.outputs import PLOT, TABLE, save_plot
 
 
-@with_request
 def ablate(
-    request: Request,
+    request: Input,
     corpus: Annotated[
         list[Path], Option(help="The mentions to score: a PubTator file or a BRAT folder.")
     ],
@@ -42,23 +42,24 @@ def ablate(
         Path | None, Option(help="Write each experiment to this table."), TABLE
     ] = None,
     problems: shared.Problems = None,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
-    progress: Annotated[bool, Option(help="Show progress on standard error.")] = True,
+    as_json: Json = False,
+    progress: Progress = True,
 ) -> None:
     """Measure what the synonyms of a terminology (FILE) are worth on an annotated corpus."""
     from synestimate.terminology.export import write_table
 
     run = text.ablate
-    encoding = request.keywords["encoding"]
+    encoding = request.encoding
     test, training, development = (
         shared.corpus_at(p, types, encoding) for p in (corpus, train, dev)
     )
+    assert test is not None
     result = run(
         text.read_lexicon(request.data, **request.keywords),
         test,
         training=training,
         development=development,
-        normalisers=shared.names_in(normalisers),
+        normalisers=names_in(normalisers),
         levels=levels,
         repeats=repeats,
         seed=seed,

@@ -1,20 +1,26 @@
 """`synestimate assess`."""
 
 import json
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from synestimate._base.errors import InputError
 from synestimate._base.notices import for_json
 from synestimate.cli import comparing
-from synestimate.cli import model_options as shared
-from synestimate.cli.inputs import Request, with_request
+from synestimate.cli.flags import Json
+from synestimate.cli.inputs import COMPARING, Input
+from synestimate.fitting.options import (
+    ComparisonOptions,
+    SharedOptions,
+)
+
+_OF_REFITS = ("effort", "workers", "progress")
 
 
-@with_request
 def assess(
-    request: Request,
+    request: Input,
+    options: Annotated[SharedOptions, COMPARING],
     total: Annotated[str | None, Option(help="pairs (the default) or concepts.")] = None,
     sensitivity: Annotated[
         bool, Option(help="Also vary the sources, priors, detection and typos.")
@@ -25,15 +31,7 @@ def assess(
     typos: Annotated[
         list[float] | None, Option(help="A share of single listings, may be repeated; 0.1.")
     ] = None,
-    concept_classes: shared.ConceptClasses = "auto",
-    term_classes: shared.TermClasses = "auto",
-    prior: shared.PriorSettings = None,
-    level: shared.Level = None,
-    seed: shared.Seed = None,
-    effort: shared.Effort = 1.0,
-    workers: shared.Workers = None,
-    as_json: shared.Json = False,
-    progress: shared.Progress = True,
+    as_json: Json = False,
 ) -> None:
     """Set the estimators side by side, and show what the assumptions do to the total.
 
@@ -48,17 +46,8 @@ def assess(
     varied = {name: sensitivities.shares(name, values) for name, values in given.items() if values}
     if varied and not sensitivity:
         raise InputError("--floor and --typos contradict --no-sensitivity.")
-    keywords = shared.fit_keywords(
-        concept_classes=concept_classes,
-        term_classes=term_classes,
-        prior=prior,
-        level=level,
-        seed=seed,
-        effort=effort,
-        workers=workers,
-    )
-    task = Task.given(request.read_or_load(), keywords)
-    total, fits = task.total(total), task.fit_all(progress)
+    task = Task.given(request.read_or_load(), ComparisonOptions(**options))
+    total, fits = task.total(total), task.fit_all(options["progress"])
     table = assessment(task.data, fits, total, task.level)
     about, warnings = table.attrs, table.attrs["warnings"]
     result = about | {"estimators": comparing.as_rows(table)}
@@ -69,9 +58,8 @@ def assess(
     ]
     if sensitivity:
         base = task.known or next(iter(fits.values()))
-        changes = sensitivities.sensitivity(
-            base, level=task.level, effort=effort, progress=progress, workers=workers, **varied
-        )
+        own: Any = {name: value for name, value in options.items() if name in _OF_REFITS}
+        changes = sensitivities.sensitivity(base, **own | varied | {"level": task.level})
         warnings = [*warnings, *changes.attrs["warnings"]]
         result |= {"sensitivity": comparing.as_rows(changes)}
         heading = f"The {model_name(base)} model's {main_total(base.table)} under each change:"

@@ -8,31 +8,24 @@ from typer import Option
 
 from synestimate._base.notices import for_json
 from synestimate.cli import comparing
-from synestimate.cli import model_options as shared
-from synestimate.cli.inputs import Request, with_request
+from synestimate.cli.flags import Json
+from synestimate.cli.inputs import COMPARING, Input
 from synestimate.cli.outputs import TABLE
+from synestimate.fitting.options import SharedOptions
 
 
-@with_request
 def backtest(
-    request: Request,
+    request: Input,
+    options: Annotated[SharedOptions, COMPARING],
     hold_out: Annotated[
         list[str] | None, Option(help="Test only this source; may be repeated.", metavar="NAME")
     ] = None,
-    concept_classes: shared.ConceptClasses = "auto",
-    term_classes: shared.TermClasses = "auto",
-    prior: shared.PriorSettings = None,
-    level: shared.Level = None,
-    seed: shared.Seed = None,
-    effort: shared.Effort = 1.0,
-    workers: shared.Workers = None,
     output: Annotated[
         Path | None,
         Option("--output", "-o", help="Write every estimate to this CSV or Parquet."),
         TABLE,
     ] = None,
-    as_json: shared.Json = False,
-    progress: shared.Progress = True,
+    as_json: Json = False,
 ) -> None:
     """Estimate each source's known size from the others, to see how far to trust each method.
 
@@ -41,18 +34,7 @@ def backtest(
     from synestimate.checks import backtesting
     from synestimate.terminology.export import write_table
 
-    keywords = shared.fit_keywords(
-        concept_classes=concept_classes,
-        term_classes=term_classes,
-        prior=prior,
-        level=level,
-        seed=seed,
-        effort=effort,
-        workers=workers,
-    )
-    table = backtesting.backtest(
-        request.read_or_load(), hold_out=hold_out, progress=progress, **keywords
-    )
+    table = backtesting.backtest(request.read_or_load(), hold_out=hold_out, **options)
     if output:
         write_table(table.reset_index(), output)
     totals = {"pairs": "", "concepts": "concepts_"} if "concepts_truth" in table else {"items": ""}

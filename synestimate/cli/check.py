@@ -16,8 +16,8 @@ def check(
     as_json: Annotated[bool, Option("--json", help="Print the table as JSON.")] = False,
 ) -> None:
     """Compare the table with what the fitted model predicts."""
+    from synestimate.api import one_fit
     from synestimate.checks.predictive import check_fit
-    from synestimate.saved import one_fit
 
     table = check_fit(one_fit(saved))
     if plot:

@@ -1,23 +1,20 @@
 """`synestimate clean`."""
 
 import sys
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from synestimate._base.notices import tell
-from synestimate.cli.inputs import Request, with_request
+from synestimate.cli.inputs import READING, Request
 from synestimate.cli.outputs import TABLE
 
 _KINDS = "a .csv, .tsv or .parquet file"
 
 
-@partial(with_request, without=("clean",))
 def clean(
-    request: Request,
+    request: Annotated[Request, READING._replace(without=("clean",))],
     output: Annotated[
         Path | None,
         Option("--output", "-o", help=f"Write the terms to {_KINDS}, not to standard output."),
@@ -31,15 +28,15 @@ def clean(
     from synestimate.terminology.cleaning.pipeline import Audit, apply_rules
     from synestimate.terminology.export import write_table
     from synestimate.terminology.log import Log
-    from synestimate.terminology.options import Options
+    from synestimate.terminology.options import reading_options
     from synestimate.terminology.reading import read_terms
 
     request.keywords["clean"] = "biomedical"
-    options = Options(**request.keywords)
+    options = reading_options(request.keywords)
 
     log, record = Log(), Audit(detailed=audit is not None)
-    terms = read_terms(request.data, replace(options, clean="none", skip_rules=()), log)
-    cleaned = apply_rules(terms, options.skip_rules, log, record)
+    terms = read_terms(request.data, options | {"clean": "none", "skip_rules": ()}, log)
+    cleaned = apply_rules(terms, options["skip_rules"], log, record)
     write_table(cleaned, output)
     if audit:
         write_table(record.table(terms), audit)

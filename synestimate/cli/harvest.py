@@ -1,7 +1,6 @@
 """`synestimate harvest`."""
 
 import sys
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,7 +11,8 @@ from synestimate import text as text_tools
 from synestimate._base.errors import InputError
 from synestimate._base.notices import Notice, tell
 from synestimate.cli import text_options as shared
-from synestimate.cli.inputs import Request, with_request
+from synestimate.cli.flags import names_in
+from synestimate.cli.inputs import READING, Request
 from synestimate.cli.outputs import TABLE, Reads, Writes
 
 if TYPE_CHECKING:
@@ -21,9 +21,8 @@ if TYPE_CHECKING:
     from synestimate.text.normalisers.base import Normaliser
 
 
-@partial(with_request, without=("clean", "skip_rules"))
 def harvest(
-    request: Request,
+    request: Annotated[Request, READING._replace(without=("clean", "skip_rules"))],
     text: Annotated[
         list[Path], Option(help="A file or folder of texts to search.", metavar="PATH")
     ],
@@ -76,7 +75,7 @@ def harvest(
 
     saved = Path(normaliser) if normaliser.lower().endswith(".npz") else None
     check_min_score(min_score)
-    names = shared.names_in(types)
+    names = names_in(types)
     if names and not (tagger or train):
         raise InputError("--types chooses among the classes of --tagger or --train; give one.")
 
@@ -92,7 +91,7 @@ def harvest(
         check_training_size(corpus.documents)
     fitted = None
     if fit:
-        from synestimate.saved import one_fit
+        from synestimate.api import one_fit
 
         fitted = one_fit(fit)
     lexicon = text_tools.read_lexicon(request.data, **request.keywords)

@@ -1,17 +1,14 @@
 """`synestimate inspect`."""
 
 import json
-from typing import Annotated
 
-from typer import Option
-
-from synestimate.cli.inputs import Request, with_request
+from synestimate.cli.flags import Json
+from synestimate.cli.inputs import Input
 
 
-@with_request
 def inspect(
-    request: Request,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    request: Input,
+    as_json: Json = False,
 ) -> None:
     """Count what each source lists and shares, and flag doubtful sources."""
     from synestimate.annotations import inspection

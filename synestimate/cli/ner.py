@@ -10,6 +10,7 @@ from typer import Argument, Option, Typer
 from synestimate._base.errors import InputError
 from synestimate._base.outputs import postponing_failure
 from synestimate.cli import text_options as shared
+from synestimate.cli.flags import names_in
 from synestimate.cli.outputs import (
     MODEL,
     TABLE,
@@ -77,7 +78,7 @@ def train(
     resources = tagging.resources_at(files, unlabelled, resource_encoding)
     if read:
         tagging.note_strange_classes(resources, read, [method])
-    order = shared.names_in(priority)
+    order = names_in(priority)
     tagger = tools.train(read or (), resources, method=method, priority=order, seed=seed)
     saved = save_model(partial(tools.save_tagger, tagger), output)
     what = f"{output if saved else 'a model'}, which tags {', '.join(tagger.classes)}."
@@ -118,7 +119,7 @@ def tag(
         tagger = tools.load_tagger(model)
     else:
         resources = tagging.resources_at(files, None, resource_encoding)
-        tagger = tools.train((), resources, method="dictionary", priority=shared.names_in(priority))
+        tagger = tools.train((), resources, method="dictionary", priority=names_in(priority))
 
     def print_instead() -> None:
         """Mentions are not held in memory, so they are found again."""
@@ -169,7 +170,7 @@ def evaluate(
         tagger = tools.load_tagger(model)
         table = tools.evaluate(tagger, test, training or (), only_annotated=bool(types)).scores()
     else:
-        methods = [name.lower() for name in shared.names_in(method)] or ["crf"]
+        methods = [name.lower() for name in names_in(method)] or ["crf"]
         _check_unlabelled(unlabelled, methods)
         resources = tagging.resources_at(files, unlabelled, resource_encoding)
         tagging.note_strange_classes(resources, test, methods)
@@ -180,7 +181,7 @@ def evaluate(
             training=training,
             folds=folds,
             leave_out=leave_out,
-            priority=shared.names_in(priority),
+            priority=names_in(priority),
             shuffles=shuffles,
             seed=seed,
         )

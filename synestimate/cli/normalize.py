@@ -10,13 +10,15 @@ from typer import Option
 from synestimate import text
 from synestimate._base.errors import InputError
 from synestimate._base.notices import tell
+from synestimate._base.options import changed
 from synestimate.cli import text_options as shared
-from synestimate.cli.inputs import Request, with_request
+from synestimate.cli.inputs import Input, Request
 from synestimate.cli.outputs import (
     MODEL,
     TABLE,
     save_model,
 )
+from synestimate.terminology.options import ReadingOptions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,9 +27,8 @@ if TYPE_CHECKING:
     from synestimate.text.normalisers.base import Normaliser
 
 
-@with_request
 def normalize(
-    request: Request,
+    request: Input,
     mentions: Annotated[
         Path | None, Option(help="One mention on each line, or a table with a mention column.")
     ] = None,
@@ -78,7 +79,7 @@ def normalize(
         raise InputError("--output goes with --mentions or --corpus.")
     kind = normaliser_class(normaliser or "reranker")
 
-    encoding, log = request.keywords["encoding"], Log()
+    encoding, log = request.encoding, Log()
     queries = read_mentions(mentions, encoding, log) if mentions else {}
     loaded = _saved(request, normaliser, learns=bool(train or dev))
     lexicon = loaded.lexicon if loaded else text.read_lexicon(request.data, **request.keywords)
@@ -105,8 +106,7 @@ def _saved(request: Request, kind: str | None, *, learns: bool) -> "Normaliser |
     files = request.data if isinstance(request.data, list) else []
     if not any(path.suffix.lower() == ".npz" for path in files):
         return None
-    options = {"clean": "fold", "align": "auto", "encoding": request.keywords["encoding"]}
-    if len(files) > 1 or learns or request.keywords != options:
+    if len(files) > 1 or learns or set(changed(ReadingOptions, request.keywords)) - {"encoding"}:
         raise InputError(
             "A saved normaliser holds its terminology and its training: give no other "
             "terminology, no option for reading one, and neither --train nor --dev."

@@ -6,14 +6,16 @@ from typing import Annotated
 
 from typer import Option
 
-from synestimate.cli import model_options as shared
-from synestimate.cli.inputs import Request, with_request
+from synestimate.cli.inputs import COMPARING, Input
 from synestimate.cli.outputs import PAGE, TABLE
+from synestimate.fitting.options import SharedOptions
 
 
-@with_request
 def report(
-    request: Request,
+    request: Input,
+    options: Annotated[
+        SharedOptions, COMPARING._replace(only=["level", "seed", "effort", "workers"])
+    ],
     output: Annotated[
         Path | None,
         Option("--output", "-o", help="The HTML file; report.html, if that is free."),
@@ -25,11 +27,6 @@ def report(
     ] = None,
     assess: Annotated[bool, Option(help="Compare other assumptions.")] = True,
     backtest: Annotated[bool, Option(help="Test on each source; the slowest part.")] = True,
-    level: shared.Level = None,
-    seed: shared.Seed = None,
-    effort: shared.Effort = 1.0,
-    workers: shared.Workers = None,
-    progress: shared.Progress = True,
 ) -> None:
     """Write one HTML page for a curator, from tables or from a fit saved by `fit --save`."""
     from synestimate.report.page import write_report
@@ -41,8 +38,7 @@ def report(
         backtest=backtest,
         title=title or ", ".join(path.name for path in request.files),
         csv=csv,
-        progress=progress,
-        **shared.fit_keywords(level=level, seed=seed, effort=effort, workers=workers),
+        **options,
         **request.keywords,
     )
     print(f"Wrote {written}", file=sys.stderr)

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from synestimate._base.notices import lines_of
 from synestimate._base.progress import reporter
+from synestimate.cli.flags import Progress
 from synestimate.cli.outputs import TABLE
 from synestimate.cli.text_options import encoding_option
 
@@ -25,7 +26,7 @@ def similarity(
     ] = 10_000,
     encoding: Annotated[str, Option(help="Of the table of pairs.")] = "utf-8",
     corpus_encoding: Annotated[str, Option(help="Of the corpus.")] = "utf-8",
-    progress: Annotated[bool, Option(help="Show progress on standard error.")] = True,
+    progress: Progress = True,
 ) -> None:
     """Score candidate synonyms by the contexts that they share with their headwords in a corpus."""
     from synestimate._base.arguments import whole

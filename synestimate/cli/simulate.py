@@ -9,6 +9,7 @@ from typer import Option
 
 from synestimate._base.errors import InputError
 from synestimate.cli import studies
+from synestimate.cli.flags import Progress
 
 
 def _values(help: str) -> Any:
@@ -38,13 +39,13 @@ def simulate(
     cluster: studies.Cluster = None,
     folder: studies.Folder = Path("synestimate-study"),
     as_json: studies.Json = False,
-    progress: studies.Progress = True,
+    progress: Progress = True,
 ) -> None:
     """Measure bias, coverage and width on simulated tables. Lists of values make a grid."""
+    from synestimate.api import one_fit
     from synestimate.checks.scenarios import Scenario, standard_scenarios
     from synestimate.checks.study import simulation_study, summarise_study
     from synestimate.report.plots import plot_coverage
-    from synestimate.saved import one_fit
 
     given: dict[str, tuple[str | None, Callable[[str], Any]]] = {
         "total": (total, int),

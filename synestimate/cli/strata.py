@@ -9,14 +9,18 @@ from typer import Option
 
 from synestimate._base.errors import InputError
 from synestimate._base.outputs import postponing_failure
-from synestimate.cli import model_options as shared
-from synestimate.cli.inputs import Request, with_request
+from synestimate.annotations.options import InputOptions
+from synestimate.cli.flags import Json
+from synestimate.cli.inputs import FITTING, Input
 from synestimate.cli.outputs import FIT
+from synestimate.fitting.options import (
+    FittingOptions,
+)
 
 
-@with_request
 def strata(
-    request: Request,
+    request: Input,
+    options: Annotated[FittingOptions, FITTING],
     by: Annotated[str | None, Option(help="The column of strata.", metavar="COLUMN")] = None,
     groups: Annotated[
         Path | None, Option(help="A table of concepts and their strata.", metavar="FILE")
@@ -34,51 +38,26 @@ def strata(
     merge_below: Annotated[
         int, Option(help="Join the strata with fewer seen pairs than this.", metavar="N")
     ] = 0,
-    concept_classes: shared.ConceptClasses = "auto",
-    term_classes: shared.TermClasses = "auto",
-    size_prior: shared.SizePrior = "shared",
-    model: shared.Model = "mixture",
-    prior: shared.PriorSettings = None,
-    method: shared.Method = "auto",
-    nuts: shared.Nuts = False,
-    level: shared.Level = None,
-    seed: shared.Seed = None,
-    effort: shared.Effort = 1.0,
-    draws: shared.Draws = None,
-    workers: shared.Workers = None,
     save: Annotated[Path | None, Option(help="Write the result to this NetCDF file."), FIT] = None,
-    as_json: shared.Json = False,
-    progress: shared.Progress = True,
+    as_json: Json = False,
 ) -> None:
     """Estimate each stratum by itself, and pool the totals."""
     if sum(choice is not None for choice in (by, groups, branches)) != 1:
         raise InputError("Give one of --by COLUMN, --groups FILE and --branches ONTOLOGY.")
     if branches is None and (root or several != "apart"):
         raise InputError("--root and --several go with --branches.")
-    keywords = shared.fit_keywords(
-        concept_classes=concept_classes,
-        term_classes=term_classes,
-        size_prior=size_prior,
-        model=model,
-        prior=prior,
-        method=method,
-        nuts=nuts,
-        level=level,
-        seed=seed,
-        effort=effort,
-        draws=draws,
-        workers=workers,
-    )
     from synestimate.annotations.inspection import counts_text
     from synestimate.strata import fitting, hierarchy, splitting
 
     chosen: Any = groups or by
     if branches:
-        encoding = request.keywords["encoding"]
+        encoding = request.encoding
         chosen = hierarchy.branches(branches, root, several=several, encoding=encoding)
-    whole, tables = splitting.split(request.data, chosen, merge_below, request.keywords)
+    whole, tables = splitting.split(
+        request.data, chosen, merge_below, InputOptions(**request.keywords)
+    )
     print(counts_text(whole.reading), file=sys.stderr)
-    result = fitting.fit_each(whole, tables, progress=progress, **keywords)
+    result = fitting.fit_each(whole, tables, options)
     if save:
         with postponing_failure():
             result.save(save)

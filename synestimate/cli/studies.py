@@ -26,7 +26,6 @@ Folder = Annotated[
     Path, Option(help="Where results go. Run again with it to resume."), Writes(may_be_folder=True)
 ]
 Json = Annotated[bool, Option("--json", help="Print the summary as JSON.")]
-Progress = Annotated[bool, Option(help="Show progress on standard error.")]
 
 
 def publish(

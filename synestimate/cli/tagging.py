@@ -9,7 +9,8 @@ from synestimate._base.limits import MAX_UNLABELLED_CHARACTERS, check_limit
 from synestimate._base.notices import Notice, counted, some, tell
 from synestimate._base.paths import told_apart
 from synestimate._base.progress import reporter
-from synestimate.cli.text_options import encoding_option, names_in
+from synestimate.cli.flags import names_in
+from synestimate.cli.text_options import encoding_option
 from synestimate.text.corpora.documents import Corpus, describe_problems
 from synestimate.text.ner.dictionaries import MODIFIER, read_dictionary
 from synestimate.text.ner.formats.reading import read_annotated

@@ -9,6 +9,7 @@ from typer import Option
 
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_DICTIONARIES, check_limit
+from synestimate.cli.flags import assignments, names_in
 from synestimate.cli.outputs import TABLE
 
 if TYPE_CHECKING:
@@ -30,10 +31,6 @@ Problems = Annotated[
     Option(help="List every bad offset and identifier in this table.", show_default=False),
     TABLE,
 ]
-
-
-def names_in(values: list[str] | None) -> list[str]:
-    return [name.strip() for name in ",".join(values or []).split(",") if name.strip()]
 
 
 def corpus_at(paths: list[Path] | None, types: list[str] | None, encoding: str) -> "Corpus | None":
@@ -63,10 +60,5 @@ def encoding_option(name: str) -> Iterator[None]:
 def dictionary_files(options: list[str] | None) -> list[tuple[str, Path]]:
     """The class and path in each CLASS=FILE."""
     check_limit(len(options or []), MAX_DICTIONARIES, "dictionaries")
-    files = []
-    for option in options or []:
-        type, _, path = map(str.strip, option.partition("="))
-        if not type or not path:
-            raise InputError(f"Expected --dictionary CLASS=FILE, but got {option!r}.")
-        files.append((type, Path(path).expanduser()))
-    return files
+    pairs = assignments(options, "--dictionary CLASS=FILE")
+    return [(type, Path(path).expanduser()) for type, path in pairs]

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import ndtri
 
-from synestimate.annotations import Annotations
+from synestimate.annotations.compressed import Annotations
 from synestimate.model.structure import Floats, Integers
 
 Patterns = NDArray[np.bool_]

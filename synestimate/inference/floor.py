@@ -7,7 +7,7 @@ both do. Nor may it rest on all classes sharing one γ.
 
 import numpy as np
 
-from synestimate.annotations import Annotations
+from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.reshape import concepts_as_items
 from synestimate.inference.classical import chao, log_normal_limits
 from synestimate.model.totals import Totals

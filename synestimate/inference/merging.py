@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from synestimate._base.errors import InputError
 from synestimate._base.notices import Notice, some
-from synestimate.annotations import Annotations
+from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.forms import why_no_estimate
 from synestimate.annotations.reshape import with_smallest_merged
 from synestimate.model.coverage_table import MAX_ENTRIES, MAX_SOURCES, entry_count

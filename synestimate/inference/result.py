@@ -14,7 +14,7 @@ from synestimate._base.errors import InputError
 from synestimate._base.notices import Notice
 from synestimate._base.progress import Report
 from synestimate._base.writing import model_path, write_bytes
-from synestimate.annotations import Annotations
+from synestimate.annotations.compressed import Annotations
 from synestimate.inference import accumulation, breakdowns, display, posterior, summaries
 from synestimate.inference.ascent import Solution
 from synestimate.inference.cautions import have_mixed

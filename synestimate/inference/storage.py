@@ -11,7 +11,7 @@ from scipy import sparse
 
 from synestimate._base.netcdf import Saved, netcdf_bytes
 from synestimate._base.unpacked import parse_json
-from synestimate.annotations import Annotations, Concepts
+from synestimate.annotations.compressed import Annotations, Concepts
 from synestimate.inference.ascent import Solution
 from synestimate.inference.export import posterior_groups
 from synestimate.inference.merging import merged_to

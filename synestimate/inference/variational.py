@@ -6,7 +6,7 @@ import numpy as np
 
 from synestimate._base.progress import Report
 from synestimate._base.workers import run_all
-from synestimate.annotations import Annotations
+from synestimate.annotations.compressed import Annotations
 from synestimate.inference.ascent import Solution, ascend
 from synestimate.inference.cautions import size_prior_caution, variational_cautions
 from synestimate.inference.pooling import members, polish, pool_table, pooled, weigh

@@ -11,8 +11,8 @@ from scipy.special import expit, logit
 
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_LISTINGS
-from synestimate.annotations import annotate
 from synestimate.annotations.compressed import Annotations
+from synestimate.annotations.forms import annotate
 from synestimate.model.parameters import Parameters
 from synestimate.model.recipes import draw_parameters
 from synestimate.model.structure import Integers

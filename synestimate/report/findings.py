@@ -9,19 +9,20 @@ import pandas as pd
 
 from synestimate._base.errors import InputError
 from synestimate._base.notices import Notice
+from synestimate._base.options import check_names, part
 from synestimate._base.progress import reporter
-from synestimate.annotations import Annotations, annotate
+from synestimate.annotations.compressed import Annotations
+from synestimate.annotations.forms import annotate
+from synestimate.annotations.options import InputOptions
+from synestimate.api import fit_or_data, one_fit
 from synestimate.checks import assessment as assessing
 from synestimate.checks import backtesting
-from synestimate.inference import fitting
+from synestimate.fitting.fit import fit_table
+from synestimate.fitting.options import FitOptions, FittingOptions, SharedOptions
 from synestimate.inference.display import formatted
 from synestimate.inference.result import Fit
 from synestimate.model.totals import main_total
 from synestimate.report.estimators import with_labels
-from synestimate.saved import fit_or_data, one_fit
-from synestimate.strata.fitting import separate_keywords
-
-_OF_ONE_MODEL = ("model", "size_prior", "method", "prior")
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,10 +93,11 @@ class Findings:
         return [*map(with_labels, said), *(w for w in own if w.code != "size_prior_matters")]
 
 
-def read_input(data: Any, fit: Any, keywords: dict[str, Any]) -> tuple[Annotations, Fit | None]:
+def read_input(data: Any, fit: Any, options: FitOptions) -> tuple[Annotations, Fit | None]:
     """The table, and its fit if one was given."""
-    settings, reading = separate_keywords(keywords)
-    data = fit_or_data(data, reading.pop("strata", None))
+    data = fit_or_data(data, options)
+    check_names(FitOptions, options.keys() - {"strata"})
+    settings, reading = part(FittingOptions, options), part(InputOptions, options)
     if isinstance(data, Fit):
         data, fit = data.whole, data if fit is None else fit
     table = annotate(data, **reading)
@@ -110,22 +112,23 @@ def read_input(data: Any, fit: Any, keywords: dict[str, Any]) -> tuple[Annotatio
 
 
 def gather(
-    table: Annotations, fit: Fit | None, assessment: Any, backtest: Any, keywords: dict[str, Any]
+    table: Annotations, fit: Fit | None, assessment: Any, backtest: Any, options: FitOptions
 ) -> Findings:
-    settings = separate_keywords(keywords)[0]
+    settings = part(FittingOptions, options)
     level = fit.level if fit else settings.get("level", 0.95)
     if not isinstance(assessment, bool | None):
         assessment = _checked_assessment(assessment, table, level)
     if not isinstance(backtest, bool | None):
         backtest = _checked_backtest(backtest, table, level)
     settings["progress"] = reporter(settings.get("progress"))
-    fit = fit or fitting.fit(table, **settings)
-    shared = {name: value for name, value in settings.items() if name not in _OF_ONE_MODEL}
+    fit = fit or fit_table(table, settings)
+    shared = part(SharedOptions, settings)
+    shared.pop("prior", None)
     if assessment is None or assessment is True:
         assessment = assessing.assess(fit, **shared)
     if backtest is None or backtest is True:
         backtest = backtesting.backtest(fit, **shared)
-    return Findings(fit, *(None if part is False else part for part in (assessment, backtest)))
+    return Findings(fit, *(None if each is False else each for each in (assessment, backtest)))
 
 
 def _sizes(table: Annotations) -> tuple[int, dict[str, int]]:

@@ -6,11 +6,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from synestimate._base.errors import InputError
+from synestimate.api import one_fit
 from synestimate.inference.result import Fit
 from synestimate.model.totals import main_total
 from synestimate.report import drawing
 from synestimate.report.drawing import BAND, MISS, MOST_SOURCES, WIDTH, canvas, largest
-from synestimate.saved import one_fit
 
 
 def plot_profiles(fit: Fit, *, width: float = WIDTH) -> Figure:

@@ -7,12 +7,13 @@ import os
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from synestimate._base.errors import InputError
+from synestimate._base.options import spelt_out
 from synestimate._base.outputs import (
     PAGE_ENDINGS,
     TABLE_ENDINGS,
@@ -24,6 +25,9 @@ from synestimate._base.outputs import (
 from synestimate._base.paths import Location, path_of
 from synestimate._base.writing import free_names, write_bytes
 from synestimate.checks.predictive import check_fit
+from synestimate.fitting.options import (
+    FitOptions,
+)
 from synestimate.inference.accumulation import MAX_MORE_SOURCES
 from synestimate.inference.result import Fit
 from synestimate.report import model_plots, plots, source_plots, tables, trust_plots, wording
@@ -35,6 +39,7 @@ ROWS_AT_ONCE = 25
 _DEFAULT_NAME = "report.html"
 
 
+@spelt_out
 def write_report(
     data: Any,
     path: Location | None = None,
@@ -44,7 +49,7 @@ def write_report(
     backtest: pd.DataFrame | bool | None = None,
     title: str | None = None,
     csv: Location | None = None,
-    **keywords: Any,
+    **options: Unpack[FitOptions],
 ) -> Path:
     """Write a report for a curator, and return its path. If that fails, its figures are printed.
 
@@ -56,7 +61,6 @@ def write_report(
         backtest: a table from `backtest`, or False to skip it. The page says what was skipped.
         title: what the data are, for the heading.
         csv: a table file to write the list of concepts to as well.
-        **keywords: those of `fit`.
     """
     page, listing = (None if each is None else path_of(each) for each in (path, csv))
     for output, endings in ((page, PAGE_ENDINGS), (listing, TABLE_ENDINGS)):
@@ -65,11 +69,11 @@ def write_report(
             check_writable(output)
     if page is None:
         check_writable(*free_names(Path(), {_DEFAULT_NAME: b""}))
-    with guarded(filter(None, (page, listing)), _paths_in(data, fit, keywords.get("mappings"))):
-        table, fit = read_input(data, fit, keywords)
+    with guarded(filter(None, (page, listing)), _paths_in(data, fit, options.get("mappings"))):
+        table, fit = read_input(data, fit, options)
         if listing and table.concepts is None:
             raise InputError("This table has no concepts, so there is no list of them to write.")
-        findings = gather(table, fit, assessment, backtest, keywords)
+        findings = gather(table, fit, assessment, backtest, options)
         content = render(findings, title).encode("utf-8", "replace")
         (page,) = [page] if page else free_names(Path(), {_DEFAULT_NAME: content})
         with postponing_failure(lambda: print(findings)):

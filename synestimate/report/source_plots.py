@@ -1,19 +1,21 @@
 """Plots of the sources: how complete they are, what they share, and what more would add."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from synestimate._base.options import spelt_out
 from synestimate.annotations.forms import tabulate
+from synestimate.annotations.options import InputOptions
 from synestimate.annotations.overlap import shared_counts
+from synestimate.api import fit_or_data, one_fit
 from synestimate.inference.result import Fit
 from synestimate.model.totals import main_total
 from synestimate.report import drawing
 from synestimate.report.drawing import BAND, DATA, MODEL, MOST_SOURCES, WIDTH, canvas, largest
-from synestimate.saved import fit_or_data, one_fit
 
 
 def plot_completeness(shares: Fit | pd.DataFrame, *, width: float = WIDTH) -> Figure:
@@ -37,10 +39,11 @@ def plot_completeness(shares: Fit | pd.DataFrame, *, width: float = WIDTH) -> Fi
     return figure
 
 
-def plot_overlaps(data: Any, *, width: float = WIDTH, **reading: Any) -> Figure:
+@spelt_out
+def plot_overlaps(data: Any, *, width: float = WIDTH, **options: Unpack[InputOptions]) -> Figure:
     """The share of each row's source that each column's lists too; from a fit or any input."""
     data = fit_or_data(data)
-    table = tabulate(data.whole if isinstance(data, Fit) else data, **reading)
+    table = tabulate(data.whole if isinstance(data, Fit) else data, options)
     shown, title = largest(table.source_sizes, int(2.6 * width))
     shared = shared_counts(table.patterns[:, shown], table.pattern_counts)
     shares = shared / shared.diagonal()[:, None]

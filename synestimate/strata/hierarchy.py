@@ -5,15 +5,16 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
+from synestimate._base.arguments import as_names, check_choice
 from synestimate._base.errors import InputError
 from synestimate._base.notices import Notice, counted, some
+from synestimate._base.options import Names
 from synestimate._base.paths import Location
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.identifiers import standardise
 from synestimate.terminology.log import Log
-from synestimate.terminology.options import Options, check_choice
+from synestimate.terminology.options import reading_options
 from synestimate.terminology.reading import open_inputs
-from synestimate.terminology.sources import Names, as_names
 from synestimate.terminology.strings import fold_term
 
 SEVERAL = "(several branches)"
@@ -44,7 +45,9 @@ def branches(
     """
     check_choice("several", [several], ("apart", "first"))
     log = Log()
-    opened, *_ = open_inputs(ontology, Options(encoding=encoding, format=format), log)
+    opened, *_ = open_inputs(
+        ontology, reading_options({"encoding": encoding, "format": format}), log
+    )
     if not isinstance(opened, Terminology) or not opened.parents:
         raise InputError(f"{opened.origin} has no is-a links, so it has no branches.")
     children = defaultdict(list)

@@ -11,7 +11,7 @@ import pandas as pd
 from synestimate._base import arguments
 from synestimate._base.notices import Notice
 from synestimate._base.writing import model_path, write_bytes
-from synestimate.annotations import Annotations
+from synestimate.annotations.compressed import Annotations
 from synestimate.inference.result import Fit
 from synestimate.inference.summaries import summary_table
 from synestimate.model.table import Table

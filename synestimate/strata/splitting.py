@@ -15,11 +15,12 @@ from synestimate._base import arguments
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_STRATA, check_limit
 from synestimate._base.notices import counted, some
-from synestimate.annotations import Annotations
 from synestimate.annotations.arrays import is_nested, one_per_row
 from synestimate.annotations.compress import compress
+from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.forms import read_listings, tabulate
 from synestimate.annotations.listings import Listings
+from synestimate.annotations.options import InputOptions
 from synestimate.annotations.reshape import listings_of
 from synestimate.annotations.strata_column import one_per_concept, stratum_names
 from synestimate.strata.groups import strata_of
@@ -31,12 +32,12 @@ SMALL_STRATA = "(small strata)"
 
 
 def split(
-    data: Any, strata: Any, merge_below: int, reading: dict[str, Any]
+    data: Any, strata: Any, merge_below: int, reading: InputOptions
 ) -> tuple[Annotations, dict[str, Annotations]]:
     """The whole table, with notes on its division, and each stratum's."""
     merge_below, log, whole = arguments.whole("merge_below", merge_below, 0), Log(), None
     if _is_by_concept(data, strata):
-        whole = tabulate(data, **reading)
+        whole = tabulate(data, reading)
         listings = _grouped(whole, strata, reading.get("encoding") or "utf-8", log)
     else:
         listings = _by_row(data, strata, reading, log)
@@ -61,19 +62,19 @@ def split(
     }
 
 
-def _by_row(data: Any, strata: Any, reading: dict[str, Any], log: Log) -> Listings:
+def _by_row(data: Any, strata: Any, reading: InputOptions, log: Log) -> Listings:
     if isinstance(data, Annotations):
         raise InputError("Compressed annotations have no rows or columns; give strata by concept.")
     if isinstance(strata, str):
         if not is_tabular(data):
             raise InputError(f"There is no file {strata}, and an array has no named columns.")
-        return read_listings(data, log, strata, **reading)
+        return read_listings(data, reading, log, strata)
     if isinstance(data, pd.DataFrame):
         table, column = _with_column(data, one_per_row(strata, len(data), "strata"))
-        return read_listings(table, log, column, **reading)
+        return read_listings(table, reading, log, column)
     if is_tabular(data):
         raise InputError("For files or several tables, give `strata` by column or by concept.")
-    listings = read_listings(data, log, **reading)
+    listings = read_listings(data, reading, log)
     if is_nested(data) and listings.ids is not None:
         places = listings.ids.astype(int)[listings.concept_of]
         return replace(listings, strata=one_per_row(strata, len(data), "strata")[places])

@@ -12,7 +12,7 @@ from synestimate.terminology.entries import Terminology
 from synestimate.terminology.identifiers import prefix_of, standard_prefix, standardise
 from synestimate.terminology.log import Log
 from synestimate.terminology.matching import Matching, match_entries
-from synestimate.terminology.options import Options
+from synestimate.terminology.options import ReadingOptions
 from synestimate.terminology.strings import fold_term, map_distinct, where
 
 Link = tuple[str, str]
@@ -38,11 +38,11 @@ class Mappings:
 
 
 def align(
-    files: Sequence[Terminology], mappings: Mappings, options: Options, log: Log
+    files: Sequence[Terminology], mappings: Mappings, options: ReadingOptions, log: Log
 ) -> list[pd.DataFrame]:
     """The terms of each file, under common concepts."""
-    method = options.align
-    if method == "auto" and options.mappings:
+    method = options["align"]
+    if method == "auto" and options["mappings"]:
         method = "mappings"
     if method == "headword" or (method == "auto" and any(file.by_headword for file in files)):
         return [_renamed(file.terms, fold_term) for file in files]
@@ -65,13 +65,13 @@ def align(
             "are in more than one file.",
         )
         matching = Matching({key: key for key in shared}, set())
-        by, policy = "shared identifiers", options.unaligned
+        by, policy = "shared identifiers", options["unaligned"]
     else:
         matching = match_entries(files_with.keys(), links)
         for key in shared:
             matching.concept_of.setdefault(key, key)
         by = "mappings" if method == "mappings" else "cross-references"
-        policy = options.unaligned or ("drop" if method == "mappings" else "keep")
+        policy = options["unaligned"] or ("drop" if method == "mappings" else "keep")
     if policy:
         _report(files, keys, matching, by, policy, log)
     return [

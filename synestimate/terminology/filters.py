@@ -5,23 +5,24 @@ from dataclasses import replace
 
 import pandas as pd
 
+from synestimate._base.arguments import as_names
 from synestimate._base.notices import counted, some
+from synestimate._base.options import Names
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.identifiers import contract, prefix_of, standard_prefix
 from synestimate.terminology.languages import language_key
 from synestimate.terminology.log import Log
-from synestimate.terminology.options import Options
-from synestimate.terminology.sources import Names, as_names
+from synestimate.terminology.options import ReadingOptions
 from synestimate.terminology.strings import where
 
 
-def filter_terms(terms: pd.DataFrame, options: Options, log: Log) -> pd.DataFrame:
+def filter_terms(terms: pd.DataFrame, options: ReadingOptions, log: Log) -> pd.DataFrame:
     """A term whose scope, language or type is not known passes that filter."""
     filters: list[tuple[str, Names, Callable[[str], str], bool]] = [
-        ("scope", options.scopes, str.lower, True),
-        ("language", options.languages, language_key, True),
-        ("term_type", options.term_types, str.lower, True),
-        ("term_type", options.exclude_term_types, str.lower, False),
+        ("scope", options["scopes"], str.lower, True),
+        ("language", options["languages"], language_key, True),
+        ("term_type", options["term_types"], str.lower, True),
+        ("term_type", options["exclude_term_types"], str.lower, False),
     ]
     for column, names, key, keep in filters:
         if names and column in terms:
@@ -47,8 +48,8 @@ def filter_prefixes(file: Terminology, prefixes: Names, log: Log) -> Terminology
     )
 
 
-def note_languages(terms: pd.DataFrame, options: Options, log: Log) -> None:
-    if options.languages or "language" not in terms:
+def note_languages(terms: pd.DataFrame, options: ReadingOptions, log: Log) -> None:
+    if options["languages"] or "language" not in terms:
         return
     languages = set(map(language_key, terms["language"].dropna().unique())) - {"", "und"}
     if len(languages) > 1:
@@ -59,8 +60,8 @@ def note_languages(terms: pd.DataFrame, options: Options, log: Log) -> None:
         )
 
 
-def note_loose_scopes(terms: pd.DataFrame, options: Options, log: Log) -> None:
-    if options.scopes or "scope" not in terms:
+def note_loose_scopes(terms: pd.DataFrame, options: ReadingOptions, log: Log) -> None:
+    if options["scopes"] or "scope" not in terms:
         return
     if loose := int(terms["scope"].isin(["broad", "narrow", "related"]).sum()):
         amount = counted(loose, "broad, narrow or related synonym")

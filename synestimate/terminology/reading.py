@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ import pandas as pd
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
 from synestimate._base.limits import MAX_ROWS, check_limit
+from synestimate._base.options import spelt_out
 from synestimate._base.paths import Location, folders_told_apart, identity, told_apart
 from synestimate.terminology.alignment import Mappings, align
 from synestimate.terminology.attribution import split_sources
@@ -32,8 +33,8 @@ from synestimate.terminology.formats.sssom import declared_bases, exact_matches,
 from synestimate.terminology.formats.wide import has_terms, is_wide, lengthen
 from synestimate.terminology.header import column_key
 from synestimate.terminology.log import Log
-from synestimate.terminology.options import Options
-from synestimate.terminology.sources import choose_sources
+from synestimate.terminology.options import ReadingOptions, reading_options
+from synestimate.terminology.sources import SourceChoice, choose_sources
 from synestimate.terminology.tables import Table, as_table, read_table
 
 Input = Terminology | Table
@@ -43,14 +44,17 @@ _COLUMNS = (
 )
 
 
-def read_terminology(path: Location | Sequence[Location], **options: Any) -> pd.DataFrame:
+@spelt_out
+def read_terminology(
+    path: Location | Sequence[Location], **options: Unpack[ReadingOptions]
+) -> pd.DataFrame:
     """Read one or more terminology files, and align them.
 
-    Takes the keywords of `annotate`. Returns a row for each term, with the columns concept, term,
+    Returns a row for each term, with the columns concept, term,
     source and preferred and, where known, scope, language and term_type. What was done to the
     input is in `attrs["notes"]`; what needs attention is raised as a warning.
     """
-    chosen, log = Options.given(options), Log()
+    chosen, log = reading_options(options), Log()
     terms = read_terms(path, chosen, log)
     note_languages(terms, chosen, log)
     for warning in log.warnings:
@@ -59,7 +63,7 @@ def read_terminology(path: Location | Sequence[Location], **options: Any) -> pd.
     return terms
 
 
-def read_terms(data: Any, options: Options, log: Log) -> pd.DataFrame:
+def read_terms(data: Any, options: ReadingOptions, log: Log) -> pd.DataFrame:
     if not is_tabular(data):
         raise InputError(f"Expected one or more paths or tables, but got {type(data).__name__}.")
     files = [as_terminology(each, options, log) for each in open_inputs(data, options, log)]
@@ -75,56 +79,56 @@ def is_tabular(data: Any) -> bool:
     return bool(items) and all(isinstance(item, str | PathLike | pd.DataFrame) for item in items)
 
 
-def open_inputs(data: Any, options: Options, log: Log) -> list[Input]:
+def open_inputs(data: Any, options: ReadingOptions, log: Log) -> list[Input]:
     """Read each file. A plain table is left as it is, as it may have a 0/1 column per source."""
     items = _as_list(data)
     files = iter(_files([item for item in items if not isinstance(item, pd.DataFrame)], options))
     opened: list[Input] = [
         as_table(item, log, "The table" if len(items) == 1 else f"Table {number}")
         if isinstance(item, pd.DataFrame)
-        else _open(next(files), options.format, log, options.columns.values())
+        else _open(next(files), options["format"], log, options["columns"].values())
         for number, item in enumerate(items, 1)
     ]
     tables = [each for each in opened if isinstance(each, Table)]
-    for name in options.columns.values():
+    for name in options["columns"].values():
         if not any(table.find(column_key(name)) for table in tables):
             raise tables[0].missing(name) if tables else InputError("--column needs a plain table.")
     return [_recognised(each, options, log) if isinstance(each, Table) else each for each in opened]
 
 
-def as_terminology(opened: Input, options: Options, log: Log) -> Terminology:
+def as_terminology(opened: Input, options: ReadingOptions, log: Log) -> Terminology:
     if isinstance(opened, Terminology):
         return opened
     if has_terms(opened) and is_wide(opened):
-        opened = lengthen(opened, options.choice, log)
+        opened = lengthen(opened, SourceChoice.of(options), log)
     return read_plain(opened, log)
 
 
 def collect_terms(
-    files: list[Terminology], options: Options, log: Log, *, split_lone_file: bool = False
+    files: list[Terminology], options: ReadingOptions, log: Log, *, split_lone_file: bool = False
 ) -> pd.DataFrame:
     """Split, align, choose, filter and clean. Empties `files`, to free their memory early."""
     terms = _aligned(files, options, log, split_lone_file)
     files.clear()
-    terms = choose_sources(terms, options.choice, log)
+    terms = choose_sources(terms, SourceChoice.of(options), log)
     terms = filter_terms(terms, options, log)
     note_loose_scopes(terms, options, log)
-    if options.clean == "biomedical":
-        terms = apply_rules(terms, options.skip_rules, log)
+    if options["clean"] == "biomedical":
+        terms = apply_rules(terms, options["skip_rules"], log)
     return terms
 
 
 def _aligned(
-    files: list[Terminology], options: Options, log: Log, split_lone_file: bool
+    files: list[Terminology], options: ReadingOptions, log: Log, split_lone_file: bool
 ) -> pd.DataFrame:
     check_limit(sum(len(file.terms) for file in files), MAX_ROWS, "rows in all the files")
     for file in files:
         _check_content(file, log)
-    if options.split_sources:
+    if options["split_sources"]:
         files = [split_sources(f, log, required=len(files) == 1) for f in files]
-    elif options.split_sources is None and split_lone_file and len(files) == 1:
+    elif options["split_sources"] is None and split_lone_file and len(files) == 1:
         files = [split_sources(files[0], log, required=False, asked=False)]
-    files = [filter_prefixes(file, options.prefixes, log) for file in files]
+    files = [filter_prefixes(file, options["prefixes"], log) for file in files]
     parts = align(files, _read_mappings(options, log), options, log)
     if any("preferred" in part for part in parts):
         parts = [part if "preferred" in part else part.assign(preferred=False) for part in parts]
@@ -161,8 +165,8 @@ def _as_list(data: Any) -> list[Any]:
     return list(data) if isinstance(data, list | tuple) else [data]
 
 
-def _files(locations: Sequence[Location], options: Options) -> list[File]:
-    files = [File(Path(location).expanduser(), options.encoding) for location in locations]
+def _files(locations: Sequence[Location], options: ReadingOptions) -> list[File]:
+    files = [File(Path(location).expanduser(), options["encoding"]) for location in locations]
     paths = [file.path for file in files]
     uses = Counter(map(identity, paths))
     if repeated := [path for path in paths if uses[identity(path)] > 1]:
@@ -186,16 +190,16 @@ def _open(file: File, format: str | None, log: Log, columns: Collection[str] = (
     return FILE_READERS[format](file, log) if format in FILE_READERS else read_table(file, log)
 
 
-def _recognised(table: Table, options: Options, log: Log) -> Input:
-    table = rename_columns(table, options.columns)
-    forced = {"sssom": read_sssom, "medic": read_medic}.get(options.format or "")
+def _recognised(table: Table, options: ReadingOptions, log: Log) -> Input:
+    table = rename_columns(table, options["columns"])
+    forced = {"sssom": read_sssom, "medic": read_medic}.get(options["format"] or "")
     reader = forced or (None if table.find("concept") else table_reader(table))
     return reader(table, log) if reader else table
 
 
-def _read_mappings(options: Options, log: Log) -> Mappings:
+def _read_mappings(options: ReadingOptions, log: Log) -> Mappings:
     mappings = Mappings()
-    for file in _files(_as_list(options.mappings), options):
+    for file in _files(_as_list(options["mappings"]), options):
         opened = _open(file, None, log if detect_format(file) == "table" else Log())
         if isinstance(opened, Table):
             matches = exact_matches(opened, log)

@@ -1,22 +1,19 @@
 """Choosing, leaving out and merging sources."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
 import pyarrow as pa
 
+from synestimate._base.arguments import as_names
 from synestimate._base.errors import InputError
 from synestimate._base.notices import some
+from synestimate._base.options import Names
 from synestimate.terminology.log import Log
+from synestimate.terminology.options import ReadingOptions
 from synestimate.terminology.strings import encode, fold_term, to_arrow, to_mask, to_series
-
-Names = str | Collection[str]
-
-
-def as_names(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else [str(name) for name in names]
 
 
 @dataclass(frozen=True)
@@ -26,6 +23,10 @@ class SourceChoice:
     sources: Names | None = None
     exclude: Names = ()
     merge: Mapping[str, Names] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, options: ReadingOptions) -> "SourceChoice":
+        return cls(options["sources"], options["exclude"], options["merge"])
 
     def rename(self, found: Sequence[str], log: Log) -> list[str | None]:
         """What each source that was found becomes; None if it is left out."""

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,10 @@ from scipy.sparse import csr_array
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_TERMS, check_limit
 from synestimate._base.notices import Notice, counted
+from synestimate._base.options import spelt_out
 from synestimate.terminology.identifiers import standardise
 from synestimate.terminology.log import Log
-from synestimate.terminology.options import Options
+from synestimate.terminology.options import ReadingOptions, reading_options
 from synestimate.terminology.reading import as_terminology, collect_terms, is_tabular, open_inputs
 from synestimate.text.counts import Analyser, Counts, count_tokens
 from synestimate.text.words import plain
@@ -137,7 +138,8 @@ def _parts(identifier: str) -> tuple[str, str]:
     return prefix, local
 
 
-def read_lexicon(data: Any, **options: Any) -> Lexicon:
+@spelt_out
+def read_lexicon(data: Any, **options: Unpack[ReadingOptions]) -> Lexicon:
     """Read terminology files or tables, with the keywords of `read_terminology`."""
     if isinstance(data, Lexicon) and not options:
         return data
@@ -145,7 +147,7 @@ def read_lexicon(data: Any, **options: Any) -> Lexicon:
         raise InputError(f"Expected one or more paths or tables, but got {type(data).__name__}.")
     if isinstance(data, pd.DataFrame) and "source" not in map(str.lower, map(str, data.columns)):
         data = data.assign(source="table")
-    chosen, log = Options.given(options), Log()
+    chosen, log = reading_options(options), Log()
     files = [as_terminology(each, chosen, log) for each in open_inputs(data, chosen, log)]
     alternatives = {old: new for file in files for old, new in file.alternatives.items()}
     terms = collect_terms(files, chosen, log).reset_index(drop=True)

@@ -181,11 +181,11 @@ def test_refits_by_nuts_get_the_effort_and_say_when_they_do_not_converge(plain, 
     items = se.fit(plain.listed, method="variational", **QUICK)
     efforts, stuck = [], replace(items, pool=(replace(items.pool[0], converged=False),))
 
-    def fit(data, *, effort, **_):
-        efforts.append(effort)
+    def fit(data, options):
+        efforts.append(options["effort"])
         return stuck if len(efforts) == 1 else items
 
-    monkeypatch.setattr(sensitivities, "fit", fit)
+    monkeypatch.setattr(sensitivities, "fit_table", fit)
     table = se.sensitivity(replace(items, prior=se.LogitPrior()), floors=[], effort=0.2, workers=1)
     assert efforts == [0.2] * (len(table) - 1)
     assert "did not converge for without source 1, so" in table.attrs["warnings"][0]

@@ -6,14 +6,15 @@ import typer
 from typer.testing import CliRunner
 
 from synestimate import InputError
-from synestimate.cli.inputs import with_request
+from synestimate.cli.flags import with_flags
+from synestimate.cli.inputs import Input
 
 app = typer.Typer()
 
 
 @app.command()
-@with_request
-def show(request, prefix: str = "") -> None:
+@with_flags
+def show(request: Input, prefix: str = "") -> None:
     data = request.read()
     print(prefix, *data.sources, data.pair_count)
 

@@ -50,7 +50,7 @@ def written(folder, text, name="table.csv"):
 def test_a_stratum_is_the_table_filtered_by_hand(rows, groups):
     table = pd.DataFrame(rows, columns=["concept", "term", "source"])
     labels = table.concept.map(groups)
-    expected = {name: content(tabulate(part)) for name, part in table.groupby(labels)}
+    expected = {name: content(tabulate(part, {})) for name, part in table.groupby(labels)}
     for data, strata in [(table, groups), (table.assign(g=labels), "G"), (table, list(labels))]:
         assert {k: content(v) for k, v in split(data, strata, 0, {})[1].items()} == expected
 

@@ -23,11 +23,11 @@ def write(request, tmp_path):
 def read():
     """Read as `read_terminology` does, returning the terms and the log."""
     from synestimate.terminology.log import Log
-    from synestimate.terminology.options import Options
+    from synestimate.terminology.options import reading_options
     from synestimate.terminology.reading import read_terms
 
     def run(paths, **options):
         log = Log()
-        return read_terms(paths, Options(**options), log), log
+        return read_terms(paths, reading_options(options), log), log
 
     return run

@@ -10,12 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from synestimate._base.arguments import as_names
+from synestimate._base.options import Names
 from synestimate.terminology.cleaning.collapse import collapse
 from synestimate.terminology.cleaning.rewrite import REWRITES, tidy
 from synestimate.terminology.cleaning.rules import RULES, SUPPRESSION_RULES
 from synestimate.terminology.cleaning.suppress import BY_COLUMN, BY_TEXT
 from synestimate.terminology.log import Log
-from synestimate.terminology.sources import Names, as_names
 from synestimate.terminology.strings import encode, to_arrow, to_mask, to_series, where
 
 _BLOCK_ROWS = 250_000

@@ -2,13 +2,14 @@
 
 import pandas as pd
 
+from synestimate._base.arguments import as_names, check_choice
 from synestimate._base.errors import InputError
+from synestimate._base.options import Names
 from synestimate.terminology.cleaning.pipeline import Audit, apply_rules
 from synestimate.terminology.cleaning.rules import RULES
 from synestimate.terminology.header import column_key
 from synestimate.terminology.log import Log
-from synestimate.terminology.options import ROLES, check_choice
-from synestimate.terminology.sources import Names, as_names
+from synestimate.terminology.options import ROLES
 from synestimate.terminology.tables import Table
 
 

@@ -15,7 +15,7 @@ from synestimate.terminology.delimited import first_lines
 from synestimate.terminology.formats.detect import detect_format
 from synestimate.terminology.header import SEPARATORS, column_key, known_names, split_line
 from synestimate.terminology.log import Log
-from synestimate.terminology.options import Options
+from synestimate.terminology.options import reading_options
 from synestimate.terminology.reading import read_terms
 from synestimate.text.ner.tokens import TOKEN_PATTERN
 from synestimate.text.ner.variant_index import VariantIndex
@@ -77,7 +77,7 @@ def read_dictionary(
 
 def _terminology_terms(file: File, format: str, log: Log) -> list[str]:
     try:
-        table = read_terms(file.path, Options.given({"encoding": file.encoding}), log)
+        table = read_terms(file.path, reading_options({"encoding": file.encoding}), log)
     except InputError as error:
         if format != "table":
             raise

@@ -42,11 +42,14 @@ def cross_validate(
     resources: Resources | None = None,
     *,
     folds: int = 10,
+    method: str = "crf",
+    priority: Sequence[str] = (),
+    seed: int = 0,
     progress: bool | Report | None = None,
-    **options: Any,
 ) -> Evaluation:
     """Train and test on contiguous folds, with the keywords of `train`, and pool the mentions."""
     splits = list(contiguous_folds(documents_of(corpus), folds))
+    options = {"method": method, "priority": priority, "seed": seed}
     return _run(splits, resources_of(resources), reporter(progress), "Fold", options)
 
 

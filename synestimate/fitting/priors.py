@@ -1,22 +1,14 @@
-"""Checks on the keywords of a fit, so that a slip gets a message and not a traceback."""
+"""Which prior a fit takes, from what the caller gave."""
 
 from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any, TypeVar
 
-from synestimate._base.arguments import whole
 from synestimate._base.errors import InputError
 from synestimate.model.logit import LogitPrior
 from synestimate.model.priors import Prior
 
 PriorT = TypeVar("PriorT", Prior, LogitPrior)
-
-
-def classes(name: str, value: Any) -> int | None:
-    """A number of classes, or None for "auto"."""
-    if isinstance(value, str) and value == "auto":
-        return None
-    return whole(f'{name}, if not "auto",', value)
 
 
 def as_prior(value: Any) -> Prior:
