@@ -1,9 +1,10 @@
 """Independent jobs on a Dask cluster."""
 
+import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -29,7 +30,7 @@ def run_on_cluster(
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
-    with client:
+    with _without_dask_tracebacks(), client:
         try:
             yield from _results(client, job, iter(tasks), report)
         except KilledWorker:
@@ -40,6 +41,17 @@ def run_on_cluster(
             raise WorkerError(f"The connection to the scheduler at {address} was lost.") from None
         except ImportError as error:
             raise WorkerError(f"Install synestimate on the cluster's workers: {error}.") from None
+
+
+@contextmanager
+def _without_dask_tracebacks() -> Iterator[None]:
+    """The client logs each attempt to reach a lost scheduler, which our one message covers."""
+    logger = logging.getLogger("distributed.client")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = was_disabled
 
 
 def _results(

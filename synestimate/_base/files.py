@@ -22,13 +22,13 @@ from synestimate._base.unpacked import Extent, check_extent
 
 @dataclass(frozen=True)
 class File:
-    """`label` is its name among files of one name, and `folder` tells its folder from theirs."""
+    """`label` is its name among files of one name, and `folder` numbers its folder."""
 
     path: Path
     encoding: str = "utf-8"
     label: str | None = None
     most_bytes: int = MAX_FILE_BYTES
-    folder: str = ""
+    folder: int = 0
 
     def __post_init__(self) -> None:
         try:

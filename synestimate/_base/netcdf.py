@@ -14,7 +14,7 @@ from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_FILE_BYTES
 from synestimate._base.unpacked import check_size
 
-_CHECKSUM = "crc32"
+_CHECKSUM, _FLETCHER_BYTES = "crc32", 4
 _DAMAGE = (OSError, LookupError, ValueError, TypeError, RuntimeError, AttributeError)
 
 
@@ -73,6 +73,10 @@ def _member(parent: h5py.Group, name: str) -> h5py.Group | h5py.Dataset:
 def _values(stored: h5py.Dataset) -> np.ndarray:
     if stored.external or stored.is_virtual or stored.dtype.kind not in "iuf":
         raise ValueError(f"{stored.name} is not an array of its own numbers")
+    # The index of chunks has no checksum, and HDF5 crashes on a chunk too short to hold one.
+    chunks = range(stored.id.get_num_chunks() if stored.fletcher32 else 0)
+    if any(stored.id.get_chunk_info(number).size <= _FLETCHER_BYTES for number in chunks):
+        raise ValueError(f"{stored.name} has an empty chunk")
     values = stored[()]
     if _CHECKSUM in stored.attrs and np.ravel(stored.attrs[_CHECKSUM])[0] != _checksum(values):
         raise ValueError(f"{stored.name} does not match its checksum")

@@ -102,5 +102,7 @@ def check_writable(path: Path) -> None:
 
 
 def is_device(path: Path) -> bool:
-    """Such as a pipe or /dev/null, which is written to and never replaced."""
+    """Such as a pipe or /dev/stdout, which is written to and never replaced."""
+    if os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/")):
+        return True
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)

@@ -45,7 +45,7 @@ def told_apart(paths: Sequence[Path], names: Sequence[str]) -> list[str]:
         groups.setdefault(name.casefold(), []).append(place)
     told, taken = list(names), Counter[str]()
     for places in (places for places in groups.values() if len(places) > 1):
-        folders = folders_told_apart([paths[place] for place in places])
+        folders = _folders_told_apart([paths[place] for place in places])
         neighbours = Counter(folders)
         for place, folder in zip(places, folders, strict=True):
             bare = names[place].rpartition("/")[2]
@@ -57,7 +57,7 @@ def told_apart(paths: Sequence[Path], names: Sequence[str]) -> list[str]:
     return told
 
 
-def folders_told_apart(paths: Sequence[Path]) -> list[str]:
+def _folders_told_apart(paths: Sequence[Path]) -> list[str]:
     """For each file, the end of its folder's path that no other folder has, with a final slash."""
     folders = [Path(os.path.abspath(path)).parent.parts[1:] for path in paths]
     shared = len(list(takewhile(lambda parts: len(set(parts)) == 1, zip(*folders, strict=False))))

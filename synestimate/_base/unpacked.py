@@ -14,7 +14,8 @@ from synestimate._base.errors import InputError
 
 _BLOCK_BYTES = 2**20
 _LINE_ENDS = b"\n\r"
-_WORD_ENDS = b' \n\r\t"<'
+# In UTF-8 the last begins the spaces and stops of Chinese and Japanese.
+_WORD_ENDS = b' \n\r\t"<\xe3'
 _NOT_OF_JSON_NESTING = bytes(set(range(256)).difference(b'"[]{}'))
 _ESCAPE = re.compile(rb'\\[\\"]')
 
@@ -79,5 +80,7 @@ def parse_json(content: str | bytes, name: object) -> Any:
     del raw
     quotes = marks == ord('"')
     brackets = marks[~quotes & ~np.logical_xor.accumulate(quotes)]
-    depth_after(0, np.where(np.isin(brackets, list(b"[{")), 1, -1), name)
+    depth = 0
+    for block in np.split(brackets, range(_BLOCK_BYTES, len(brackets), _BLOCK_BYTES)):
+        depth = depth_after(depth, np.where(np.isin(block, list(b"[{")), 1, -1), name)
     return json.loads(content)

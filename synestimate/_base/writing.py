@@ -17,6 +17,7 @@ from synestimate._base.signals import unwinding_on_termination
 _ENDINGS_OF_INPUTS = (
     *(".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".xls", ".ods", ".rrf", ".dat", ".ann"),
     *(".obo", ".owl", ".rdf", ".ttl", ".nt", ".xml", ".json", ".pubtator", ".conll"),
+    *(".pq", ".xlsm", ".obojson", ".skos", ".jsonl", ".lst", ".list", ".dic", ".dict"),
 )
 
 
@@ -25,7 +26,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     """A stream, whose content takes the place of the file's if the block ends without an error."""
     check_writable(path)
     if is_device(path):
-        with _failing_by_name(path), path.open("wb") as stream:
+        with _failing_by_name(path), path.open("ab") as stream:
             yield stream
         return
     target = path.resolve()

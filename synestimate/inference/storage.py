@@ -1,6 +1,7 @@
 """A fit's file: NetCDF, laid out as `docs/reference.md` describes."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -15,8 +16,8 @@ from synestimate.annotations.compressed import Annotations, Concepts
 from synestimate.inference.ascent import Solution
 from synestimate.inference.export import posterior_groups
 from synestimate.inference.merging import merged_to
+from synestimate.inference.migration import codes_of, renamed, restored, short_names
 from synestimate.inference.result import Fit
-from synestimate.inference.saved_notices import codes_of, restored
 from synestimate.model.logit import LogitPrior
 from synestimate.model.priors import Prior
 from synestimate.model.structure import Structure
@@ -70,10 +71,11 @@ def fit_bytes(fit: Fit) -> memoryview:
     return netcdf_bytes(groups, _VERSION_KEY, FORMAT_VERSION)
 
 
-def restore_fit(saved: Saved) -> Fit:
+def restore_fit(saved: Saved, names: Mapping[str, str] | None = None) -> Fit:
     saved.check_version(_VERSION_KEY, FORMAT_VERSION)
     arrays = saved.arrays("synestimate")
     record = parse_json(arrays["record"].tobytes(), saved.name)
+    record = renamed(record, names or short_names(record, record["data"]["sources"]))
     concepts, codes = None, record.get("codes", {})
     record["warnings"] = list(restored(record["warnings"], codes))
     if "concepts" in record:

@@ -7,7 +7,7 @@ import xarray as xr
 
 from synestimate._base.netcdf import Saved, netcdf_bytes, open_saved
 from synestimate._base.unpacked import parse_json
-from synestimate.inference.saved_notices import codes_of, restored
+from synestimate.inference.migration import codes_of, renamed, restored, short_names
 from synestimate.inference.storage import fit_bytes, restore_fit
 from synestimate.strata.result import StratifiedFit, Stratum
 
@@ -40,11 +40,13 @@ def restore_strata(saved: Saved) -> StratifiedFit:
     saved.arrays("posterior")
     stored, strata = saved.arrays("strata"), {}
     record = parse_json(stored["record"].tobytes(), saved.name)
+    names = short_names(record, record["sources"])
+    record = renamed(record, names)
     for number, part in enumerate(record["strata"]):
         fit = None
         if part["fitted"]:
             with open_saved(stored[f"fit_{number}"].tobytes(), saved.name) as own:
-                fit = restore_fit(own)
+                fit = restore_fit(own, names)
         strata[part["name"]] = Stratum(part["observed"], tuple(part["sources"]), fit)
     notes, warnings = (
         restored(record[k], record.get("codes", {})) for k in ("notes", "input_warnings")

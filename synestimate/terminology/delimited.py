@@ -10,7 +10,7 @@ from pyarrow import csv
 
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
-from synestimate._base.limits import MAX_ROWS, check_limit
+from synestimate._base.limits import MAX_LINE_BYTES, MAX_ROWS, check_limit
 from synestimate._base.notices import some
 from synestimate.terminology.export import unescape_formulas
 from synestimate.terminology.header import split_line
@@ -23,12 +23,14 @@ COMMENT = re.compile(r"#(?!\d)")
 
 def first_lines(file: File) -> list[str]:
     """Any opening comments and empty lines, and enough lines after them to tell the layout."""
-    lines = []
+    lines, size = [], 0
     with file.text() as text:
         for line in text:
             lines.append(line)
             if line.strip() and not line.startswith(("#", '"#')):
                 break
+            size += len(line)
+            check_limit(size, MAX_LINE_BYTES, f"characters in the opening comments of {file}")
         size = len(lines[-1]) if lines else 0
         for number, line in enumerate(islice(text, _HEAD_LINES)):
             lines.append(line)

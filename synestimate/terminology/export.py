@@ -3,6 +3,8 @@
 import io
 import re
 import sys
+from contextlib import nullcontext
+from gzip import GzipFile
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -56,8 +58,10 @@ def _write(table: pd.DataFrame, name: str, stream: BinaryIO) -> None:
         table.to_parquet(pa.PythonFile(stream, "w"), index=False)
         return
     separator = "\t" if name.removesuffix(".gz").endswith(".tsv") else ","
-    packing: Any = {"method": "gzip", "mtime": 0} if name.endswith(".gz") else None
-    _as_text(table).to_csv(stream, sep=separator, mode="wb", index=False, compression=packing)
+    packed = GzipFile(name, "wb", fileobj=stream, mtime=0) if name.endswith(".gz") else None
+    target: Any = packed or nullcontext(stream)
+    with target as out:
+        _as_text(table).to_csv(out, sep=separator, mode="wb", index=False)
 
 
 def _as_text(table: pd.DataFrame) -> pd.DataFrame:

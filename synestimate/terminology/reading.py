@@ -15,7 +15,7 @@ from synestimate._base.errors import InputError
 from synestimate._base.files import File
 from synestimate._base.limits import MAX_ROWS, check_limit
 from synestimate._base.options import spelt_out
-from synestimate._base.paths import Location, folders_told_apart, identity, told_apart
+from synestimate._base.paths import Location, identity, told_apart
 from synestimate.terminology.alignment import Mappings, align
 from synestimate.terminology.attribution import split_sources
 from synestimate.terminology.cleaning.pipeline import apply_rules
@@ -26,7 +26,12 @@ from synestimate.terminology.filters import (
     note_languages,
     note_loose_scopes,
 )
-from synestimate.terminology.formats.detect import FILE_READERS, detect_format, table_reader
+from synestimate.terminology.formats.detect import (
+    FILE_READERS,
+    RDF_SUFFIXES,
+    detect_format,
+    table_reader,
+)
 from synestimate.terminology.formats.medic import read_medic
 from synestimate.terminology.formats.plain import read_plain, rename_columns
 from synestimate.terminology.formats.sssom import declared_bases, exact_matches, read_sssom
@@ -174,9 +179,12 @@ def _files(locations: Sequence[Location], options: ReadingOptions) -> list[File]
     # Files of one name would otherwise be taken for one source.
     names = told_apart(paths, [file.stem for file in files])
     alike = Counter(file.stem.casefold() for file in files)
+    folders = [path.resolve().parent for path in paths]
+    of_rdf = [f for f, file in zip(folders, files, strict=True) if file.suffix in RDF_SUFFIXES]
+    numbers = {folder: number for number, folder in enumerate(dict.fromkeys(of_rdf))}
     return [
-        replace(file, label=name if alike[file.stem.casefold()] > 1 else None, folder=folder)
-        for file, name, folder in zip(files, names, folders_told_apart(paths), strict=True)
+        replace(f, label=name if alike[f.stem.casefold()] > 1 else None, folder=numbers.get(at, 0))
+        for f, name, at in zip(files, names, folders, strict=True)
     ]
 
 

@@ -68,10 +68,11 @@ def test_total_size_counts_what_is_unpacked_and_stops_at_once(tmp_path):
         pass
 
 
-def test_a_repeated_text_in_parquet_counts_each_time(tmp_path):
+@pytest.mark.parametrize("categorical", [False, True])
+def test_a_repeated_text_in_parquet_counts_each_time(tmp_path, categorical):
     term = pa.DictionaryArray.from_arrays(np.zeros(10_000, np.int32), ["a" * 900_000])
     table = pa.table({"concept": np.arange(10_000), "term": term})
-    parquet.write_table(table, path := tmp_path / "t.parquet", store_schema=False)
+    parquet.write_table(table, path := tmp_path / "t.parquet", store_schema=categorical)
     with pytest.raises(se.InputError, match="Too many bytes"):
         se.read_terminology(path)
 
@@ -90,7 +91,9 @@ def test_a_spreadsheet_is_held_to_its_unpacked_size_and_its_width(tmp_path, monk
     assert set(se.inspect(path).to_dict()["sources"]) == {"t"}
     book.active["XFD5000"] = "stray"
     book.save(path)
-    with pytest.raises(se.InputError, match=r"Too many columns in t\.xlsx: 16,384"):
+    with pytest.raises(
+        se.InputError, match=r"Too many columns in t\.xlsx \(sheet1, cell XFD5000\)"
+    ):
         se.read_terminology(path)
 
 
@@ -170,3 +173,26 @@ def test_running_out_of_memory_gives_one_message(monkeypatch, capsys):
         main(["fit", "--example", "diseases"])
     (line,) = capsys.readouterr().err.splitlines()
     assert line.startswith("Error: Out of memory.")
+
+
+@pytest.mark.parametrize("encoding", ["PLAIN", "DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+def test_parquet_is_read_in_any_encoding_and_beside_nested_columns(tmp_path, encoding):
+    table = pa.table({"concept": ["1", "1"], "term": ["a", "b"], "s": [{"a": "x"}] * 2})
+    options = {"use_dictionary": False, "column_encoding": {"term": encoding}}
+    parquet.write_table(table, path := tmp_path / "t.parquet", **options)
+    assert se.read_terminology(path).term.tolist() == ["a", "b"]
+
+
+def test_repeated_cells_in_ods_count_towards_its_width(tmp_path):
+    cell = '<table:table-cell table:number-columns-repeated="{}" {}/>'
+    cells = cell.format(2000, "") + cell.format(1000, 'office:value-type="float"')
+    with zipfile.ZipFile(path := tmp_path / "t.ods", "w") as book:
+        book.writestr("content.xml", f"<table:table-row>{cells}</table:table-row>")
+    with pytest.raises(se.InputError, match=r"Too many columns.*row 1.*3,000"):
+        se.read_terminology(path)
+
+
+def test_opening_comments_have_a_limit(tmp_path):
+    (path := tmp_path / "t.csv").write_text(f"#{'-' * 1000}\n" * 5000)
+    with pytest.raises(se.InputError, match="opening comments"):
+        se.read_terminology(path)

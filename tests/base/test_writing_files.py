@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 import synestimate as se
 from synestimate._base import writing
 from synestimate._base.paths import told_apart
+from synestimate.terminology.formats.detect import _SUFFIXES
 from synestimate.text import ner
+from synestimate.text.ner.dictionaries import _LIST_SUFFIXES
 
 
 def test_every_name_of_a_file_gets_the_new_content_or_keeps_the_old(tmp_path, monkeypatch):
@@ -92,3 +94,26 @@ def test_names_always_differ_and_never_depend_on_where_the_files_lie(routes):
     )
     assert here == there
     assert len(set(map(str.casefold, here))) == len(routes)
+
+
+def test_a_named_descriptor_is_appended_to(tmp_path):
+    (path := tmp_path / "all").write_text("kept ")
+    with path.open("ab") as stream:
+        writing.write_bytes(Path(f"/dev/fd/{stream.fileno()}"), b"added")
+    assert path.read_text() == "kept added"
+
+
+@pytest.mark.parametrize("ending", [*_SUFFIXES, *filter(None, _LIST_SUFFIXES), ".tsv.gz"])
+def test_no_model_is_saved_over_a_file_that_a_reader_takes(tmp_path, ending):
+    (path := tmp_path / f"t{ending}").write_text("terms")
+    with pytest.raises(se.InputError, match="name of an input"):
+        writing.model_path(path)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_relative_iris_stay_apart_without_the_names_of_their_folders(tmp_path):
+    paths = [tmp_path / "alice/x.ttl", tmp_path / "bob/y.ttl"]
+    for path in paths:
+        path.parent.mkdir()
+        path.write_text("<a> <http://www.w3.org/2004/02/skos/core#prefLabel> 'gout' .")
+    assert se.read_terminology(paths).concept.tolist() == ["file:///a", "file:///2/a"]

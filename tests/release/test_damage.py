@@ -83,3 +83,13 @@ def test_a_changed_digit_in_a_replicate_is_found(tmp_path):
     path.write_bytes(path.read_bytes().replace(b'"truth": ', b'"truth": 1', 1))
     with pytest.raises(se.InputError, match="damaged; delete it"):
         studies(folder)
+
+
+def test_a_damaged_index_of_chunks_is_refused(tmp_path):
+    load_and_save(FOLDER / "variational.nc", path := tmp_path / "f.nc")
+    content = bytearray(path.read_bytes())
+    size = content.index(b"TREE") + 24
+    content[size : size + 4] = bytes(4)
+    path.write_bytes(content)
+    with pytest.raises(se.InputError, match="damaged"):
+        se.load(path)

@@ -80,3 +80,15 @@ def test_a_study_resumes_with_nothing_to_run_again(tmp_path):
     folder, lines = shutil.copytree(FOLDER / "study", tmp_path / "study"), []
     assert_holds(plain(studies(folder, lines.append)), VIEWS["study"])
     assert lines == [f"Resuming: {n} of {n} replicates are done" for n in (6, 2)]
+
+
+def test_absolute_paths_that_the_release_took_for_names_are_shortened(tmp_path):
+    path = shutil.copyfile(FOLDER / "variational.nc", tmp_path / "f.nc")
+    with h5py.File(path, "r+") as file:
+        record = file["synestimate"].pop("record")[()].tobytes()
+        for source, folder in ((b"source_2", b"old"), (b"source_3", b"new")):
+            record = record.replace(source, b"/home/me/%s/t.csv" % folder)
+        file["synestimate/record"] = np.frombuffer(record, np.uint8)
+    fit = se.load(path)
+    assert fit.data.sources == tuple(fit.data.reading.index)
+    assert {"old/t", "new/t"} < set(fit.data.sources)

@@ -33,11 +33,12 @@ FILE_READERS: dict[str, Callable[[File, Log], Terminology]] = {
     "lists": read_lists,
     "flat medic": read_flat_medic,
 }
+RDF_SUFFIXES = (".owl", ".rdf", ".xml", ".ttl", ".nt", ".skos")
 _SUFFIXES = {
     ".obo": "obo",
     ".rrf": "umls",
     **dict.fromkeys((".json", ".obojson"), "obograph"),
-    **dict.fromkeys((".owl", ".rdf", ".xml", ".ttl", ".nt", ".skos"), "owl"),
+    **dict.fromkeys(RDF_SUFFIXES, "owl"),
     **dict.fromkeys((".csv", *PARQUET, *SPREADSHEETS), "table"),
 }
 _FIRST_LINES = {

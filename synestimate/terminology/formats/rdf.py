@@ -85,7 +85,7 @@ def _triples(file: File) -> Iterator[Any]:
     with file.text(flowing=True) as text:
         (check_xml if syntax == RdfFormat.RDF_XML else check_turtle)(file, text)
     # Relative IRIs become identifiers, which must not show where the file lies.
-    base = f"file:///{quote(file.folder + file.path.name)}"
+    base = f"file:///{f'{file.folder + 1}/' if file.folder else ''}{quote(file.path.name)}"
     with file.text(flowing=True) as text:
         try:
             yield from parse(text, syntax, base_iri=base, lenient=True)

@@ -1,9 +1,13 @@
-"""Notices in a saved file, which holds their sentences and, beside those, their codes."""
+"""What a file saved by version 0.1.0 lacks, or should not show: codes, and absolute paths."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
 
 from synestimate._base.notices import Notice
+from synestimate._base.paths import told_apart
 
 # Version 0.1.0 saved no codes. These are its sentences, and stay as they are when ours change.
 _FIRST_WORDING = {
@@ -94,3 +98,22 @@ def restored(sentences: Iterable[str], codes: Mapping[str, str]) -> tuple[Notice
 def _first_code(text: str) -> str:
     found = (code for code, wording in _FIRST_WORDING.items() if re.search(wording, text))
     return next(found, "unknown")
+
+
+def short_names(record: Mapping[str, Any], sources: Iterable[str]) -> dict[str, str]:
+    """Version 0.1.0 called files of one name by their paths as they were typed."""
+    absolute = [name for name in sources if Path(name).is_absolute()]
+    if "codes" in record or not absolute:
+        return {}
+    paths = list(map(Path, absolute))
+    return dict(zip(absolute, told_apart(paths, [path.stem for path in paths]), strict=True))
+
+
+def renamed(record: Any, names: Mapping[str, str]) -> Any:
+    """With the new names in tables and sentences too."""
+    if not names:
+        return record
+    text = json.dumps(record)
+    for old in sorted(names, key=len, reverse=True):
+        text = text.replace(json.dumps(old)[1:-1], json.dumps(names[old])[1:-1])
+    return json.loads(text)
