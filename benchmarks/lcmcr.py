@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import Figures, main
-from synestimate.inference.diagnostics import ess
+from synestimate.mcmc.diagnostics import ess
 
 SEEDS = 3
 RATE = "ESS per CPU second"

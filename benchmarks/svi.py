@@ -11,12 +11,10 @@ from numpyro.infer.autoguide import AutoNormal
 import synestimate as se
 from benchmarks.harness import Figures, main, timed
 from benchmarks.sweeps import first_to_reach
-from synestimate.inference.ascent import Solution
-from synestimate.inference.problem import Problem
+from synestimate._base.arrays import Floats
 from synestimate.model import dirichlet
 from synestimate.model.likelihood import expect
-from synestimate.model.parameters import flat_logs
-from synestimate.model.structure import Floats
+from synestimate.variational.ascent import Problem, Solution
 
 RATES = (0.1, 0.03, 0.01)
 STRETCH = 250
@@ -24,7 +22,7 @@ STEPS = 10_000
 
 
 def log_likelihood(fit: se.Fit, logs: Floats) -> float:
-    return float(expect(fit.table, fit.structure.natural(logs), fit.prior.total).log_z)
+    return float(expect(fit.table, fit.likelihood.natural(logs), fit.prior.total).log_z)
 
 
 def svi_path(fit: se.Fit, rate: float) -> tuple[float, Floats, Floats]:
@@ -42,7 +40,7 @@ def svi_path(fit: se.Fit, rate: float) -> tuple[float, Floats, Floats]:
             state = jax.block_until_ready(stretch(state))
         median = jax.device_get(guide.median(svi.get_params(state)))
         seconds.append(elapsed.cpu)
-        values.append(log_likelihood(fit, flat_logs(fit.structure, median)))
+        values.append(log_likelihood(fit, fit.likelihood.flat_logs(median)))
     return compiling.cpu, np.cumsum(seconds), np.array(values)
 
 
@@ -51,20 +49,20 @@ def compare(data: se.Annotations, classes: int, terms: int) -> Figures:
         fit = se.fit(data, concept_classes=classes, term_classes=terms, workers=1, progress=False)
 
     def accuracy(solution: Solution) -> float:
-        return log_likelihood(fit, np.log(dirichlet.mean(fit.structure, solution.concentration)))
+        return log_likelihood(fit, np.log(dirichlet.mean(fit.likelihood, solution.concentration)))
 
     with jax.enable_x64(True):
         paths = [svi_path(fit, rate) for rate in RATES]
     # A tenth of the way from the mode to a typical posterior draw, below the worse method's best.
     reached = max(np.nanmax(values) for _, _, values in paths)
-    target = min(reached, accuracy(fit.pool[0])) - fit.structure.free_parameters / 20
+    target = min(reached, accuracy(fit.variational.best)) - fit.likelihood.free_parameters / 20
     warm = min(seconds[values >= target].min(initial=np.inf) for _, seconds, values in paths)
     cold = warm + paths[0][0]
-    problem = Problem(fit.table, fit.prior, "shared", classes, terms)
+    problem = Problem(fit.table, fit.prior, fit.likelihood, classes, terms)
     ours = first_to_reach(problem, lambda solution: accuracy(solution) >= target)
     name = f"diseases at {classes} × {terms}"
     return {
-        f"{name}: log Z at our mean": accuracy(fit.pool[0]),
+        f"{name}: log Z at our mean": accuracy(fit.variational.best),
         f"{name}: log Z at SVI's best median": reached,
         f"{name}: SVI's CPU seconds to the target, cold": cold,
         f"{name}: SVI's CPU seconds to the target, warm": warm,

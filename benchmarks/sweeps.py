@@ -9,14 +9,16 @@ from scipy import sparse
 
 import synestimate as se
 from benchmarks.harness import Figures, main, timed
+from synestimate._base.arrays import Floats
 from synestimate._base.workers import one_thread
-from synestimate.inference.ascent import Solution, ascend
-from synestimate.inference.lineage import anneal, grow
-from synestimate.inference.problem import Problem
 from synestimate.model import dirichlet
+from synestimate.model.base import Model
+from synestimate.model.layout import Cells
 from synestimate.model.likelihood import expect
-from synestimate.model.structure import Cells, Floats, Structure
+from synestimate.model.mixture import Mixture
 from synestimate.model.table import Table
+from synestimate.variational.ascent import Problem, Solution, ascend
+from synestimate.variational.lineage import anneal, grow
 
 TIMED_SWEEPS = 5
 MOST_SWEEPS = 10_000
@@ -37,11 +39,11 @@ def uncompressed(table: Table) -> Table:
     return Table(design, np.ones(len(concept), int), multisets, np.ones(table.seen, int))
 
 
-def sweep(table: Table, structure: Structure, concentration: Floats) -> tuple[float, Floats]:
-    weights, prior = dirichlet.expected_log(structure, concentration), np.ones(structure.cell_count)
-    expected = expect(table, structure.natural(weights), (1, 1))
-    elbo = expected.log_z - dirichlet.divergence(structure, concentration, prior).sum()
-    return elbo, prior + structure.ties_transposed @ expected.gradient.ravel()
+def sweep(table: Table, model: Model, concentration: Floats) -> tuple[float, Floats]:
+    weights, prior = dirichlet.expected_log(model, concentration), np.ones(model.cell_count)
+    expected = expect(table, model.natural(weights), (1, 1))
+    elbo = expected.log_z - dirichlet.divergence(model, concentration, prior).sum()
+    return elbo, prior + model.ties_transposed @ expected.gradient.ravel()
 
 
 def first_to_reach(problem: Problem, good: Callable[[Solution], bool], seeds: int = 6) -> float:
@@ -59,27 +61,27 @@ def first_to_reach(problem: Problem, good: Callable[[Solution], bool], seeds: in
 def run(data: Path) -> Figures:
     """English at 10 × 4, on one core."""
     table = Table.of(se.annotate(data / "terminologies" / "english.csv.gz"))
-    problem = Problem(table, se.Prior(), "shared", 10, 4)
-    structure, whole = problem.structure(10, 4), uncompressed(table)
-    listing = np.random.default_rng(0).beta(2, 6, (10, 4, structure.sources, 1))
+    problem = Problem(table, se.Prior(), Mixture(10, 4, table.sources), 10, 4)
+    model, whole = problem.model, uncompressed(table)
+    listing = np.random.default_rng(0).beta(2, 6, (10, 4, model.sources, 1))
     listings = np.concatenate([listing, 1 - listing], axis=-1)
-    start = 100 * structure.join(Cells(np.ones(10), 1, listings, [1, 9]))
+    start = 100 * model.join(Cells(np.ones(10), 1, listings, [1, 9]))
 
     with one_thread():
-        concentration = sweep(whole, structure, start)[1]
+        concentration = sweep(whole, model, start)[1]
         with timed() as measured:
             for _ in range(TIMED_SWEEPS):
-                whole_elbo, concentration = sweep(whole, structure, concentration)
+                whole_elbo, concentration = sweep(whole, model, concentration)
         # Compressed sweeps take the same path, so they can count the sweeps that are needed.
         concentration, history = start, [-np.inf]
         for sweeps in count(1):
-            elbo, concentration = sweep(table, structure, concentration)
+            elbo, concentration = sweep(table, model, concentration)
             if elbo - history[-1] < TOLERANCE or sweeps == MOST_SWEEPS:
                 break
             history.append(elbo)
         assert np.isclose(history[TIMED_SWEEPS + 1], whole_elbo, rtol=1e-10)
         with timed() as same_start:
-            climbed = ascend(table, structure, problem.prior, start, tolerance=TOLERANCE)
+            climbed = ascend(table, model, problem.prior, start, tolerance=TOLERANCE)
     paper = sweeps * measured.cpu / TIMED_SWEEPS
     ours = first_to_reach(problem, lambda solution: solution.elbo >= elbo)
     return {

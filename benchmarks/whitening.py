@@ -8,7 +8,7 @@ from numpyro.infer import MCMC, NUTS
 
 import synestimate as se
 from benchmarks.harness import Figures, main, timed
-from synestimate.inference.diagnostics import ess, r_hat
+from synestimate.mcmc.diagnostics import ess, r_hat
 
 CHAINS, DRAWS = 4, 500
 

@@ -17,12 +17,14 @@ from .checks.study import simulation_study as simulation_study
 from .checks.study import summarise_study as summarise_study
 from .datasets import load_example as load_example
 from .fitting.options import FitOptions as FitOptions
-from .inference.result import Fit as Fit
-from .model.logit import LogitPrior as LogitPrior
+from .model.base import Model as Model
+from .model.mixture import Mixture as Mixture
 from .model.parameters import Parameters as Parameters
+from .model.priors import LogitPrior as LogitPrior
 from .model.priors import Prior as Prior
 from .model.simulator import simulate as simulate
 from .redundancy.fitting import fit_redundancy as fit_redundancy
+from .redundancy.result import RedundancyFit as RedundancyFit
 from .redundancy.simulator import simulate_redundancy as simulate_redundancy
 from .report.model_plots import plot_profiles as plot_profiles
 from .report.model_plots import plot_search as plot_search
@@ -35,11 +37,12 @@ from .report.source_plots import plot_completeness as plot_completeness
 from .report.source_plots import plot_overlaps as plot_overlaps
 from .report.trust_plots import plot_assessment as plot_assessment
 from .report.trust_plots import plot_backtest as plot_backtest
+from .results.fit import Fit as Fit
+from .strata.fitting import StratifiedFit as StratifiedFit
 from .strata.fitting import fit_strata as fit_strata
 from .strata.hierarchy import branches as branches
-from .strata.result import StratifiedFit as StratifiedFit
-from .terminology.cleaning.public import audit_cleaning as audit_cleaning
-from .terminology.cleaning.public import clean_terms as clean_terms
+from .terminology.cleaning.pipeline import audit_cleaning as audit_cleaning
+from .terminology.cleaning.pipeline import clean_terms as clean_terms
 from .terminology.options import ReadingOptions as ReadingOptions
 from .terminology.reading import read_terminology as read_terminology
 

@@ -9,19 +9,17 @@ from synestimate._base.netcdf import open_saved
 from synestimate._base.options import check_names, part, spelt_out
 from synestimate._base.paths import path_of
 from synestimate._base.progress import reporter
-from synestimate.annotations.forms import annotate
+from synestimate.annotations.forms import annotate, saved_files
 from synestimate.annotations.options import InputOptions
-from synestimate.annotations.saved_file import saved_files
 from synestimate.fitting.fit import fit_table
 from synestimate.fitting.options import (
     FitOptions,
     FittingOptions,
     fitting_options,
 )
-from synestimate.inference.result import Fit
-from synestimate.inference.storage import restore_fit
-from synestimate.strata.fitting import Strata, fit_strata
-from synestimate.strata.result import StratifiedFit
+from synestimate.results.fit import Fit
+from synestimate.results.storage import restore_fit
+from synestimate.strata.fitting import Grouping, StratifiedFit, fit_strata
 from synestimate.strata.storage import STRATA_KEY, restore_strata
 
 _ONE_STRATUM = "This describes one fit. Choose a stratum, as in result.fits[name]."
@@ -31,11 +29,15 @@ _ONE_STRATUM = "This describes one fit. Choose a stratum, as in result.fits[name
 def fit(data: Any, *, strata: None = None, **options: Unpack[FitOptions]) -> Fit: ...
 @overload
 def fit(
-    data: Any, *, strata: Strata, merge_below: int = 0, **options: Unpack[FitOptions]
+    data: Any, *, strata: Grouping, merge_below: int = 0, **options: Unpack[FitOptions]
 ) -> StratifiedFit: ...
 @spelt_out
 def fit(
-    data: Any, *, strata: Strata | None = None, merge_below: int = 0, **options: Unpack[FitOptions]
+    data: Any,
+    *,
+    strata: Grouping | None = None,
+    merge_below: int = 0,
+    **options: Unpack[FitOptions],
 ) -> Fit | StratifiedFit:
     """Estimate how many concepts, pairs and synonyms there are, listed or not.
 
@@ -60,11 +62,15 @@ def fit(
 def load(path: str | os.PathLike[str]) -> Fit | StratifiedFit:
     """Read a file that a result's `save` wrote. It holds only data, so loading runs no code."""
     with open_saved(path_of(path), os.fspath(path)) as saved:
-        return restore_strata(saved) if saved.has(STRATA_KEY) else restore_fit(saved)
+        return (
+            restore_strata(StratifiedFit, saved)
+            if saved.has(STRATA_KEY)
+            else restore_fit(Fit, saved)
+        )
 
 
 def fit_or_data(data: Any, options: Mapping[str, Any] | None = None) -> Any:
-    """The `Fit` that `data` is or names, and otherwise `data` itself. Strata are refused."""
+    """The `Fit` that `data` is or names, and otherwise `data` itself. Grouping are refused."""
     several = isinstance(data, list | tuple) and len(data) > 1
     if not several and (saved := saved_files(data)):
         data = load(saved[0])

@@ -4,7 +4,7 @@ import numpy as np
 
 import synestimate as se
 from synestimate.model import dirichlet
-from synestimate.model.structure import Structure
+from synestimate.model.base import Model
 from synestimate.model.table import Table
 
 WELL_IDENTIFIED = se.Parameters(
@@ -18,16 +18,16 @@ WELL_IDENTIFIED = se.Parameters(
 )
 
 
-def small_table(structure: Structure, seed: int, concepts: int = 60) -> Table:
-    simulation = se.simulate(concepts, sources=structure.sources, unseen=(0.1, 0.3), seed=seed)
-    listed = np.vstack([simulation.listed, np.ones(structure.sources, bool)])
-    groups = np.append(simulation.concepts, -1) if structure.has_concepts else None
+def small_table(model: Model, seed: int, concepts: int = 60) -> Table:
+    simulation = se.simulate(concepts, sources=model.sources, unseen=(0.1, 0.3), seed=seed)
+    listed = np.vstack([simulation.listed, np.ones(model.sources, bool)])
+    groups = np.append(simulation.concepts, -1) if model.size_prior else None
     return Table.of(se.annotate(listed, concepts=groups))
 
 
-def random_logs(structure: Structure, seed: int) -> np.ndarray:
-    concentration = np.full(structure.cell_count, 3.0)
-    return dirichlet.draw_log(structure, concentration, 1, np.random.default_rng(seed))[0]
+def random_logs(model: Model, seed: int) -> np.ndarray:
+    concentration = np.full(model.cell_count, 3.0)
+    return dirichlet.draw_log(model, concentration, 1, np.random.default_rng(seed))[0]
 
 
 def slopes(function, point, step=1e-5):

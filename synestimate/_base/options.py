@@ -15,7 +15,17 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 # How an option is typed on the command line; `cli/flags.py` reads each form.
 Form = Literal[
-    "text", "whole", "number", "switch", "classes", "names", "paths", "roles", "groups", "prior"
+    "text",
+    "word",
+    "whole",
+    "number",
+    "switch",
+    "classes",
+    "names",
+    "paths",
+    "roles",
+    "groups",
+    "prior",
 ]
 
 

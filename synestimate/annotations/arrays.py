@@ -11,7 +11,7 @@ from scipy import sparse
 
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_ROWS, MAX_SOURCES, check_limit
-from synestimate.annotations.listings import Listings
+from synestimate.annotations.compress import Listings
 from synestimate.terminology.log import Log
 from synestimate.terminology.sources import SourceChoice
 from synestimate.terminology.strings import encode_sorted, is_blank, to_arrow

@@ -1,4 +1,6 @@
-"""Reducing listings to their distinct patterns and multisets."""
+"""Listings, the form that every input is first brought to, and their compression."""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,12 +12,46 @@ from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_PATTERN_CELLS, check_limit
 from synestimate._base.notices import counted, some
 from synestimate.annotations.compressed import Annotations, Concepts
-from synestimate.annotations.listings import Listings
 from synestimate.annotations.overlap import overlap_warnings
 from synestimate.terminology.log import Log
 from synestimate.terminology.strings import encode_sorted
 
 _READING = pd.Index(["read", "merged", "dropped", "kept"])
+
+
+@dataclass(frozen=True)
+class Listings:
+    """Which sources list which pairs.
+
+    Attributes:
+        sources: the names of the sources.
+        rows: (pairs, sources), how many rows of the input say that the source lists the pair.
+        weights: (pairs,) how many pairs each stands for; None for one each.
+        concept_of: (pairs,) each pair's place in `ids`; None for an ordinary capture table.
+        ids: (concepts,) the concepts' identifiers, in sorted order.
+        labels: (concepts,) a term to show for each concept; None if there are no terms.
+        strata: (pairs,) each pair's stratum, empty where it has none; None unless asked for.
+        details: a row for each pair, with its term or its covariates; None unless asked for.
+    """
+
+    sources: tuple[str, ...]
+    rows: sparse.csr_array
+    weights: NDArray[np.int64] | None = None
+    concept_of: NDArray[np.integer] | None = None
+    ids: NDArray[np.object_] | None = None
+    labels: NDArray[np.object_] | None = None
+    strata: NDArray[np.object_] | None = None
+    details: pd.DataFrame | None = None
+
+    def take(self, chosen: NDArray) -> "Listings":
+        """Only some of the pairs."""
+        per_pair = {
+            name: getattr(self, name) for name in ("rows", "weights", "concept_of", "strata")
+        }
+        taken = {name: each[chosen] for name, each in per_pair.items() if each is not None}
+        return replace(
+            self, details=None if self.details is None else self.details.iloc[chosen], **taken
+        )
 
 
 def compress(listings: Listings, log: Log) -> Annotations:
@@ -50,6 +86,7 @@ def compress(listings: Listings, log: Log) -> Annotations:
         reading=_reading(names, weights @ rows, sizes, log),
         notes=tuple(log.notes),
         warnings=(*log.warnings, *overlap_warnings(sources, patterns, pattern_counts)),
+        rows=_rows(listings, pattern_of, weights),
     )
 
 
@@ -103,6 +140,15 @@ def _concepts(
         labels=labels[seen],
         multiset_of=multiset_of.astype(np.int64),
     )
+
+
+def _rows(listings: Listings, pattern_of: NDArray, weights: NDArray) -> pd.DataFrame | None:
+    if listings.details is None:
+        return None
+    rows = listings.details.reset_index(drop=True).assign(pattern=pattern_of, count=weights)
+    if listings.ids is not None:
+        rows.insert(0, "concept", listings.ids[listings.concept_of])
+    return rows
 
 
 def _reading(names: list[str], used: NDArray, kept: NDArray, log: Log) -> pd.DataFrame:

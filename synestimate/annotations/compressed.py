@@ -48,6 +48,8 @@ class Annotations:
         reading: per source, the rows `read`, `merged` as duplicates, `dropped` and `kept`.
         notes: what was done to the input, in sentences.
         warnings: properties of the input that put an estimate in doubt, in sentences.
+        rows: with `annotate(keep_rows=...)`, a row for each seen pair, or each weighted row: its
+            `concept` and `term` where it has them, its `pattern`, its `count`, and any covariates.
     """
 
     sources: tuple[str, ...]
@@ -57,6 +59,7 @@ class Annotations:
     reading: pd.DataFrame
     notes: tuple[Notice, ...] = ()
     warnings: tuple[Notice, ...] = ()
+    rows: pd.DataFrame | None = None
 
     @property
     def pair_count(self) -> int:

@@ -1,23 +1,26 @@
 """Telling the forms of input apart, and refusing those that allow no estimate."""
 
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 from typing import Any, Unpack
 
 import pandas as pd
 
+from synestimate._base.arguments import as_names
 from synestimate._base.errors import InputError
 from synestimate._base.notices import Notice, some
-from synestimate._base.options import changed, check_names, part, spelt_out
+from synestimate._base.options import Names, changed, check_names, part, spelt_out
 from synestimate.annotations.arrays import array_listings, one_per_row
-from synestimate.annotations.compress import compress
+from synestimate.annotations.compress import Listings, compress
 from synestimate.annotations.compressed import Annotations
-from synestimate.annotations.listings import Listings
 from synestimate.annotations.options import InputOptions
-from synestimate.annotations.saved_file import saved_files
 from synestimate.annotations.strata_column import StrataColumn
 from synestimate.annotations.terms import term_listings
 from synestimate.annotations.wide import wide_listings
 from synestimate.terminology.filters import note_languages
-from synestimate.terminology.formats.wide import has_terms, is_wide
+from synestimate.terminology.formats.wide import COUNT_COLUMNS, has_terms, is_wide
+from synestimate.terminology.header import column_key
 from synestimate.terminology.log import Log
 from synestimate.terminology.options import ReadingOptions, reading_options
 from synestimate.terminology.reading import (
@@ -42,43 +45,60 @@ _WITHOUT_TERMS = (
 )
 _LOSSES = ("_dropped", "_left_out", "_merged", "filtered", "suppressed")
 _MISREADINGS = ("columns_unused", "not_split", "read_as_solr")
+_NETCDF_START = b"\x89HDF\r\n\x1a\n"
 
 
 @spelt_out
-def annotate(data: Any, **options: Unpack[InputOptions]) -> Annotations:
+def annotate(
+    data: Any, *, keep_rows: bool | Names = False, **options: Unpack[InputOptions]
+) -> Annotations:
     """Read, validate and compress the input of an estimate.
 
     Args:
         data: one or more paths or tables; a 0/1 array of pairs × sources; a list of such arrays,
             one per concept; or `Annotations`, which are returned as they are.
+        keep_rows: also give `rows`, with each pair's term. For a 0/1 table without terms this may
+            name columns, which are then kept as covariates and not read as sources.
 
     Raises:
         InputError: if the input is malformed, past a size limit, or allows no estimate.
     """
-    annotations = tabulate(data, options)
+    annotations = tabulate(data, options, keep_rows)
     if obstacle := why_no_estimate(annotations):
         raise InputError(" ".join([obstacle, *_clues(annotations)]))
     return annotations
 
 
-def tabulate(data: Any, given: InputOptions) -> Annotations:
+def tabulate(data: Any, given: InputOptions, keep_rows: bool | Names = False) -> Annotations:
     """As `annotate`, but accepting one source, or sources that never overlap."""
     if isinstance(data, Annotations):
         check_names(InputOptions, given)
-        _refuse(changed(InputOptions, given), "annotations that are already compressed")
+        _refuse(
+            changed(InputOptions, given) + ["keep_rows"] * bool(keep_rows),
+            "annotations that are already compressed",
+        )
         return data
     log = Log()
-    return compress(read_listings(data, given, log), log)
+    covariates = ([] if keep_rows is True else as_names(keep_rows)) if keep_rows else None
+    listings = read_listings(data, given, log, covariates=covariates)
+    if keep_rows and listings.details is None:
+        listings = replace(listings, details=pd.DataFrame(index=range(listings.rows.shape[0])))
+    return compress(listings, log)
 
 
 def read_listings(
-    data: Any, given: InputOptions, log: Log, strata_column: str | None = None
+    data: Any,
+    given: InputOptions,
+    log: Log,
+    strata_column: str | None = None,
+    covariates: list[str] | None = None,
 ) -> Listings:
     """The input before compression. The rows of an array keep their order."""
     check_names(InputOptions, given)
     options, source_names = reading_options(part(ReadingOptions, given)), given.get("source_names")
     concepts, counts = given.get("concepts"), given.get("counts")
     if not is_tabular(data):
+        _refuse(["keep_rows with names"] * bool(covariates), "an array")
         _refuse(
             [name for name in changed(ReadingOptions, options) if name not in _WITHOUT_TERMS],
             "an array",
@@ -95,7 +115,8 @@ def read_listings(
         _refuse([] if source_names is None else ["source_names"], "a table")
         if concepts is not None or counts is not None:
             data = _with_columns(data, {"concepts": concepts, "counts": counts}, options, log)
-        listings = _table_listings(open_inputs(data, options, log), strata_column, options, log)
+        inputs = open_inputs(data, options, log)
+        listings = _table_listings(inputs, strata_column, covariates, options, log)
     if options["clean"] == "biomedical" and listings.labels is None:
         log.warn("not_cleaned", "The input has no terms, so the cleaning rules were not applied.")
     return listings
@@ -155,10 +176,33 @@ def _with_columns(
     return cells
 
 
+def _set_aside(inputs: list[Input], names: list[str]) -> pd.DataFrame:
+    """These columns of all the tables, which are left without them."""
+    parts = []
+    if taken := [
+        name for name in names if column_key(name) in ("concept", "pattern", *COUNT_COLUMNS)
+    ]:
+        raise InputError(f"The column {taken[0]!r} cannot be kept as a covariate; rename it.")
+    for place, table in enumerate(inputs):
+        if not isinstance(table, Table):
+            raise InputError(f"{table.origin} is no plain table, so it has no columns to keep.")
+        if missing := [name for name in names if not table.find(column_key(name))]:
+            raise table.missing(*missing)
+        own = [table.find(column_key(name)) for name in names]
+        parts.append(table.cells[own].set_axis(names, axis=1))
+        inputs[place] = replace(table, cells=table.cells.drop(columns=own))
+    return pd.concat(parts)
+
+
 def _table_listings(
-    inputs: list[Input], column: str | None, options: ReadingOptions, log: Log
+    inputs: list[Input],
+    column: str | None,
+    covariates: list[str] | None,
+    options: ReadingOptions,
+    log: Log,
 ) -> Listings:
     strata = None if column is None else StrataColumn.take(inputs, column, log)
+    details = _set_aside(inputs, covariates) if covariates else None
     bare = [
         each for each in inputs if isinstance(each, Table) and is_wide(each) and not has_terms(each)
     ]
@@ -170,8 +214,9 @@ def _table_listings(
             )
         unusable = [name for name in changed(ReadingOptions, options) if name not in _WITHOUT_TERMS]
         _refuse(unusable, "a table without terms")
-        listings = wide_listings(bare, SourceChoice.of(options), log)
+        listings = replace(wide_listings(bare, SourceChoice.of(options), log), details=details)
         return strata.label_rows(listings) if strata else listings
+    _refuse(["keep_rows with names"] * bool(covariates), "a table with terms")
     files = [as_terminology(each, options, log) for each in inputs]
     inputs.clear()
     if strata:
@@ -179,5 +224,25 @@ def _table_listings(
     terms = collect_terms(files, options, log, split_lone_file=True)
     note_languages(terms, options, log)
     terms = terms.filter(["concept", "term", "source", "preferred", "stratum"])
-    listings = term_listings(terms, log, folded=options["clean"] != "none")
+    listings = term_listings(
+        terms, log, folded=options["clean"] != "none", keep_terms=covariates is not None
+    )
     return strata.label_pairs(listings, terms, log) if strata else listings
+
+
+def saved_files(data: Any) -> list[Path]:
+    """Those of the paths in `data` that are NetCDF files."""
+    items = data if isinstance(data, list | tuple) else [data]
+    paths = (Path(item).expanduser() for item in items if isinstance(item, str | PathLike))
+    return list(filter(_is_netcdf, paths))
+
+
+def _is_netcdf(path: Path) -> bool:
+    # What is wrong with an unreadable file is for the reader of tables to say.
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as stream:
+            return stream.read(len(_NETCDF_START)) == _NETCDF_START
+    except OSError:
+        return False

@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from synestimate.annotations.compress import compress
+from synestimate.annotations.compress import Listings, compress
 from synestimate.annotations.compressed import Annotations
-from synestimate.annotations.listings import Listings
 from synestimate.terminology.log import Log
 
 

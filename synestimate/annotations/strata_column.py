@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from synestimate._base.errors import InputError
-from synestimate.annotations.listings import Listings
+from synestimate.annotations.compress import Listings
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.formats.plain import roles
 from synestimate.terminology.formats.wide import COUNT_COLUMNS, has_terms, is_wide

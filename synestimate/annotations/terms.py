@@ -8,12 +8,19 @@ from scipy import sparse
 
 from synestimate._base.limits import MAX_SOURCES, check_limit
 from synestimate._base.notices import some
-from synestimate.annotations.listings import Listings
+from synestimate.annotations.compress import Listings
 from synestimate.terminology.log import Log
-from synestimate.terminology.strings import best_terms, encode, encode_sorted, fold, to_arrow
+from synestimate.terminology.strings import (
+    best_terms,
+    encode,
+    encode_sorted,
+    fold,
+    to_arrow,
+    to_series,
+)
 
 
-def term_listings(terms: pd.DataFrame, log: Log, *, folded: bool) -> Listings:
+def term_listings(terms: pd.DataFrame, log: Log, *, folded: bool, keep_terms: bool) -> Listings:
     """Make one pair of each concept and term, however many rows give it."""
     source_of, sources = _number_sources(terms["source"])
     concept_of, ids = encode_sorted(to_arrow(terms["concept"]))
@@ -31,7 +38,11 @@ def term_listings(terms: pd.DataFrame, log: Log, *, folded: bool) -> Listings:
     merit = np.diff(rows.indptr).astype(np.int32)[pair_of]
     if "preferred" in terms:
         merit += MAX_SOURCES * terms["preferred"].to_numpy(np.int32)
+    details = None
+    if keep_terms:
+        details = pd.DataFrame({"term": to_series(best_terms(pair_of, text, merit))})
     return Listings(
+        details=details,
         sources=sources,
         rows=rows,
         concept_of=(pairs // max(stride, 1)).astype(np.int32),

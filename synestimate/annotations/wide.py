@@ -10,7 +10,7 @@ from scipy import sparse
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_COUNT, check_limit
 from synestimate.annotations.arrays import merge_columns, number_concepts
-from synestimate.annotations.listings import Listings
+from synestimate.annotations.compress import Listings
 from synestimate.terminology.formats.wide import (
     COUNT_COLUMNS,
     read_flags,

@@ -12,8 +12,7 @@ from synestimate.checks.estimators import LIMITS, LOG_LINEAR_SOURCES, Task, side
 from synestimate.fitting.options import (
     ComparisonOptions,
 )
-from synestimate.inference.result import Fit
-from synestimate.model.totals import observed_totals
+from synestimate.results.fit import Fit
 
 _NOTABLE_SPREAD = 1.5
 _NOTABLE_RISE = 1.25
@@ -44,7 +43,7 @@ def assessment(data: Annotations, fits: dict[str, Fit], total: str, level: float
     table.attrs = {
         "total": total,
         "level": level,
-        "observed": observed_totals(best.table)[total],
+        "observed": best.table.observed[total],
         "at_least": min(best.at_least[total], float(table.estimate["consensus"])),
         "elbo": {name: one.elbo for name, one in fits.items()},
         "warnings": _warnings(data, fits, table.estimate),

@@ -18,12 +18,12 @@ from synestimate._base.progress import Report
 from synestimate.api import fit
 from synestimate.checks.replication import Folder, replicate
 from synestimate.checks.study_folder import Rows
-from synestimate.fitting.priors import as_prior
+from synestimate.fitting.fit import as_prior
 from synestimate.model import dirichlet
-from synestimate.model.parameters import Parameters
+from synestimate.model.mixture import Mixture
 from synestimate.model.priors import Prior
 from synestimate.model.simulator import simulate
-from synestimate.model.structure import Structure
+from synestimate.results.storage import model_from, model_record
 
 # About 3,000 concepts, give or take 600, in classes of fair size with a fifth of pairs unseen.
 CALIBRATION_PRIOR = Prior(10, 10, (1, 4), (12, 24), (25, 120 / 121))
@@ -32,7 +32,7 @@ _TRIES = 100
 
 @dataclass(frozen=True)
 class _Design:
-    structure: Structure
+    structure: dict[str, Any]
     prior: Prior
     nuts: bool
 
@@ -59,7 +59,7 @@ def calibrate(
     prior = as_prior(prior)
     if not prior.is_proper:
         raise InputError("Calibration needs a proper prior on N: total=(α, ρ) with α > 0, ρ < 1.")
-    structure = Structure(
+    model = Mixture(
         arguments.whole("concept_classes", concept_classes),
         arguments.whole("term_classes", term_classes),
         arguments.whole("sources", sources, 2),
@@ -68,7 +68,7 @@ def calibrate(
     return replicate(
         _one_table,
         "_Design",
-        [_Design(structure, prior, nuts)],
+        [_Design(model_record(model), prior, nuts)],
         replicates,
         seed=seed,
         workers=workers,
@@ -80,11 +80,11 @@ def calibrate(
 
 def _draw_table(design: _Design, rng: np.random.Generator) -> tuple[Any, dict[str, int]]:
     """Setting aside tables that cannot be fitted depends on the data alone, so biases no rank."""
-    structure, (shape, rate) = design.structure, design.prior.total
+    structure, (shape, rate) = model_from(design.structure), design.prior.total
     for _ in range(_TRIES):
         logs = dirichlet.draw_log(structure, design.prior.concentrations(structure), 1, rng)[0]
         if total := int(rng.negative_binomial(shape, 1 - rate)):
-            simulation = simulate(total, Parameters.of(structure, np.exp(logs)), seed=rng)
+            simulation = simulate(total, structure.parameters(np.exp(logs)), seed=rng)
             if (simulation.listed.sum(axis=1) > 1).any() and simulation.listed.any(axis=0).all():
                 return simulation.data, simulation.truth
     raise InputError("This prior hardly ever gives a table whose sources overlap.")
@@ -94,15 +94,15 @@ def _one_table(design: _Design, rng: np.random.Generator) -> Rows:
     data, truth = _draw_table(design, rng)
     result = fit(
         data,
-        concept_classes=design.structure.concept_classes,
-        term_classes=design.structure.term_classes,
-        size_prior=design.structure.size_prior or "shared",
+        concept_classes=design.structure["concept_classes"],
+        term_classes=design.structure["term_classes"],
+        size_prior=design.structure["size_prior"],
         prior=design.prior,
         seed=int(rng.integers(2**32)),
         workers=1,
         progress=False,
     )
-    posteriors = {"default": result.totals, "mean_field": result.mean_field}
+    posteriors = {"default": result.totals, "mean_field": result.draws_for("mean_field")}
     if design.nuts:
         posteriors["nuts"] = result.nuts(chains=2, draws=250, workers=1, progress=False).totals
     return [

@@ -16,6 +16,8 @@ from synestimate.annotations.forms import annotate
 from synestimate.annotations.options import InputOptions
 from synestimate.annotations.reshape import concepts_as_items, with_smallest_merged
 from synestimate.api import fit_or_data
+from synestimate.classical import estimators
+from synestimate.classical.log_linear import log_linear
 from synestimate.fitting.fit import fit_table
 from synestimate.fitting.options import (
     ComparisonOptions,
@@ -23,11 +25,8 @@ from synestimate.fitting.options import (
     SharedOptions,
     fitting_options,
 )
-from synestimate.inference import classical
-from synestimate.inference.log_linear import log_linear
-from synestimate.inference.result import Fit
-from synestimate.model.logit import LogitPrior
-from synestimate.model.priors import Prior
+from synestimate.model.priors import LogitPrior, Prior
+from synestimate.results.fit import Fit
 
 MODELS: dict[str, FittingOptions] = {
     "mixture": {"method": "variational"},
@@ -40,9 +39,9 @@ CAPTURE_MODELS: dict[str, FittingOptions] = {
     "mixture": {"method": "variational"},
 }
 CLASSICAL = {
-    "chao": classical.chao,
-    "jackknife": classical.jackknife,
-    "independence": classical.independence,
+    "chao": estimators.chao,
+    "jackknife": estimators.jackknife,
+    "independence": estimators.independence,
     "log_linear": log_linear,
 }
 LIMITS = ["estimate", "lower", "upper"]

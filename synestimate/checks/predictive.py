@@ -5,9 +5,9 @@ import pandas as pd
 
 from synestimate._base.workers import one_thread
 from synestimate.api import one_fit
-from synestimate.inference.export import posterior_predictive
-from synestimate.inference.result import Fit
 from synestimate.model.replicates import SIZE_BINS, observed_statistics
+from synestimate.results.export import posterior_predictive
+from synestimate.results.fit import Fit
 
 
 def check_fit(fit: Fit) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import pandas as pd
 from joblib import cpu_count
 
 from synestimate._base import arguments
+from synestimate._base.arrays import Floats
 from synestimate._base.notices import Notice, some
 from synestimate._base.options import part, spelt_out
 from synestimate._base.progress import reporter
@@ -24,13 +25,11 @@ from synestimate.fitting.options import (
     FittingOptions,
     fitting_options,
 )
-from synestimate.inference.outlook import Stock, limits
-from synestimate.inference.result import Fit
-from synestimate.inference.variational import refit
-from synestimate.model.logit import LogitPrior
-from synestimate.model.priors import Prior
-from synestimate.model.structure import Floats
-from synestimate.model.totals import main_total
+from synestimate.model.priors import LogitPrior, Prior
+from synestimate.model.table import Table
+from synestimate.results.fit import Fit
+from synestimate.results.outlook import Stock, limits
+from synestimate.variational.posterior import refit
 
 _PRIOR_FACTOR = 2.0
 _MOST_LEFT_OUT = 20
@@ -126,14 +125,16 @@ def _refit(base: Fit, case: _Case, sampling: FittingOptions) -> tuple[Floats, bo
     if why_no_estimate(case.data):
         return np.full(3, np.nan), True
     if isinstance(case.prior, Prior):
-        draws, mixed = refit(base, case.data, case.prior), True
+        found, former = base.variational_for()
+        kept, table = list(map(base.data.sources.index, case.data.sources)), Table.of(case.data)
+        draws, mixed = refit(found.best, former, table, kept, case.prior, base.seed), True
     elif case.data is base.data and case.prior is base.prior:
         draws, mixed = base.totals, base.converged
     else:
         own = FittingOptions(term_classes=base.term_classes, seed=base.seed, prior=case.prior)
         sampled = fit_table(case.data, sampling | own | {"workers": 1, "progress": False})
         draws, mixed = sampled.totals, sampled.converged
-    return base.quantiles({0: draws[main_total(base.table)]}).to_numpy()[0], mixed
+    return base.quantiles({0: draws[base.table.main_total]}).to_numpy()[0], mixed
 
 
 def _floored(base: Fit, unchanged: Floats, floor: float) -> Floats:

@@ -85,7 +85,7 @@ def _one_table(scenario: Scenario, rng: np.random.Generator) -> Rows:
         progress=False,
     )
     summaries = {"default": result.summary()}
-    if result.pool:
+    if result.variational:
         summaries["mean_field"] = result.summary(interval="mean_field")
     else:
         about["classes_chosen"] = False

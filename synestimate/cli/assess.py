@@ -40,7 +40,6 @@ def assess(
     from synestimate.checks import sensitivities
     from synestimate.checks.assessment import assessment
     from synestimate.checks.estimators import Task, model_name
-    from synestimate.model.totals import main_total
 
     given = {"floors": floor, "typos": typos}
     varied = {name: sensitivities.shares(name, values) for name, values in given.items() if values}
@@ -62,7 +61,7 @@ def assess(
         changes = sensitivities.sensitivity(base, **own | varied | {"level": task.level})
         warnings = [*warnings, *changes.attrs["warnings"]]
         result |= {"sensitivity": comparing.as_rows(changes)}
-        heading = f"The {model_name(base)} model's {main_total(base.table)} under each change:"
+        heading = f"The {model_name(base)} model's {base.table.main_total} under each change:"
         blocks += [heading, changes]
     if as_json:
         print(json.dumps(result | for_json(warnings)))

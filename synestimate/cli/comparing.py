@@ -14,7 +14,7 @@ def as_rows(table: "pd.DataFrame") -> Any:
 
 
 def show(*blocks: "str | pd.DataFrame") -> None:
-    from synestimate.inference.display import formatted
+    from synestimate.results.display import formatted
 
     print(
         "\n\n".join(

@@ -23,10 +23,9 @@ def fit(
     as_json: Json = False,
 ) -> None:
     """Estimate the concepts, pairs and synonyms that no source lists."""
-    from synestimate.fitting.fit import fit_table
-    from synestimate.fitting.priors import model_prior
-    from synestimate.inference import display
-    from synestimate.model.logit import LogitPrior
+    from synestimate.fitting.fit import fit_table, model_prior
+    from synestimate.model.priors import LogitPrior
+    from synestimate.results import display
 
     interval = arguments.one_of("interval", interval.replace("-", "_"), "default", "mean_field")
     options, data = fitting_options(options), request.read()

@@ -63,7 +63,7 @@ class Flags(NamedTuple):
             if (typed := arguments.pop(option.flag or name)) is not None:
                 value = _FORMS[option.form][2](typed)
                 if value != []:
-                    given[name] = value.replace("-", "_") if choices(self.kind, name) else value
+                    given[name] = value
         further = {each.name: arguments.pop(each.name) for each in self.further}
         return self.build(given, **further) if self.build else given
 
@@ -124,6 +124,7 @@ def _prior(values: list[str]) -> dict[str, Any]:
 # What Typer parses, how that is shown, and what is then made of it.
 _FORMS: dict[Form, tuple[Any, str | None, Callable[[Any], Any]]] = {
     "text": (str, None, str),
+    "word": (str, None, lambda text: text.replace("-", "_")),
     "whole": (int, "N", int),
     "number": (float, "X", float),
     "switch": (bool, None, bool),

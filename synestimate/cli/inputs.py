@@ -15,7 +15,7 @@ from synestimate.terminology.options import ReadingOptions
 
 if TYPE_CHECKING:
     from synestimate.annotations.compressed import Annotations
-    from synestimate.inference.result import Fit
+    from synestimate.results.fit import Fit
 
 
 class Request(NamedTuple):
@@ -46,7 +46,7 @@ class Request(NamedTuple):
         """The table, or the fit if that is what the one file holds."""
         from synestimate.annotations.forms import annotate
         from synestimate.api import fit_or_data
-        from synestimate.inference.result import Fit
+        from synestimate.results.fit import Fit
 
         if not isinstance(fit := fit_or_data(self.data), Fit):
             return self.read()

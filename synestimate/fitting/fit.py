@@ -1,87 +1,103 @@
-"""`fit`: from a table to a result."""
+"""Choosing the model and the prior for one table, and running the engines."""
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from typing import Any, TypeVar
 
 from joblib import cpu_count
 
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_PARAMETERS
-from synestimate._base.progress import Report, reporter
+from synestimate._base.progress import reporter
 from synestimate.annotations.compressed import Annotations
 from synestimate.fitting.options import FittingOptions, fitting_options
-from synestimate.fitting.priors import model_prior
-from synestimate.inference.merging import for_two_stage
-from synestimate.inference.problem import Problem
-from synestimate.inference.result import Fit
-from synestimate.inference.variational import fit_variational
-from synestimate.model.logit import DEFAULT_CLASSES, LogitPrior
-from synestimate.model.priors import Prior
-from synestimate.model.structure import Structure
+from synestimate.mcmc.samples import BLOCK
+from synestimate.model.base import Model
+from synestimate.model.mixture import Mixture, OneLevel
+from synestimate.model.priors import DEFAULT_CLASSES, LogitPrior, Prior
 from synestimate.model.table import Table
+from synestimate.model.two_stage import TwoStage
+from synestimate.results.cautions import cautions_of
+from synestimate.results.fit import Fit
+from synestimate.variational.ascent import Problem
+from synestimate.variational.posterior import fit_variational
 
+_MODELS: dict[object, type[Model]] = {kind.name: kind for kind in (Mixture, TwoStage)}
 # Below this many distinct multisets or patterns, starting processes takes longer than it saves.
 _ROWS_WORTH_WORKERS = 2000
 _VARIATIONAL_DRAWS = 4000
 _CHAINS = 4
+PriorT = TypeVar("PriorT", Prior, LogitPrior)
 
 
 def fit_table(whole: Annotations, given: FittingOptions) -> Fit:
-    options, annotations = fitting_options(given), whole
-    size_prior, model, method = options["size_prior"], options["model"], options["method"]
-    level, seed, effort = options["level"], options["seed"], options["effort"]
-    draws, workers, report = options["draws"], options["workers"], reporter(options["progress"])
-    asked = options["concept_classes"], options["term_classes"]
-    sizes: Any = tuple(None if each == "auto" else each for each in asked)
-    has_concepts = annotations.concepts is not None
-    prior = model_prior(options["prior"], has_concepts, method)
-    if not has_concepts and sizes[0] not in (None, 1):
+    options = fitting_options(given)
+    options["progress"] = reporter(options["progress"])
+    kind = _model_class(options["model"])
+    prior = model_prior(options["prior"], whole.concepts is not None, options["method"])
+    data = whole if kind is Mixture else kind.prepared(whole)
+    if whole.concepts is None:
+        return _fit_items(data, prior, options)
+    assert isinstance(prior, Prior)
+    fit = _variational(data, kind(1, 1, len(data.sources), options["size_prior"]), prior, options)
+    fit = replace(fit, unmerged=None if data is whole else whole)
+    return _then_nuts(fit, options) if options["method"] == "nuts" else fit
+
+
+def _model_class(given: object) -> type[Model]:
+    if isinstance(given, type) and issubclass(given, Model):
+        return given
+    if not isinstance(given, str) or given not in _MODELS:
+        raise InputError(f"model must be mixture, two_stage or a subclass of Model; got {given!r}.")
+    return _MODELS[given]
+
+
+def _fit_items(data: Annotations, prior: Prior | LogitPrior, options: FittingOptions) -> Fit:
+    if options["concept_classes"] not in ("auto", 1):
         raise InputError("This table has no concepts, so set term_classes, not concept_classes.")
-    if not has_concepts and size_prior != "shared":
+    if options["size_prior"] != "shared":
         raise InputError("This table has no concepts, so size_prior does not apply to it.")
-    if model == "two_stage":
-        annotations = for_two_stage(whole)
+    lists, classes = len(data.sources), options["term_classes"]
     if isinstance(prior, LogitPrior):
-        structure = Structure(1, sizes[1] or DEFAULT_CLASSES, len(annotations.sources), None)
-        _check_size(1, structure.term_classes, structure.sources)
-        blank = Fit(annotations, structure, prior, "nuts", level, seed, totals={}, warnings=[])
-        return _fit_logit(blank, effort, draws, workers, report)
-    problem = _problem(annotations, prior, size_prior, sizes, effort, model == "two_stage")
-    rows = problem.table.coverage.set_of if problem.two_stage else problem.table.counts
-    processes = workers or (min(cpu_count(), 8) if len(rows) > _ROWS_WORTH_WORKERS else 1)
-    draws = draws or _VARIATIONAL_DRAWS
-    result = fit_variational(annotations, problem, level, seed, draws, processes, report)
-    result = replace(result, unmerged=None if annotations is whole else whole)
-    sampled = method == "nuts" or (method == "auto" and not has_concepts)
-    return result.nuts(progress=report, workers=workers) if sampled else result
+        classes = DEFAULT_CLASSES if classes == "auto" else classes
+        _check_size(1, classes, lists)
+        return _logit(data, OneLevel(1, classes, lists), prior, options)
+    # One class already fits two lists exactly, so they can say nothing of a second.
+    classes = 1 if classes == "auto" and lists == 2 else classes
+    sized = options | {"concept_classes": 1, "term_classes": classes}
+    fit = _variational(data, OneLevel(1, 1, lists), prior, sized)
+    return fit if options["method"] == "variational" else _then_nuts(fit, options)
 
 
-def _fit_logit(
-    blank: Fit, effort: float, draws: int | None, workers: int | None, report: Report
-) -> Fit:
+def _variational(data: Annotations, model: Model, prior: Prior, options: FittingOptions) -> Fit:
+    asked = options["concept_classes"], options["term_classes"]
+    classes, terms = (each if isinstance(each, int) else None for each in asked)
+    _check_size(classes or 1, terms or 1, model.sources)
+    problem = Problem(Table.of(data), prior, model, classes, terms, options["effort"])
+    large = model.rows(problem.table) > _ROWS_WORTH_WORKERS
+    workers = options["workers"] or (min(cpu_count(), 8) if large else 1)
+    level, seed, draws = options["level"], options["seed"], options["draws"] or _VARIATIONAL_DRAWS
+    report = reporter(options["progress"])
+    found, cautions = fit_variational(problem, level, seed, draws, workers, report)
+    fit = Fit(data, found.best.model, prior, level, seed, [], found)
+    return replace(fit, warnings=cautions_of(fit, cautions))
+
+
+def _then_nuts(fit: Fit, options: FittingOptions) -> Fit:
+    return fit.nuts(progress=options["progress"], workers=options["workers"])
+
+
+def _logit(data: Annotations, model: Model, prior: LogitPrior, options: FittingOptions) -> Fit:
     # JAX takes seconds to load, and a variational fit does without it.
-    from synestimate.inference.chains import BLOCK
-    from synestimate.inference.logit_fit import sample_logit
-    from synestimate.inference.nuts import Settings
+    from synestimate.mcmc.driver import Settings
+    from synestimate.results.sampling import with_nuts
 
-    each = None if draws is None else max(-(-draws // _CHAINS), BLOCK)
-    settings = Settings.checked(blank, _CHAINS, each, progress=report, workers=workers)
-    return sample_logit(blank, settings, effort)
-
-
-def _problem(
-    data: Annotations,
-    prior: Prior,
-    size_prior: Any,
-    sizes: tuple[int | None, int | None],
-    effort: float,
-    two_stage: bool,
-) -> Problem:
-    if data.concepts is None:
-        # One class already fits two lists exactly, so they can say nothing of a second.
-        size_prior, sizes = None, (1, sizes[1] or (1 if len(data.sources) == 2 else None))
-    _check_size(sizes[0] or 1, sizes[1] or 1, len(data.sources))
-    return Problem(Table.of(data), prior, size_prior, *sizes, effort, two_stage=two_stage)
+    level, seed, draws = options["level"], options["seed"], options["draws"]
+    each, report = draws and max(-(-draws // _CHAINS), BLOCK), reporter(options["progress"])
+    settings = Settings(
+        _CHAINS, each, None, seed, level, report, options["workers"], options["effort"]
+    )
+    return with_nuts(Fit(data, model, prior, level, seed, []), settings)
 
 
 def _check_size(concept_classes: int, term_classes: int, sources: int) -> None:
@@ -91,3 +107,29 @@ def _check_size(concept_classes: int, term_classes: int, sources: int) -> None:
             f"{concept_classes:,} × {term_classes:,} classes over {sources:,} sources is "
             f"about {parameters:,} parameters; the limit is {MAX_PARAMETERS:,}."
         )
+
+
+def as_prior(value: Any) -> Prior:
+    if isinstance(value, LogitPrior):
+        raise InputError("The logit prior is for NUTS on a table without concepts.")
+    return _prior(Prior, value, "")
+
+
+def model_prior(value: Any, has_concepts: bool, method: str) -> Prior | LogitPrior:
+    """NUTS on a table without concepts has the logit prior, unless a Beta prior is asked for."""
+    beta = isinstance(value, Prior) or (isinstance(value, Mapping) and "listing" in value)
+    if beta or has_concepts or method == "variational":
+        return as_prior(value)
+    return _prior(LogitPrior, value, " For Beta priors on the chances of listing, set listing.")
+
+
+def _prior(kind: type[PriorT], value: Any, advice: str) -> PriorT:
+    if value is None or isinstance(value, kind):
+        return value or kind()
+    known = [field.name for field in fields(kind)]
+    if not isinstance(value, Mapping) or not set(value) <= set(known):
+        raise InputError(
+            f"prior must be a {kind.__name__}, or a dict with keys among {known}, not {value!r}."
+            + advice
+        )
+    return kind(**value)

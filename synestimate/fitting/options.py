@@ -10,8 +10,8 @@ from synestimate._base.progress import Report
 from synestimate.annotations.options import InputOptions
 
 if TYPE_CHECKING:
-    from synestimate.model.logit import LogitPrior
-    from synestimate.model.priors import Prior
+    from synestimate.model.base import Model
+    from synestimate.model.priors import LogitPrior, Prior
 
 
 class SharedOptions(TypedDict, total=False):
@@ -49,11 +49,16 @@ class FittingOptions(SharedOptions, total=False):
 
     size_prior: Annotated[
         Literal["shared", "per_class"],
-        Option("shared", "One γ, as in the paper, or one for each class.", "text"),
+        Option("shared", "One γ, as in the paper, or one for each class.", "word"),
     ]
     model: Annotated[
-        Literal["mixture", "two_stage"],
-        Option("mixture", "In the two-stage model a source first covers a concept.", "text"),
+        "Literal['mixture', 'two_stage'] | type[Model]",
+        Option(
+            "mixture",
+            "In the two-stage model a source first covers a concept.",
+            "word",
+            "mixture|two_stage",
+        ),
     ]
     method: Annotated[
         Literal["auto", "variational", "nuts"],

@@ -1,1 +1,1 @@
-"""The capture-recapture mixture: pure mathematics, with no input or output."""
+"""`Model` and its members, with priors, totals and simulators. Nothing here reads or writes."""

@@ -2,15 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
 
-from synestimate.model.structure import Floats, Integers
-
-if TYPE_CHECKING:
-    from synestimate.model.table import Table
+from synestimate._base.arrays import Floats, Integers
 
 MAX_SOURCES = 12
 MAX_ENTRIES = 10_000_000
@@ -29,7 +25,6 @@ class CoverageTable:
         set_of: (R,) each row's set.
         lengths: (M,) the rows of each multiset.
         counts: (M,) the concepts with each multiset.
-        exposure: (M,) a multiset's terms plus one.
     """
 
     sets: Floats
@@ -38,17 +33,16 @@ class CoverageTable:
     set_of: Integers
     lengths: Integers
     counts: Integers
-    exposure: Floats
     seen: int
 
     @classmethod
-    def of(cls, table: "Table") -> "CoverageTable":
-        assert table.multisets is not None
-        sources = table.design.shape[1] - 1
+    def of(cls, design: Floats, multisets: sparse.csr_array, counts: Integers) -> "CoverageTable":
+        """From these fields of a `Table`."""
+        sources = design.shape[1] - 1
         every = np.arange(1 << sources)
         members = (every[:, None] >> np.arange(sources) & 1).astype(float)
-        bits = table.design[:-1, 1:].astype(np.int64) @ (1 << np.arange(sources))
-        terms = table.multisets[:, :-1]
+        bits = design[:-1, 1:].astype(np.int64) @ (1 << np.arange(sources))
+        terms = multisets[:, :-1]
         pattern_of, case_set = _supersets(bits, every)
         multiset_of, set_of = _supersets(
             np.bitwise_or.reduceat(bits[terms.indices], terms.indptr[:-1]), every
@@ -58,20 +52,19 @@ class CoverageTable:
             pattern_of << sources | case_set,
             repeated.col.astype(np.int64) << sources | set_of[repeated.row],
         )
-        row, exposure = np.arange(len(set_of)), table.multisets.sum(axis=1)
+        row, exposure = np.arange(len(set_of)), multisets.sum(axis=1)
         values = np.concatenate([repeated.data, np.ones(len(row)), exposure[multiset_of]])
         own = len(case_set) + set_of
         where = np.concatenate([[repeated.row, case], [row, own], [row, own + len(every)]], axis=1)
-        listed = np.vstack([table.design[pattern_of, 1:], 0 * members])
+        listed = np.vstack([design[pattern_of, 1:], 0 * members])
         return cls(
             sets=_paired(members, 1 - members),
             design=_paired(listed, members[np.append(case_set, every)] - listed),
             rows=sparse.csr_array((values, tuple(where)), (len(row), len(listed) + len(every))),
             set_of=set_of,
             lengths=np.bincount(multiset_of),
-            counts=table.counts,
-            exposure=exposure,
-            seen=table.seen,
+            counts=counts,
+            seen=int(counts.sum()),
         )
 
     @cached_property
@@ -96,12 +89,11 @@ class CoverageTable:
         return float(self.counts @ log_total), self.rows.T @ members
 
 
-def entry_count(table: "Table") -> float:
-    """The stored numbers of the table's `CoverageTable`, found without building it."""
-    assert table.multisets is not None
-    covering = (table.multisets @ table.design[:, 1:] > 0).sum(axis=1)
-    free = table.design.shape[1] - 1 - covering
-    return float((np.diff(table.multisets.indptr) + 1) @ 2.0**free)
+def entry_count(design: Floats, multisets: sparse.csr_array) -> float:
+    """The stored numbers of a table's `CoverageTable`, found without building it."""
+    covering = (multisets @ design[:, 1:] > 0).sum(axis=1)
+    free = design.shape[1] - 1 - covering
+    return float((np.diff(multisets.indptr) + 1) @ 2.0**free)
 
 
 def _supersets(bits: Integers, every: Integers) -> tuple[Integers, Integers]:

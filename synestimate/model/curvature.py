@@ -1,16 +1,18 @@
 """The Hessian of log Z, which is the covariance of the counts that its gradient expects."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import block_diag
 
+from synestimate._base.arrays import Floats, Integers
 from synestimate.model.likelihood import Expectation, concept_scores
-from synestimate.model.structure import Floats, Integers
 from synestimate.model.table import Table
-from synestimate.model.totals import Rates
+from synestimate.model.totals import Classes, Rates
 
 _CHUNK = 1024
+_STEP = 1e-6
 
 
 class Curvature(NamedTuple):
@@ -36,23 +38,65 @@ class Curvature(NamedTuple):
     exposure_covariance: Floats
 
 
-def curvature(
+def by_differences(
+    table: Table, expect: Callable[[Floats], Expectation], natural: Floats, classes: Classes
+) -> Curvature:
+    """For any model, from differences of its gradient.
+
+    Two classes stand for all: one for the unseen concepts, and one for the seen. The second gives
+    the unseen terms of seen concepts their true mean and variance.
+    """
+    assert table.multisets is not None
+
+    def measure(weights: Floats) -> Floats:
+        expected = expect(weights)
+        unseen = expected.unseen_concepts.sum()
+        synonyms = np.vdot(expected.unseen_concepts, expected.odds)
+        of_seen = expected.unseen_terms.sum() - unseen - synonyms
+        means = np.maximum([unseen, synonyms / unseen, of_seen], 1e-12)
+        return np.append(expected.gradient, np.log(means))
+
+    centre = measure(natural)
+    # Downwards, as a step up could take u past one.
+    steps = _STEP * np.eye(natural.size).reshape(-1, *natural.shape)
+    slopes = np.array([centre - measure(natural - step) for step in steps])
+    hessian, (unseen_slope, *odds_slopes) = slopes[:, :-3] / _STEP, slopes[:, -3:].T / _STEP
+    unseen, unseen_odds, of_seen = np.exp(centre[-3:])
+
+    size = table.multisets.sum(axis=1)
+    mean, square = classes.mean(classes.odds), classes.mean(classes.odds**2)
+    excess = table.counts @ (size * square + size**2 * (square - mean**2))
+    seen_odds = max(excess / of_seen, 1e-12)
+    return Curvature(
+        hessian=(hessian + hessian.T) / 2,
+        rates=Rates(
+            *np.array([[unseen, 0], [unseen_odds, seen_odds], [0, of_seen / seen_odds]]),
+        ),
+        unseen_slope=np.array([unseen_slope, 0 * unseen_slope]),
+        odds_slope=np.array(odds_slopes),
+        exposure_slope=np.zeros((2, natural.size)),
+        exposure_covariance=np.zeros((2, 2)),
+    )
+
+
+def of_mixture(
     table: Table,
     natural: Floats,
     expected: Expectation,
     shape: float,
     *,
+    concept_slope: float = 1.0,
     classes_held: bool = False,
 ) -> Curvature:
-    """`expected` is log Z's at `natural`, and `shape` is the prior's α.
+    """In closed form. `expected` is log Z's at `natural`, and `shape` is the prior's α.
 
-    With `classes_held`, the seen concepts' classes are taken as known.
+    `concept_slope` is 0 where a concept has no weight of its own. With `classes_held`, the seen
+    concepts' classes are taken as known.
     """
-    classes, width = natural.shape
-    odds = missing_odds(table, expected)
+    (classes, width), odds = natural.shape, expected.odds
     missed = _pattern_slopes(table, expected, np.array([-1]))[0]
     unseen = (1 + odds)[:, None] * missed
-    unseen[:, 0] = table.has_concepts
+    unseen[:, 0] = concept_slope
     exposure = expected.seen.sum(axis=1) + expected.unseen_concepts
     blocks = _term_covariance(table, expected)
     blocks += _outer(expected.unseen_concepts, unseen) + _outer(
@@ -62,7 +106,7 @@ def curvature(
     hessian = block_diag(*blocks) + np.outer(pull, pull / (table.seen + shape))
 
     between = np.zeros((classes, width + 1, classes, width + 1))
-    if table.has_concepts and classes > 1 and not classes_held:
+    if classes > 1 and not classes_held:
         between = _class_covariance(table, natural, expected, odds[:, None] * missed)
         hessian += between[:, :-1, :, :-1].reshape(hessian.shape)
     return Curvature(
@@ -73,11 +117,6 @@ def curvature(
         exposure_slope=between[:, -1, :, :-1].reshape(classes, -1).copy(),
         exposure_covariance=between[:, -1, :, -1].copy(),
     )
-
-
-def missing_odds(table: Table, expected: Expectation) -> Floats:
-    """x_h / (1 − x_h), the unseen terms per unit of exposure; zero without concepts."""
-    return table.has_concepts / np.expm1(-expected.terms.log_pattern[:, -1])
 
 
 def _outer(weights: Floats, vectors: Floats) -> Floats:

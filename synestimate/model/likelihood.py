@@ -1,12 +1,12 @@
-"""log Z, the likelihood with everything unseen summed out, and its gradient.
+"""The mixture's log Z, its likelihood with everything unseen summed out, and the gradient.
 
 The same code runs on NumPy arrays, for coordinate ascent, and on JAX arrays, for NumPyro.
-Weights are the natural ones of `Structure.ties`, in which f_h(a) carries a factor δ.
+Weights are the natural ones of `Mixture.ties`, in which f_h(a) carries a factor δ.
 """
 
 from typing import Any, NamedTuple, Protocol
 
-Array = Any
+from synestimate._base.arrays import Array
 
 
 class Data(Protocol):
@@ -16,8 +16,6 @@ class Data(Protocol):
     def design(self) -> Array: ...
     @property
     def pattern_counts(self) -> Array: ...
-    @property
-    def has_concepts(self) -> bool: ...
     @property
     def seen(self) -> Array: ...
     def mix(self, scores: Array) -> tuple[Array, Array]: ...
@@ -39,20 +37,21 @@ class Expectation(NamedTuple):
 
     Attributes:
         log_z: the value.
-        gradient: (H, 1 + L(1 + T)) concepts, then per term class its terms and their listings,
-            seen and unseen alike.
-        seen: (H, P + 1) seen pairs by class and pattern, and then seen concepts.
-        unseen_concepts: (H,) E η_h; for a table without concepts, the unseen items.
-        unseen_terms: (H,) of seen and unseen concepts together.
-        terms: the term mixture at these weights.
+        gradient: of the natural weights' shape: the expected counts, seen and unseen alike.
+        unseen_concepts: by class, E η; for a table without concepts, the unseen items.
+        unseen_terms: by class, of seen and unseen concepts together.
+        odds: by class, x / (1 − x): a concept with s seen terms lacks s + 1 times as many.
+        seen: mixture only; (H, P + 1) seen pairs by class and pattern, and then seen concepts.
+        terms: mixture only; its `TermMixture` at these weights.
     """
 
     log_z: Array
     gradient: Array
-    seen: Array
     unseen_concepts: Array
     unseen_terms: Array
-    terms: TermMixture
+    odds: Array
+    seen: Array = None
+    terms: Any = None
 
 
 def term_mixture(design: Array, natural: Array) -> TermMixture:
@@ -75,33 +74,39 @@ def concept_scores(natural: Array, terms: TermMixture) -> Array:
 
 def expect(table: Data, natural: Array, total_prior: tuple[float, float]) -> Expectation:
     """log Z and its gradient at the natural weights, under the prior (α, ρ) on N."""
-    xp = natural.__array_namespace__()
-    shape, rate = total_prior
+    xp, (shape, rate) = natural.__array_namespace__(), total_prior
     terms = term_mixture(table.design, natural)
-    log_missed = terms.log_pattern[:, -1]
-    if table.has_concepts:
-        log_seen, seen = table.mix(concept_scores(natural, terms))
-        odds = 1 / xp.expm1(-log_missed)
-        unseen_chance = rate * xp.exp(natural[:, 0]) * odds
-    else:
-        log_seen = terms.log_pattern[0, :-1] @ table.pattern_counts
-        seen = xp.concatenate([table.pattern_counts, xp.zeros(1)])[None]
-        unseen_chance = rate * xp.exp(log_missed)
+    log_seen, seen = table.mix(concept_scores(natural, terms))
+    odds = 1 / xp.expm1(-terms.log_pattern[:, -1])
+    unseen_chance = rate * xp.exp(natural[:, 0]) * odds
     seen_chance = 1 - unseen_chance.sum()
     unseen = (table.seen + shape) / seen_chance * unseen_chance
-    if table.has_concepts:
-        unseen_terms = unseen + (seen.sum(axis=1) + unseen) * odds
-        concepts = seen[:, -1] + unseen
-    else:
-        unseen_terms, concepts = unseen, xp.zeros(1)
+    unseen_terms = unseen + (seen.sum(axis=1) + unseen) * odds
+    gradient = _counts(table, terms, seen, seen[:, -1] + unseen, unseen_terms)
+    log_z = log_seen - (table.seen + shape) * xp.log(seen_chance)
+    return Expectation(log_z, gradient, unseen, unseen_terms, odds, seen, terms)
+
+
+def expect_items(table: Data, natural: Array, total_prior: tuple[float, float]) -> Expectation:
+    """The same with one level, for a table without concepts."""
+    xp, (shape, rate) = natural.__array_namespace__(), total_prior
+    terms = term_mixture(table.design, natural)
+    log_seen = terms.log_pattern[0, :-1] @ table.pattern_counts
+    seen = xp.concatenate([table.pattern_counts, xp.zeros(1)])[None]
+    unseen_chance = rate * xp.exp(terms.log_pattern[:, -1])
+    seen_chance = 1 - unseen_chance.sum()
+    unseen = (table.seen + shape) / seen_chance * unseen_chance
+    gradient = _counts(table, terms, seen, xp.zeros(1), unseen)
+    log_z = log_seen - (table.seen + shape) * xp.log(seen_chance)
+    return Expectation(log_z, gradient, unseen, unseen, xp.zeros(1), seen, terms)
+
+
+def _counts(
+    table: Data, terms: TermMixture, seen: Array, concepts: Array, unseen_terms: Array
+) -> Array:
+    """(H, 1 + L(1 + T)) concepts, then per term class its terms and their listings."""
+    xp = seen.__array_namespace__()
     by_pattern = xp.concatenate([seen[:, :-1], unseen_terms[:, None]], axis=1)
     by_term_class = (terms.membership * by_pattern[:, None]).reshape(-1, by_pattern.shape[1])
-    listings = (by_term_class @ table.design).reshape(natural.shape[0], -1)
-    return Expectation(
-        log_z=log_seen - (table.seen + shape) * xp.log(seen_chance),
-        gradient=xp.concatenate([concepts[:, None], listings], axis=1),
-        seen=seen,
-        unseen_concepts=unseen,
-        unseen_terms=unseen_terms,
-        terms=terms,
-    )
+    listings = (by_term_class @ table.design).reshape(len(concepts), -1)
+    return xp.concatenate([concepts[:, None], listings], axis=1)

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from synestimate._base.arrays import Floats
 from synestimate._base.errors import InputError
-from synestimate.model.structure import Cells, Floats, Structure
 
 
 @dataclass(frozen=True, eq=False)
 class Parameters:
-    """
+    """The chances from which a table can be simulated.
+
     Attributes:
         concept_share: (H,) π.
         term_share: (H, L) λ.
@@ -54,15 +55,6 @@ class Parameters:
         if self.coverage is not None and self.coverage.shape != (shape[0], shape[2]):
             raise InputError("The parameters' coverage must have the shape (H, sources).")
 
-    @classmethod
-    def of(cls, structure: Structure, probabilities: Floats) -> "Parameters":
-        cells = structure.split(probabilities)
-        gamma = cells.stopping[:, 0] if structure.has_concepts else None
-        shares, listing = (cells.concept_share, cells.term_share), cells.listing[..., 0]
-        if structure.two_stage:
-            return cls(*shares, listing[0], gamma, cells.coverage[..., 0])
-        return cls(*shares, listing, gamma)
-
     @property
     def detection(self) -> Floats:
         """(H, L, T) the chance that a source lists a term, whether it covers its concept or not."""
@@ -88,30 +80,3 @@ class Parameters:
         missed = (self.term_share * (1 - self.detection).prod(axis=-1)).sum(axis=-1)
         pairs = self.concept_share / (1 if self.gamma is None else self.gamma)
         return float(np.average(missed, weights=pairs))
-
-
-def by_name(structure: Structure, probabilities: Floats) -> dict[str, Floats]:
-    """A batch of flat probabilities under the parameters' names, less those fixed at one."""
-    cells = structure.split(probabilities)
-    named = {"listing": cells.listing[..., 0].copy()}
-    if structure.two_stage:
-        named["coverage"] = cells.coverage[..., 0].copy()
-        named["listing"] = named["listing"][..., 0, :, :]
-    if structure.concept_classes > 1:
-        named["concept_share"] = cells.concept_share.copy()
-    if structure.term_classes > 1:
-        named["term_share"] = cells.term_share.copy()
-    if structure.has_concepts:
-        gamma = cells.stopping[..., 0].copy()
-        named["gamma"] = gamma[..., 0] if structure.size_prior == "shared" else gamma
-    return named
-
-
-def flat_logs(structure: Structure, named: dict[str, Floats]) -> Floats:
-    """The log cells of what `by_name` gave."""
-    rates = named["listing"][..., None, :, :] if structure.two_stage else named["listing"]
-    batch, covered = rates.shape[:-3], named.get("coverage", np.zeros(1))
-    gamma = named.get("gamma", np.empty(0)).reshape(*batch, structure.shapes.stopping[0])
-    betas = (np.stack([x, 1 - x], axis=-1) for x in (rates, gamma, covered))
-    shares = named.get("concept_share", np.ones((*batch, 1))), named.get("term_share", 1.0)
-    return np.log(np.maximum(structure.join(Cells(*shares, *betas)), 1e-300))

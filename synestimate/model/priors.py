@@ -4,8 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from synestimate._base.arrays import Floats
 from synestimate._base.errors import InputError
-from synestimate.model.structure import Cells, Floats, Structure
+from synestimate.model.layout import Cells, Layout
+
+DEFAULT_CLASSES = 6
+# Far beyond this a chance of being listed is 0 or 1 in floating point.
+_LARGEST_LOGIT = 20.0
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,64 @@ class Prior:
     def is_proper(self) -> bool:
         return self.total[0] > 0 and self.total[1] < 1
 
-    def concentrations(self, structure: Structure) -> Floats:
+    def concentrations(self, layout: Layout) -> Floats:
         shares = self.concept_share, self.term_share
-        return structure.join(Cells(*shares, self.listing, self.gamma, self.coverage))
+        return layout.join(Cells(*shares, self.listing, self.gamma, self.coverage))
+
+
+@dataclass(frozen=True)
+class LogitPrior:
+    """Classes that differ mainly in how easily any list finds them.
+
+    Attributes:
+        list_effect: the mean and standard deviation of the normal on each b.
+        class_spread: the scale of the half-normal on σ.
+        interaction_spread: the scale of the half-normal on τ.
+        term_share: concentration of the symmetric Dirichlet on the classes' shares.
+        total: (α, ρ) of the prior on N, as in `Prior`. The default is 1/N.
+    """
+
+    list_effect: tuple[float, float] = (-1.0, 2.0)
+    class_spread: float = 1.5
+    interaction_spread: float = 0.7
+    term_share: float = 1.0
+    total: tuple[float, float] = (0.0, 1.0)
+
+    def __post_init__(self) -> None:
+        for name in ("list_effect", "class_spread", "interaction_spread"):
+            given, single = getattr(self, name), name != "list_effect"
+            value = np.asarray(given)
+            if value.dtype.kind not in "iuf" or value.shape != (() if single else (2,)):
+                wanted = "one number" if single else "two numbers, a mean and a spread"
+                raise InputError(f"The prior's {name} must be {wanted}, not {given!r}.")
+            if not (value.flat[-1] > 0 and (abs(value) <= _LARGEST_LOGIT).all()):
+                raise InputError(
+                    f"The prior's {name} is in logits, so it must have a positive spread and lie "
+                    f"within {_LARGEST_LOGIT:g} of zero, not {given!r}."
+                )
+            object.__setattr__(self, name, float(value) if single else tuple(map(float, value)))
+        shared = Prior(term_share=self.term_share, total=self.total)
+        object.__setattr__(self, "term_share", shared.term_share)
+        object.__setattr__(self, "total", shared.total)
+
+
+def draw_list_effects(
+    prior: LogitPrior,
+    logits: Floats,
+    class_spread: Floats,
+    interaction_spread: Floats,
+    rng: np.random.Generator,
+) -> Floats:
+    """(draws, T) b, which is Gaussian given (draws, L, T) logits and (draws,) σ and τ."""
+    (mean, spread), (classes, lists) = prior.list_effect, logits.shape[1:]
+    # A list's mean logit is b plus noise, of one variance along the mean of lists and one across.
+    across = interaction_spread[:, None] ** 2 / classes
+    along = across + lists * class_spread[:, None] ** 2 / classes
+    excess, noise = logits.mean(axis=1) - mean, rng.standard_normal((len(logits), lists))
+
+    def conditional(variance: Floats) -> Floats:
+        trust = spread**2 / (spread**2 + variance)
+        return trust * excess + np.sqrt(trust * variance) * noise
+
+    contrasts = conditional(across)
+    return mean + contrasts + (conditional(along) - contrasts).mean(axis=1, keepdims=True)

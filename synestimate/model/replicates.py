@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from synestimate._base.arrays import Floats, Integers
 from synestimate.annotations.overlap import shared_counts
 from synestimate.model.parameters import Parameters
-from synestimate.model.structure import Floats, Integers
 from synestimate.model.table import Table
 
 Statistics = dict[str, Integers]

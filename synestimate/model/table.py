@@ -8,9 +8,9 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
+from synestimate._base.arrays import Floats, Integers
 from synestimate.annotations.compressed import Annotations
 from synestimate.model.coverage_table import CoverageTable
-from synestimate.model.structure import Floats, Integers
 
 # Rows are taken in blocks whose class scores stay in the processor's cache.
 _BLOCK_ROWS = 2500
@@ -44,10 +44,6 @@ class Table:
         multisets = sparse.hstack([data.concepts.multisets, ones], format="csr", dtype=np.float64)
         return cls(design, data.pattern_counts, sparse.csr_array(multisets), data.concepts.counts)
 
-    @property
-    def has_concepts(self) -> bool:
-        return self.multisets is not None
-
     @cached_property
     def seen(self) -> int:
         """The seen concepts, or items."""
@@ -60,7 +56,30 @@ class Table:
     @cached_property
     def coverage(self) -> CoverageTable:
         """For the two-stage model."""
-        return CoverageTable.of(self)
+        assert self.multisets is not None
+        return CoverageTable.of(self.design, self.multisets, self.counts)
+
+    @property
+    def sources(self) -> int:
+        return self.design.shape[1] - 1
+
+    @cached_property
+    def observed(self) -> dict[str, int]:
+        """What is seen of each total."""
+        if self.multisets is None:
+            return {"items": self.seen}
+        concepts, pairs = self.seen, self.seen_pairs
+        return {"concepts": concepts, "pairs": pairs, "synonyms": pairs - concepts}
+
+    @property
+    def main_total(self) -> str:
+        """The total by which solutions and chains are compared."""
+        return "pairs" if "pairs" in self.observed else "items"
+
+    @property
+    def concept_entries(self) -> int:
+        """The numbers that a pass over the concepts touches, for each class."""
+        return 0 if self.multisets is None else self.multisets.nnz + 2 * len(self.counts)
 
     @cached_property
     def blocks(self) -> list["Block"]:
@@ -123,3 +142,20 @@ class Block:
         weighted = copy(self._columns)
         weighted.data = self._columns.data * weights.take(self._row_of_entry)
         return weighted @ by_class
+
+
+@dataclass(frozen=True, eq=False)
+class Assigned:
+    """A table whose concepts have been shared out among the classes, as `Expectation.seen`."""
+
+    design: Floats
+    pattern_counts: Integers
+    seen: int
+    by_class: Floats
+
+    @classmethod
+    def of(cls, table: Table, by_class: Floats) -> "Assigned":
+        return cls(table.design, table.pattern_counts, table.seen, by_class)
+
+    def mix(self, scores: Floats) -> tuple[float, Floats]:
+        return float(np.vdot(scores, self.by_class)), self.by_class

@@ -1,13 +1,90 @@
-"""log Z of the two-stage model, in which a source covers a concept and then lists its terms.
+"""The two-stage model, in which a source covers a concept and then lists its terms.
 
 It is the mixture with a class for each concept class and coverage set. The weights are the log
 cells themselves, and the same code runs on NumPy and JAX arrays.
 """
 
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, Protocol
 
-from synestimate.model.likelihood import Array
-from synestimate.model.structure import Structure
+import numpy as np
+
+from synestimate._base.arrays import Array, Floats
+from synestimate.annotations.compressed import Annotations
+from synestimate.model import two_stage_moves
+from synestimate.model.base import Model, Standing, TotalPrior
+from synestimate.model.layout import Cells, Layout
+from synestimate.model.likelihood import Expectation
+from synestimate.model.merging import with_few_sources
+from synestimate.model.table import Table
+from synestimate.model.totals import Classes
+
+
+@dataclass(frozen=True)
+class TwoStage(Model):
+    """Its classes, as `Classes` has them, are each concept class with each coverage set."""
+
+    name: ClassVar[str] = "two_stage"
+    shares_term_classes: ClassVar[bool] = True
+
+    @classmethod
+    def prepared(cls, data: Annotations) -> Annotations:
+        return with_few_sources(super().prepared(data))
+
+    @cached_property
+    def shapes(self) -> Cells[tuple[int, ...]]:
+        return super().shapes._replace(coverage=(self.concept_classes, self.sources, 2))
+
+    def on_device(self, table: Table) -> Any:
+        from synestimate.model.device import DeviceCoverage
+
+        return DeviceCoverage.of(table.coverage)
+
+    def expect(self, table: Any, natural: Array, total_prior: TotalPrior) -> Expectation:
+        return _expect(table.coverage, self, natural, total_prior)
+
+    def pointwise(self, table: Table, natural: Floats) -> Floats:
+        weights = _weigh(table.coverage, self, natural)
+        unseen = weights.unseen_chance.sum()
+        return table.coverage.memberships(weights.scores)[1] - np.log1p(-unseen)
+
+    def classes(self, table: Table, natural: Floats) -> Classes:
+        rows, count = table.coverage, self.concept_classes
+        weights = _weigh(rows, self, natural)
+        return Classes(
+            weights.odds.ravel(),
+            weights.unseen_chance.ravel(),
+            rows.memberships(weights.scores)[0].ravel(),
+            (rows.set_of[:, None] * count + np.arange(count)).ravel(),
+            rows.starts * count,
+        )
+
+    def unseen_by_class(self, table: Table, log_weights: Floats, expected: Expectation) -> Floats:
+        weights, sets = _weigh(table.coverage, self, self.natural(log_weights)), len(expected.odds)
+        unseen = (expected.unseen_terms / weights.by_concept_class[-sets:]).T
+        return (unseen @ weights.by_term_class[-sets:]) * np.exp(self.split(log_weights).term_share)
+
+    def single_class(self, table: Table) -> Floats:
+        return two_stage_moves.single_class(self, table)
+
+    def regroup(self, at: Standing, splits: int, merges: int) -> Floats:
+        return two_stage_moves.regroup(self, at, splits, merges)
+
+    def resize_terms(self, at: Standing, term_classes: int) -> Floats:
+        return two_stage_moves.resize_terms(self, at, term_classes)
+
+    def rows(self, table: Table) -> int:
+        return len(table.coverage.set_of)
+
+    def concept_cost(self, table: Table) -> float:
+        rows = table.coverage.rows
+        return (rows.nnz + 2 * sum(rows.shape)) * (8 + self.concept_classes)
+
+    def sweep_cost(self, table: Table) -> float:
+        rows, cases, classes = table.coverage.rows, table.coverage.design, self.concept_classes
+        entries = rows.nnz * (3 + classes) + 8 * rows.shape[0] * classes
+        return 3e5 + entries + len(cases) * 20 * (classes + self.term_classes)
 
 
 class CoverageData(Protocol):
@@ -39,40 +116,30 @@ class Weights(NamedTuple):
     by_concept_class: Array
 
 
-class CoverageExpectation(NamedTuple):
-    """As `Expectation`, with (S, H) unseen counts and the gradient as (1, cells)."""
-
-    log_z: Array
-    gradient: Array
-    unseen_concepts: Array
-    unseen_terms: Array
-    odds: Array
-
-
-def weigh(table: CoverageData, structure: Structure, natural: Array) -> Weights:
-    xp, cells, sets = natural.__array_namespace__(), structure.split(natural[0]), len(table.sets)
+def _weigh(table: CoverageData, layout: Layout, natural: Array) -> Weights:
+    xp, cells, sets = natural.__array_namespace__(), layout.split(natural[0]), len(table.sets)
     gamma, delta = cells.stopping.T
     # Classes run along the first axis here, as a maximum along a short last one is slow.
-    logs = cells.listing.reshape(structure.term_classes, -1) @ table.design.T
+    logs = cells.listing.reshape(layout.term_classes, -1) @ table.design.T
     top = logs.max(axis=0)
     by_term_class = xp.exp(logs - top).T
     by_concept_class = by_term_class @ xp.exp(cells.term_share).T
     log_pattern = xp.log(by_concept_class) + top[:, None] + delta
     # Under the empty set x is δ, which may round to one.
     stopped = xp.maximum(-xp.expm1(log_pattern[-sets:]), 1e-300)
-    concept = table.sets @ cells.coverage.reshape(structure.concept_classes, -1).T
+    concept = table.sets @ cells.coverage.reshape(layout.concept_classes, -1).T
     concept += cells.concept_share + gamma - delta
     odds = xp.exp(log_pattern[-sets:]) / stopped
     scores = xp.concatenate([log_pattern[:-sets], concept, -xp.log(stopped)])
     return Weights(scores, odds, xp.exp(concept) * odds, by_term_class, by_concept_class)
 
 
-def expect(
-    table: CoverageData, structure: Structure, natural: Array, total_prior: tuple[float, float]
-) -> CoverageExpectation:
+def _expect(
+    table: CoverageData, layout: Layout, natural: Array, total_prior: tuple[float, float]
+) -> Expectation:
     """log Z and its gradient at (1, cells) log weights, under the prior (α, ρ) on N."""
     xp, sets, (shape, rate) = natural.__array_namespace__(), len(table.sets), total_prior
-    weights = weigh(table, structure, natural)
+    weights = _weigh(table, layout, natural)
     log_seen, seen = table.mix(weights.scores)
     seen_chance = 1 - rate * weights.unseen_chance.sum()
     unseen = (table.seen + shape) * rate / seen_chance * weights.unseen_chance
@@ -80,15 +147,15 @@ def expect(
     concepts = seen[-2 * sets : -sets] + unseen
 
     terms = xp.concatenate([seen[: -2 * sets], unseen_terms]) / weights.by_concept_class
-    shares = xp.exp(structure.split(natural[0]).term_share)
+    shares = xp.exp(layout.split(natural[0]).term_share)
     by_share = shares * (terms.T @ weights.by_term_class)
     listing = (weights.by_term_class * (terms @ shares)).T @ table.design
     by_class = concepts.sum(axis=0)
     stopping = xp.stack([by_class, by_share.sum(axis=1) - by_class], axis=1)
-    if structure.size_prior == "shared":
+    if layout.size_prior == "shared":
         stopping = stopping.sum(axis=0)
     counts = (by_class, by_share, listing, stopping, concepts.T @ table.sets)
-    return CoverageExpectation(
+    return Expectation(
         log_z=log_seen - (table.seen + shape) * xp.log(seen_chance),
         gradient=xp.concatenate([part.ravel() for part in counts])[None],
         unseen_concepts=unseen,

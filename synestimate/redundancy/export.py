@@ -1,19 +1,15 @@
 """A fit of the redundancy model as an ArviZ DataTree."""
 
 import warnings
-from typing import TYPE_CHECKING
 
 import numpy as np
 import xarray as xr
 from arviz_base import from_dict
 
 from synestimate._base.notices import Notice
-from synestimate.redundancy.display import interval_label
-from synestimate.redundancy.likelihoods import Mentions
+from synestimate.redundancy.experiments import Experiments
+from synestimate.redundancy.likelihoods import Likelihood, Mentions
 from synestimate.redundancy.spares import Spares
-
-if TYPE_CHECKING:
-    from synestimate.redundancy.result import RedundancyFit
 
 _MAX_LIKELIHOOD_VALUES = 50_000_000
 _BLOCK_DRAWS = 100
@@ -21,23 +17,29 @@ _BLOCK_DRAWS = 100
 _CHAINS = 4
 
 
-def to_arviz(fit: "RedundancyFit") -> xr.DataTree:
-    data, draws = fit.data, len(fit.spares.mean)
+def to_arviz(
+    data: Experiments,
+    evidence: Likelihood,
+    spares: Spares,
+    posterior: dict[str, np.ndarray],
+    sample_stats: dict[str, np.ndarray],
+) -> xr.DataTree:
+    draws = len(spares.mean)
 
     def chains(values: np.ndarray) -> np.ndarray:
         return values[: draws - draws % _CHAINS].reshape(_CHAINS, -1, *values.shape[1:])
 
     groups = {
-        "posterior": {name: chains(values) for name, values in fit.draws.items()},
+        "posterior": {name: chains(values) for name, values in posterior.items()},
         "observed_data": {"recalled": data.recalled},
         "constant_data": {"kept": data.kept, "mentions": np.full(len(data.kept), data.mentions)},
     }
-    if fit.sample_stats:
-        groups["sample_stats"] = fit.sample_stats
+    if sample_stats:
+        groups["sample_stats"] = sample_stats
     # Counts have no independent parts to leave out, so they get no log-likelihood.
-    if isinstance(fit.evidence, Mentions):
+    if isinstance(evidence, Mentions):
         if draws * data.mentions <= _MAX_LIKELIHOOD_VALUES:
-            groups["log_likelihood"] = {"outcomes": chains(_per_mention(fit.evidence, fit.spares))}
+            groups["log_likelihood"] = {"outcomes": chains(_per_mention(evidence, spares))}
         else:
             warnings.warn(
                 Notice(
@@ -48,13 +50,7 @@ def to_arviz(fit: "RedundancyFit") -> xr.DataTree:
                 stacklevel=3,
             )
     dimensions = {name: ["experiment"] for name in ("recalled", "kept", "mentions")}
-    tree = from_dict(groups, dims=dimensions | {"outcomes": ["mention"]})
-    tree["posterior"].attrs |= {
-        "inference_library": "synestimate",
-        "family": fit.family,
-        "drawn_from": interval_label(fit),
-    }
-    return tree
+    return from_dict(groups, dims=dimensions | {"outcomes": ["mention"]})
 
 
 def _per_mention(evidence: Mentions, spares: Spares) -> np.ndarray:

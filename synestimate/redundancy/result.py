@@ -1,5 +1,6 @@
 """A fit of the redundancy model, and what can be asked of it."""
 
+import textwrap
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,8 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from synestimate._base.arguments import whole
-from synestimate._base.notices import Notice, for_json
-from synestimate.redundancy import display
+from synestimate._base.notices import Notice, counted, for_json
 from synestimate.redundancy.experiments import Experiments, as_shares
 from synestimate.redundancy.likelihoods import Counts, Likelihood
 from synestimate.redundancy.quadrature import BOUND, integrate, maximise
@@ -20,10 +20,19 @@ from synestimate.redundancy.variational import BetaGuide
 
 if TYPE_CHECKING:
     import xarray as xr
+_LIKELIHOODS = {
+    "per_mention": "the likelihood per mention",
+    "pooled": "the counts, discounted for the reuse of mentions",
+    "independent": "the paper's eq. 3",
+}
+_METHODS = {"quadrature": "quadrature", "variational": "the Beta guide", "nuts": "NUTS"}
+_FORMATS = {"with_spare": "{:.1%}", "spare_synonyms": "{:,.0f}", "spare_share": "{:.1%}"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RedundancyFit:
+    """What `fit_redundancy` returns."""
+
     data: Experiments
     evidence: Likelihood
     """The data in the form that the NumPyro model takes."""
@@ -126,7 +135,10 @@ class RedundancyFit:
         """The summary's rows as a posterior; per mention, also the log-likelihood for LOO."""
         from synestimate.redundancy.export import to_arviz
 
-        return to_arviz(self)
+        tree = to_arviz(self.data, self.evidence, self.spares, self.draws, self.sample_stats)
+        about = {"family": self.family, "drawn_from": _interval_label(self)}
+        tree["posterior"].attrs |= {"inference_library": "synestimate"} | about
+        return tree
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, for JSON."""
@@ -137,7 +149,7 @@ class RedundancyFit:
         return {"summary": rows, "mentions": self.data.mentions} | about | for_json(self.warnings)
 
     def __repr__(self) -> str:
-        return display.as_text(self)
+        return _as_text(self)
 
     def _quantities(self, spares: Spares, total: Any) -> dict[str, Any]:
         log_gamma = log_none_kept(spares, 1.0)
@@ -157,3 +169,21 @@ class RedundancyFit:
         chances = [0.5, (1 - self.level) / 2, (1 + self.level) / 2]
         values = np.quantile(draws, chances, axis=1, method="hazen")
         return pd.DataFrame(values.T, index, ["estimate", "lower", "upper"])
+
+
+def _interval_label(fit: RedundancyFit) -> str:
+    return f"{_LIKELIHOODS[fit.likelihood]}, by {_METHODS[fit.method]}"
+
+
+def _as_text(fit: RedundancyFit) -> str:
+    table = fit.summary().apply(lambda row: row.map(_FORMATS.get(row.name, "{:,.3f}").format), 1)
+    blocks = [
+        f"{counted(fit.data.mentions, 'mention')}; {counted(len(fit.data.kept), 'experiment')}; "
+        f"{fit.family.replace('_', ' ')} spare synonyms\n"
+        f"{100 * fit.level:g}% intervals from {_interval_label(fit)}",
+        table.to_string(col_space=10),
+    ]
+    if fit.diagnostics is not None:
+        blocks.append(f"Against quadrature:\n{fit.diagnostics.round(3).to_string(col_space=10)}")
+    blocks += [textwrap.fill(f"Warning: {warning}", 100) for warning in fit.warnings]
+    return "\n\n".join(blocks)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from synestimate._base.notices import Notice
-from synestimate.inference.diagnostics import MIXED_R_HAT, ess, r_hat
+from synestimate.mcmc.diagnostics import MIXED_R_HAT, ess, r_hat
 from synestimate.redundancy.likelihoods import Likelihood
 from synestimate.redundancy.numpyro_model import CHAINS, sample
 from synestimate.redundancy.quadrature import integrate

@@ -1,6 +1,13 @@
-"""What the plots share. Figures are made without pyplot, so that no global state changes."""
+"""What the plots share: colours, axes and labels, and becoming images within a page."""
+
+import base64
+import io
+import warnings
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
@@ -11,6 +18,9 @@ MODEL, DATA, MISS, BAND, FLOOR = "#4477aa", "#222222", "#cc3311", "#dddddd", "#9
 WIDTH = 7.5
 MOST_SOURCES = 25
 _SHADES = LinearSegmentedColormap.from_list("shades", ["#f6f8fb", "#7fa6cf", "#1d4470"])
+_PHONE_WIDTH = 3.7
+# The browser sets the text, in any script. A fixed salt makes the same report the same bytes.
+_SVG: Any = {"svg.fonttype": "none", "svg.hashsalt": "synestimate"}
 
 
 def canvas(width: float, height: float, title: str = "") -> tuple[Figure, Axes]:
@@ -76,3 +86,22 @@ def count_ticks() -> FuncFormatter:
         return f"{value:,.6g}"
 
     return FuncFormatter(text)
+
+
+class Picture(NamedTuple):
+    """Data addresses of one plot, drawn twice: shrunk to a phone, its text would be unreadable."""
+
+    wide: str
+    narrow: str
+
+
+def picture(plot: Callable[..., Figure], *arguments: Any) -> Picture:
+    with rc_context(_SVG), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+        return Picture(*(_address(plot(*arguments, width=w)) for w in (WIDTH, _PHONE_WIDTH)))
+
+
+def _address(figure: Figure) -> str:
+    drawn = io.BytesIO()
+    figure.savefig(drawn, format="svg", metadata={"Date": None})
+    return f"data:image/svg+xml;base64,{base64.b64encode(drawn.getvalue()).decode()}"

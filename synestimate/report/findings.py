@@ -19,10 +19,8 @@ from synestimate.checks import assessment as assessing
 from synestimate.checks import backtesting
 from synestimate.fitting.fit import fit_table
 from synestimate.fitting.options import FitOptions, FittingOptions, SharedOptions
-from synestimate.inference.display import formatted
-from synestimate.inference.result import Fit
-from synestimate.model.totals import main_total
-from synestimate.report.estimators import with_labels
+from synestimate.results.display import formatted
+from synestimate.results.fit import Fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +41,7 @@ class Findings:
 
     @property
     def noun(self) -> str:
-        return main_total(self.fit.table)
+        return self.fit.table.main_total
 
     @cached_property
     def own(self) -> pd.Series:
@@ -90,7 +88,7 @@ class Findings:
             return self.fit.warnings
         said = self.assessment.attrs.get("warnings", [])
         own = [one for one in self.fit.warnings if not any(each.endswith(one) for each in said)]
-        return [*map(with_labels, said), *(w for w in own if w.code != "size_prior_matters")]
+        return [*said, *(w for w in own if w.code != "size_prior_matters")]
 
 
 def read_input(data: Any, fit: Any, options: FitOptions) -> tuple[Annotations, Fit | None]:

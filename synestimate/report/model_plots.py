@@ -7,10 +7,9 @@ from matplotlib.ticker import MaxNLocator
 
 from synestimate._base.errors import InputError
 from synestimate.api import one_fit
-from synestimate.inference.result import Fit
-from synestimate.model.totals import main_total
 from synestimate.report import drawing
 from synestimate.report.drawing import BAND, MISS, MOST_SOURCES, WIDTH, canvas, largest
+from synestimate.results.fit import Fit
 
 
 def plot_profiles(fit: Fit, *, width: float = WIDTH) -> Figure:
@@ -33,7 +32,7 @@ def plot_profiles(fit: Fit, *, width: float = WIDTH) -> Figure:
     axes.get_yticklabels()[-1].set_fontstyle("italic")
     shares = [f"{100 * size:.0f}" if size >= 0.005 else "<1" for size in sizes[classes]]
     axes.set_xticks(range(len(classes)), shares)
-    axes.set_xlabel(f"Classes, by their % of all {main_total(fit.table)}", size=9)
+    axes.set_xlabel(f"Classes, by their % of all {fit.table.main_total}", size=9)
     axes.set_ylabel("% listed by", size=9)
     return figure
 

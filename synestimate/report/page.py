@@ -28,11 +28,11 @@ from synestimate.checks.predictive import check_fit
 from synestimate.fitting.options import (
     FitOptions,
 )
-from synestimate.inference.accumulation import MAX_MORE_SOURCES
-from synestimate.inference.result import Fit
 from synestimate.report import model_plots, plots, source_plots, tables, trust_plots, wording
+from synestimate.report.drawing import picture
 from synestimate.report.findings import Findings, gather, read_input
-from synestimate.report.pictures import picture
+from synestimate.results.fit import Fit
+from synestimate.results.outlook import MAX_MORE_SOURCES
 from synestimate.terminology.export import FORMULA, write_table
 
 ROWS_AT_ONCE = 25
@@ -103,6 +103,7 @@ def render(findings: Findings, title: str | None) -> str:
     return environment.get_template("page.html").render(
         findings=findings,
         fit=fit,
+        warnings=list(map(wording.with_labels, findings.warnings)),
         noun=findings.noun,
         seen=fit.data.pair_count,
         title=title,

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from scipy.stats import binom
 
 from synestimate.checks.predictive import check_fit
-from synestimate.inference.result import Fit
 from synestimate.report.drawing import BAND, DATA, MISS, MODEL, legend, short
+from synestimate.results.fit import Fit
 
 _MOST_LABELS = 28
 _WIDE_ENOUGH_FOR_COUNTS = 9

@@ -12,10 +12,9 @@ from synestimate.annotations.forms import tabulate
 from synestimate.annotations.options import InputOptions
 from synestimate.annotations.overlap import shared_counts
 from synestimate.api import fit_or_data, one_fit
-from synestimate.inference.result import Fit
-from synestimate.model.totals import main_total
 from synestimate.report import drawing
 from synestimate.report.drawing import BAND, DATA, MODEL, MOST_SOURCES, WIDTH, canvas, largest
+from synestimate.results.fit import Fit
 
 
 def plot_completeness(shares: Fit | pd.DataFrame, *, width: float = WIDTH) -> Figure:
@@ -64,7 +63,7 @@ def plot_overlaps(data: Any, *, width: float = WIDTH, **options: Unpack[InputOpt
 def plot_accumulation(fit: Fit, more: int | None = None, *, width: float = WIDTH) -> Figure:
     """What a growing number of sources lists: counted up to those at hand, and then predicted."""
     fit = one_fit(fit)
-    curve, noun = fit.accumulation(more=more), main_total(fit.table)
+    curve, noun = fit.accumulation(more=more), fit.table.main_total
     counted = curve[~curve.predicted]
     ahead = curve.iloc[len(counted) - 1 :]
     figure, axes = canvas(width, 3.5)

@@ -6,9 +6,8 @@ import pandas as pd
 
 from synestimate.annotations.inspection import inspect
 from synestimate.checks.backtesting import summarise_backtest
-from synestimate.report.estimators import describe
 from synestimate.report.findings import Findings
-from synestimate.report.wording import percent, rounded, span
+from synestimate.report.wording import describe, percent, rounded, span
 
 GOAL = 0.9
 _MOST_CHECKS = 50

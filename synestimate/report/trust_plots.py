@@ -11,7 +11,7 @@ from synestimate.checks.assessment import as_assessment
 from synestimate.checks.backtesting import tested_sources
 from synestimate.report import drawing
 from synestimate.report.drawing import BAND, DATA, FLOOR, MISS, MODEL, MOST_SOURCES, WIDTH, canvas
-from synestimate.report.estimators import describe
+from synestimate.report.wording import describe
 
 _GREY = "#777777"
 

@@ -1,13 +1,15 @@
 """The report's findings in plain words, with no more digits than they deserve."""
 
 import math
+import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
-from synestimate._base.notices import counted
+from synestimate._base.notices import Notice, counted
 from synestimate.checks.estimators import CLASSICAL
 from synestimate.report.findings import Findings
 
@@ -108,10 +110,9 @@ def model_name(findings: Findings) -> str:
     fit = findings.fit
     terms = counted(fit.term_classes, "class", "classes")
     if fit.data.concepts is None:
-        return f"a {'mixture' if fit.pool else 'logit model'} with {terms} of items"
-    kind = "two-stage model" if fit.structure.two_stage else "mixture"
+        return f"a {'mixture' if fit.variational else 'logit model'} with {terms} of items"
     concepts = counted(fit.concept_classes, "class", "classes")
-    return f"a {kind} with {concepts} of concepts and {terms} of terms"
+    return f"a {fit.likelihood.title()} with {concepts} of concepts and {terms} of terms"
 
 
 def misfit(checks: pd.DataFrame, level: float) -> str:
@@ -124,3 +125,48 @@ def misfit(checks: pd.DataFrame, level: float) -> str:
         f"These counts lie outside the model's range: {', '.join(parts[:-1])} and {parts[-1]}. "
         f"Under a true model, no more than about {percent(1 - level)} would."
     )
+
+
+class Description(NamedTuple):
+    label: str
+    assumption: str
+
+
+_DESCRIPTIONS = {
+    "observed": ("Count of the seen", "Nothing is missing."),
+    "at_least": ("At least", "A cautious floor."),
+    "mixture": (
+        "Mixture",
+        "Entries fall into classes, and within a class the sources list them independently.",
+    ),
+    "mixture_per_class": (
+        "Mixture by size",
+        "As the mixture, but some classes of concept have fewer terms than others.",
+    ),
+    "two_stage": (
+        "Two-stage",
+        "A source first covers a concept or not, and then lists some of its terms.",
+    ),
+    "two_stage_per_class": (
+        "Two-stage by size",
+        "As two-stage, but some classes of concept have fewer terms than others.",
+    ),
+    "logit": ("Logit", "Some items are easier than others for every source to find."),
+    "chao": ("Chao", "The unseen are no harder to find than the rarest of the seen."),
+    "jackknife": ("Jackknife", "The trend in what one or two sources alone list goes on."),
+    "independence": ("Independence", "All entries are equally easy to find, by unrelated sources."),
+    "log_linear": ("Log-linear", "Two sources may favour, or avoid, the same entries."),
+    "consensus": ("Best estimate", "The consensus of the estimators."),
+}
+
+
+def describe(estimator: str) -> Description:
+    return Description(*_DESCRIPTIONS.get(estimator, (estimator, "")))
+
+
+def with_labels(warning: Notice) -> Notice:
+    """The estimators that a warning names, as the page calls them."""
+    text = str(warning)
+    for name in warning.subjects:
+        text = re.sub(rf"\b{name}\b", describe(name).label, text, count=1)
+    return Notice(warning.code, text)

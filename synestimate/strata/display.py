@@ -3,29 +3,21 @@
 import json
 import textwrap
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
-from synestimate._base.notices import counted, for_json
-from synestimate.inference.display import formatted
-
-if TYPE_CHECKING:
-    from synestimate.strata.result import StratifiedFit
+from synestimate._base.notices import for_json
+from synestimate.results.display import formatted
+from synestimate.strata.pooling import Strata
 
 
-def interval_label(result: "StratifiedFit") -> str:
-    fitted, all_strata = len(result.fits), len(result.strata)
-    label = f"the sum of independent draws from {counted(fitted, 'stratum', 'strata')}"
-    return label + f", plus what is seen in {all_strata - fitted:,} more" * (fitted < all_strata)
-
-
-def _sections(result: "StratifiedFit") -> list[tuple[str, pd.DataFrame | None]]:
+def _sections(result: Strata) -> list[tuple[str, pd.DataFrame | None]]:
     table = result.by_stratum()
     strata = formatted(table).mask(table.isna(), "–").rename_axis(index=None)
     heading = (
         f"{len(result.sources)} sources; {100 * result.level:g}% intervals from "
-        f"{interval_label(result)}"
+        f"{result.interval_label}"
     )
     return [
         (heading, formatted(result.summary())),
@@ -38,14 +30,14 @@ def _sections(result: "StratifiedFit") -> list[tuple[str, pd.DataFrame | None]]:
     ]
 
 
-def as_text(result: "StratifiedFit") -> str:
+def as_text(result: Strata) -> str:
     return "\n\n".join(
         textwrap.fill(sentence, 100) + ("" if table is None else f"\n{table.to_string()}")
         for sentence, table in _sections(result)
     )
 
 
-def as_html(result: "StratifiedFit") -> str:
+def as_html(result: Strata) -> str:
     parts = (
         f"<p>{escape(sentence)}</p>{'' if table is None else table.to_html(escape=True)}"
         for sentence, table in _sections(result)
@@ -53,7 +45,7 @@ def as_html(result: "StratifiedFit") -> str:
     return f"<div>{''.join(parts)}</div>"
 
 
-def as_dict(result: "StratifiedFit") -> dict[str, Any]:
+def as_dict(result: Strata) -> dict[str, Any]:
     summary, strata = result.summary(), {}
     totals = {name: _plain(result.by_stratum(name)[summary.columns]) for name in summary.index}
     for name, part in result.strata.items():
@@ -64,7 +56,7 @@ def as_dict(result: "StratifiedFit") -> dict[str, Any]:
         "totals": _plain(summary),
         "strata": strata,
         "level": result.level,
-        "interval": interval_label(result),
+        "interval": result.interval_label,
         "converged": result.converged,
         "sources": list(result.sources),
         **for_json(result.warnings, result.notes),

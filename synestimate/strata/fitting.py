@@ -1,4 +1,4 @@
-"""`fit_strata`: a fit for each stratum."""
+"""`fit_strata`: a fit for each stratum, and its result."""
 
 import hashlib
 import os
@@ -8,6 +8,7 @@ from typing import Any, Unpack
 from synestimate._base.errors import InputError
 from synestimate._base.options import check_names, part, spelt_out
 from synestimate._base.progress import reporter
+from synestimate._base.writing import model_path, write_bytes
 from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.forms import why_no_estimate
 from synestimate.annotations.options import InputOptions
@@ -17,15 +18,35 @@ from synestimate.fitting.options import (
     FittingOptions,
     fitting_options,
 )
-from synestimate.strata.result import StratifiedFit, Stratum
+from synestimate.strata import display
+from synestimate.strata.pooling import Strata, Stratum
 from synestimate.strata.splitting import split
+from synestimate.strata.storage import strata_bytes
 
-Strata = Iterable[Any] | os.PathLike[str]
+Grouping = Iterable[Any] | os.PathLike[str]
+
+
+class StratifiedFit(Strata):
+    """What `fit` returns when it is given strata."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `synestimate strata --json` prints."""
+        return display.as_dict(self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a NetCDF file that `load` reads. An older file is replaced whole or not at all."""
+        write_bytes(model_path(path), strata_bytes(self))
+
+    def __repr__(self) -> str:
+        return display.as_text(self)
+
+    def _repr_html_(self) -> str:
+        return display.as_html(self)
 
 
 @spelt_out
 def fit_strata(
-    data: Any, strata: Strata, *, merge_below: int = 0, **options: Unpack[FitOptions]
+    data: Any, strata: Grouping, *, merge_below: int = 0, **options: Unpack[FitOptions]
 ) -> StratifiedFit:
     """Fit each stratum by itself, and add up the totals.
 

@@ -16,10 +16,9 @@ from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_STRATA, check_limit
 from synestimate._base.notices import counted, some
 from synestimate.annotations.arrays import is_nested, one_per_row
-from synestimate.annotations.compress import compress
+from synestimate.annotations.compress import Listings, compress
 from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.forms import read_listings, tabulate
-from synestimate.annotations.listings import Listings
 from synestimate.annotations.options import InputOptions
 from synestimate.annotations.reshape import listings_of
 from synestimate.annotations.strata_column import one_per_concept, stratum_names

@@ -1,21 +1,25 @@
 """A stratified fit's file: NetCDF that holds each stratum's own saved file."""
 
 import json
+from typing import TypeVar
 
 import numpy as np
 import xarray as xr
 
 from synestimate._base.netcdf import Saved, netcdf_bytes, open_saved
 from synestimate._base.unpacked import parse_json
-from synestimate.inference.migration import codes_of, renamed, restored, short_names
-from synestimate.inference.storage import fit_bytes, restore_fit
-from synestimate.strata.result import StratifiedFit, Stratum
+from synestimate.results.fit import Fit
+from synestimate.results.migration import codes_of, renamed, restored, short_names
+from synestimate.results.storage import fit_bytes, restore_fit
+from synestimate.strata.pooling import Strata, Stratum
+
+AnyStrata = TypeVar("AnyStrata", bound=Strata)
 
 FORMAT_VERSION = 1
 STRATA_KEY = "synestimate_strata_format"
 
 
-def strata_bytes(result: StratifiedFit) -> memoryview:
+def strata_bytes(result: Strata) -> memoryview:
     record = {
         name: getattr(result, name) for name in ("sources", "seed", "notes", "input_warnings")
     }
@@ -34,7 +38,7 @@ def strata_bytes(result: StratifiedFit) -> memoryview:
     return netcdf_bytes(groups, STRATA_KEY, FORMAT_VERSION)
 
 
-def restore_strata(saved: Saved) -> StratifiedFit:
+def restore_strata(kind: type[AnyStrata], saved: Saved) -> AnyStrata:
     saved.check_version(STRATA_KEY, FORMAT_VERSION)
     # The pooled draws are made again, but other programs read them from the file.
     saved.arrays("posterior")
@@ -46,9 +50,9 @@ def restore_strata(saved: Saved) -> StratifiedFit:
         fit = None
         if part["fitted"]:
             with open_saved(stored[f"fit_{number}"].tobytes(), saved.name) as own:
-                fit = restore_fit(own, names)
+                fit = restore_fit(Fit, own, names)
         strata[part["name"]] = Stratum(part["observed"], tuple(part["sources"]), fit)
     notes, warnings = (
         restored(record[k], record.get("codes", {})) for k in ("notes", "input_warnings")
     )
-    return StratifiedFit(strata, tuple(record["sources"]), record["seed"], notes, warnings)
+    return kind(strata, tuple(record["sources"]), record["seed"], notes, warnings)

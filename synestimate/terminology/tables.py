@@ -17,10 +17,9 @@ from synestimate._base.errors import InputError
 from synestimate._base.files import File
 from synestimate._base.limits import MAX_ROWS, MAX_SPREADSHEET_BYTES, check_limit
 from synestimate._base.notices import counted, some
-from synestimate.terminology.delimited import first_lines, read_rows, unquote
+from synestimate.terminology.delimited import data_rows, first_lines, read_rows, unquote
 from synestimate.terminology.header import column_key, find_header, find_separator, split_line
 from synestimate.terminology.log import Log
-from synestimate.terminology.stray_rows import data_rows
 from synestimate.terminology.strings import is_blank, to_arrow, to_series
 from synestimate.terminology.table_sizes import check_parquet, check_width, check_workbook
 

@@ -8,10 +8,9 @@ from synestimate._base.errors import InputError
 from synestimate._base.files import File
 from synestimate._base.limits import MAX_CORPUS_BYTES, MAX_MENTIONS, check_limit
 from synestimate._base.notices import counted
-from synestimate.terminology.delimited import first_lines, read_rows
+from synestimate.terminology.delimited import data_rows, first_lines, read_rows
 from synestimate.terminology.header import SEPARATORS, column_key, split_line
 from synestimate.terminology.log import Log
-from synestimate.terminology.stray_rows import data_rows
 from synestimate.terminology.tables import PARQUET, SPREADSHEETS, Table, as_table, read_table
 from synestimate.text.abbreviations import expand, long_forms_of
 from synestimate.text.mentions import Query, check_length

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
+import synestimate as se
 from synestimate import InputError, annotate
 
 FLAGS = np.array([[1, 1, 0], [1, 0, 0], [0, 1, 1], [1, 0, 0], [1, 1, 0]])
@@ -229,3 +230,22 @@ def test_bad_input_names_its_cause(data, keywords, message):
 def test_reading_does_not_load_jax():
     code = "import sys, synestimate as se; se.annotate([[1, 1]]); sys.exit('jax' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_kept_rows_give_each_pair_its_term_and_its_pattern():
+    rows = [("1", "Gout", "A"), ("1", "gout", "B"), ("1", "podagra", "B"), ("2", "flu", "A")]
+    table = pd.DataFrame(rows, columns=["concept", "term", "source"])
+    assert se.annotate(table).rows is None
+    data = se.annotate(table, keep_rows=True)
+    found = {(c, t.lower(), *data.patterns[p].tolist(), n) for c, t, p, n in data.rows.to_numpy()}
+    assert found == {("1", "gout", 1, 1, 1), ("1", "podagra", 0, 1, 1), ("2", "flu", 1, 0, 1)}
+
+
+def test_kept_columns_follow_their_rows_and_are_not_sources():
+    table = pd.DataFrame({"a": [0, 1, 1], "b": [0, 1, 0], "Female": [1, 0, 1], "count": [9, 5, 7]})
+    data = se.annotate(table, keep_rows=["female"])
+    assert data.sources == ("a", "b")
+    assert data.rows[["female", "count"]].to_numpy().tolist() == [[0, 5], [1, 7]]
+    assert data.patterns[data.rows.pattern].tolist() == [[True, True], [True, False]]
+    with pytest.raises(se.InputError, match="no column named age"):
+        se.annotate(table, keep_rows="age")

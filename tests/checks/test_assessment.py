@@ -13,7 +13,7 @@ from synestimate.checks import estimators, sensitivities
 from synestimate.checks.assessment import assessment
 from synestimate.checks.estimators import consensus
 from synestimate.cli import main
-from synestimate.inference.cautions import nuts_cautions
+from synestimate.results.cautions import cautions_of
 
 QUICK = {"concept_classes": 1, "term_classes": 1, "effort": 0.1, "workers": 1}
 FLAGS = ["--concept-classes=1", "--term-classes=1", "--effort=0.1", "--workers=1"]
@@ -99,9 +99,10 @@ def test_one_gamma_is_flagged_only_where_it_matters(fitted):
 
 
 def test_nuts_keeps_the_warning_about_one_gamma(sampled):
-    halved = replace(sampled, per_class={"pairs": sampled.summary().estimate["pairs"] / 2})
+    half = {"pairs": sampled.summary().estimate["pairs"] / 2}
+    halved = replace(sampled, variational=replace(sampled.variational, per_class=half))
     assert not any("γ per class" in warning for warning in sampled.warnings)
-    assert any("γ per class" in warning for warning in nuts_cautions(halved))
+    assert any("γ per class" in warning for warning in cautions_of(halved, []))
 
 
 def test_a_consensus_far_above_the_models_is_flagged(plain, plain_fit, monkeypatch):
@@ -179,7 +180,8 @@ def test_no_limit_passes_what_a_floor_on_detection_allows():
 
 def test_refits_by_nuts_get_the_effort_and_say_when_they_do_not_converge(plain, monkeypatch):
     items = se.fit(plain.listed, method="variational", **QUICK)
-    efforts, stuck = [], replace(items, pool=(replace(items.pool[0], converged=False),))
+    unconverged = (replace(items.variational.best, converged=False),)
+    efforts, stuck = [], replace(items, variational=replace(items.variational, pool=unconverged))
 
     def fit(data, options):
         efforts.append(options["effort"])

@@ -6,11 +6,9 @@ from numpyro.infer import SVI, Predictive, Trace_ELBO
 from numpyro.infer.util import log_density
 
 import synestimate as se
-from synestimate.inference.log_ratios import Potential, log_cells
+from synestimate.mcmc.log_ratios import Potential, log_cells
 from synestimate.model import dirichlet
-from synestimate.model.device_table import DeviceTable
-from synestimate.model.likelihood import expect
-from synestimate.model.parameters import by_name
+from synestimate.model.device import DeviceTable
 
 pytestmark = pytest.mark.usefixtures("float64")
 PRIOR = se.Prior(2, 1.5, (1, 2), (2, 3), (0, 1))
@@ -29,7 +27,7 @@ def small(request):
 
 
 def test_trace_elbo_estimates_the_mean_of_log_z_less_the_divergence(small):
-    structure, concentration, draws = small.structure, small.pool[0].concentration, 2000
+    structure, concentration, draws = small.likelihood, small.variational.best.concentration, 2000
     loss = Trace_ELBO(draws).loss
     traced = -float(
         jax.jit(lambda key: loss(key, {}, small.numpyro_model(), small.numpyro_guide()))(
@@ -37,7 +35,9 @@ def test_trace_elbo_estimates_the_mean_of_log_z_less_the_divergence(small):
         )
     )
     logs = dirichlet.draw_log(structure, concentration, draws, np.random.default_rng(0))
-    values = np.array([expect(small.table, structure.natural(w), PRIOR.total).log_z for w in logs])
+    values = np.array(
+        [structure.expect(small.table, structure.natural(w), PRIOR.total).log_z for w in logs]
+    )
     base = PRIOR.concentrations(structure)
     normalisers = dirichlet.log_normaliser(structure, concentration) - dirichlet.log_normaliser(
         structure, base
@@ -52,8 +52,8 @@ def test_svi_accepts_the_guide_and_starts_from_the_closed_form(small):
     result = jax.jit(lambda key: svi.run(key, 20, progress_bar=False))(jax.random.key(0))
     assert np.isfinite(result.losses).all()
     moved = np.asarray(result.params["listing_concentration"])
-    np.testing.assert_allclose(moved, small.pool[0].cells.listing, rtol=1e-3)
-    assert (moved != small.pool[0].cells.listing).any()
+    np.testing.assert_allclose(moved, small.variational.best.cells.listing, rtol=1e-3)
+    assert (moved != small.variational.best.cells.listing).any()
 
 
 def test_predictive_draws_totals_around_their_expectations(small):
@@ -68,13 +68,13 @@ def test_predictive_draws_totals_around_their_expectations(small):
 
 
 def test_the_samplers_potential_is_the_models_density(small):
-    structure, rng = small.structure, np.random.default_rng(0)
+    structure, rng = small.likelihood, np.random.default_rng(0)
     potential, table = jax.jit(Potential(structure, PRIOR)), DeviceTable.of(small.table)
     density = jax.jit(lambda values: log_density(small.numpyro_model(), (), {}, values)[0])
     constants = []
     for position in rng.normal(size=(3, structure.free_parameters)):
         logs = log_cells(structure, position)
         jacobian = logs.sum()
-        values = by_name(structure, np.exp(logs))
+        values = structure.by_name(np.exp(logs))
         constants.append(float(density(values) + jacobian + potential(table, position)))
     assert np.ptp(constants) < 1e-8

@@ -8,7 +8,7 @@ from numpyro.infer.util import log_density
 from scipy import stats
 
 import synestimate as se
-from synestimate.inference.diagnostics import ess
+from synestimate.mcmc.diagnostics import ess
 from synestimate.redundancy.numpyro_model import guide, model
 from synestimate.redundancy.spares import Spares
 

@@ -10,14 +10,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from synestimate._base.arguments import as_names
+from synestimate._base.arguments import as_names, check_choice
+from synestimate._base.errors import InputError
 from synestimate._base.options import Names
-from synestimate.terminology.cleaning.collapse import collapse
-from synestimate.terminology.cleaning.rewrite import REWRITES, tidy
+from synestimate.terminology.cleaning.rewrite import REWRITES, collapse, tidy
 from synestimate.terminology.cleaning.rules import RULES, SUPPRESSION_RULES
 from synestimate.terminology.cleaning.suppress import BY_COLUMN, BY_TEXT
+from synestimate.terminology.header import column_key
 from synestimate.terminology.log import Log
+from synestimate.terminology.options import ROLES
 from synestimate.terminology.strings import encode, to_arrow, to_mask, to_series, where
+from synestimate.terminology.tables import Table
 
 _BLOCK_ROWS = 250_000
 
@@ -162,3 +165,31 @@ def _step(rule: str, text: pa.Array) -> tuple[pa.Array, NDArray[np.bool_]]:
     real = to_mask(pc.and_(pc.not_equal(new, text.filter(changed)), pc.not_equal(new, "")))
     changed[np.flatnonzero(changed)] = real
     return new.filter(real), changed
+
+
+def clean_terms(table: pd.DataFrame, *, skip_rules: Names = ()) -> pd.DataFrame:
+    """Apply the fourteen rules of Blair et al. (2014) to a table with concept and term columns.
+
+    Returns the rows that no rule removes, with the same columns and `original`, the old spelling.
+    """
+    terms = _checked(table, skip_rules)
+    cleaned = apply_rules(terms, skip_rules, Log())
+    return cleaned.rename(columns=dict(zip(terms.columns, table.columns, strict=True)))
+
+
+def audit_cleaning(table: pd.DataFrame, *, skip_rules: Names = ()) -> pd.DataFrame:
+    """What `clean_terms` does: a row for each time that a rule rewrites or removes a term."""
+    terms, audit = _checked(table, skip_rules), Audit(detailed=True)
+    apply_rules(terms, skip_rules, Log(), audit)
+    return audit.table(terms)
+
+
+def _checked(table: pd.DataFrame, skip_rules: Names) -> pd.DataFrame:
+    check_choice("A rule", as_names(skip_rules), RULES)
+    if not isinstance(table, pd.DataFrame):
+        raise InputError("Expected a table, such as `read_terminology` returns.")
+    known = (*ROLES, "original")
+    terms = table.rename(columns=lambda name: key if (key := column_key(name)) in known else name)
+    if missing := [key for key in ("concept", "term") if key not in terms]:
+        raise Table(table, "The table").missing(*missing)
+    return terms

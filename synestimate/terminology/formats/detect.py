@@ -9,13 +9,12 @@ from synestimate.terminology.delimited import first_lines
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.formats.hgnc import read_hgnc
 from synestimate.terminology.formats.medic import read_flat_medic, read_medic
-from synestimate.terminology.formats.mythes import read_mythes
 from synestimate.terminology.formats.obo import read_obo
 from synestimate.terminology.formats.obograph import read_obograph
 from synestimate.terminology.formats.plain import read_lists
 from synestimate.terminology.formats.rdf import read_rdf
-from synestimate.terminology.formats.solr import read_solr
 from synestimate.terminology.formats.sssom import read_sssom
+from synestimate.terminology.formats.thesaurus import read_mythes, read_solr
 from synestimate.terminology.formats.umls import read_umls
 from synestimate.terminology.header import SEPARATORS, column_key, known_names, split_line
 from synestimate.terminology.log import Log

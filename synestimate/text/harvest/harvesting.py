@@ -24,7 +24,7 @@ from synestimate.text.ner.tagger import check_tagger
 from synestimate.text.normalisers.base import Normaliser
 
 if TYPE_CHECKING:
-    from synestimate.inference.result import Fit
+    from synestimate.results.fit import Fit
 _PASSAGES_AT_ONCE = 200
 _KINDS = dict.fromkeys(Sighting._fields, "str") | {
     "start": "int64",
@@ -115,7 +115,7 @@ def _passages(texts: Iterable[str | Document | Passage]) -> Iterator[Passage]:
 
 def expected_missing(fit: "Fit", lexicon: Lexicon) -> pd.Series:
     """How many terms the fit expects each concept to lack, under the lexicon's identifiers."""
-    from synestimate.inference.result import Fit
+    from synestimate.results.fit import Fit
 
     check_kind(fit, Fit, "one fit")
     table = fit.missing(None)

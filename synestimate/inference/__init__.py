@@ -1,1 +1,0 @@
-"""Fitting the model: coordinate ascent, the search over sizes, intervals and NUTS."""

@@ -1,0 +1,1 @@
+"""One NUTS driver, the targets that it samples, and its diagnostics."""

@@ -1,0 +1,1 @@
+"""An estimate as plain data, its views, its file, and `Fit`, which offers them as methods."""

@@ -1,0 +1,139 @@
+"""A fit's summary: as a table, as text, as HTML for a notebook, and as plain data for JSON."""
+
+import textwrap
+from collections.abc import Mapping
+from dataclasses import asdict
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from synestimate._base.intervals import quantiles
+from synestimate._base.notices import for_json
+from synestimate.model.priors import LogitPrior, Prior
+from synestimate.model.totals import Totals
+from synestimate.results.estimate import Estimate
+
+_FORMATS = {"undocumented": "{:.1%}", "r_hat": "{:.3f}", "log_density": "{:,.1f}"}
+_FORMATS |= dict.fromkeys(["ratio", "median_factor", "worst_factor"], "{:.2f}")
+
+
+def summary(fit: Estimate, level: float | None, interval: str) -> pd.DataFrame:
+    draws, level = fit.draws_for(interval), fit.level if level is None else level
+    observed, label = pd.Series(fit.table.observed), interval_label(fit, interval)
+    return summary_table(observed, draws, fit.at_least, level, label)
+
+
+def interval_label(fit: Estimate, interval: str) -> str:
+    if interval == "mean_field":
+        return "the paper's mean-field posterior, which is far too narrow"
+    if fit.method == "nuts":
+        chains, draws = fit.sample_stats["lp"].shape
+        return f"NUTS, {chains} chains of {draws:,} draws"
+    count = int((fit.solutions.weight[~fit.solutions.relaxed] > 0.001).sum())
+    pool = f"{count} variational solution{'s' * (count > 1)}"
+    return f"the posterior's curvature at {pool}, stretched to allow for the prior"
+
+
+def _heading(fit: Estimate, interval: str) -> list[str]:
+    basis = "hierarchical logit prior" if fit.elbo is None else f"ELBO {fit.elbo:,.1f}"
+    return [
+        f"{len(fit.data.sources)} sources; {fit.likelihood.describe()}; {basis}",
+        f"{100 * fit.level:g}% intervals from {interval_label(fit, interval)}",
+    ]
+
+
+def formatted(table: pd.DataFrame) -> pd.DataFrame:
+    """Numbers as people read them."""
+    return table.assign(
+        **{
+            name: column.map(_FORMATS.get(name, "{:,.0f}").format).where(column.notna(), "–")
+            for name, column in table.select_dtypes("number").items()
+        }
+    )
+
+
+def _sections(fit: Estimate, interval: str) -> list[tuple[str, pd.DataFrame | None]]:
+    sections: list[tuple[str, pd.DataFrame | None]] = [("", summary(fit, None, interval))]
+    if fit.modes is not None and len(fit.modes) > 1:
+        sections.append((f"The chains disagree; {fit.table.main_total} in each mode:", fit.modes))
+    if fit.diagnostics is not None:
+        divergences = int(fit.sample_stats["diverging"].sum())
+        sections.append((f"Diagnostics ({divergences:,} divergences):", fit.diagnostics))
+    if fit.verdict is not None:
+        sections.append((fit.verdict["text"], None))
+    return sections + [(f"Warning: {warning}", None) for warning in fit.warnings]
+
+
+def as_text(fit: Estimate, interval: str = "default") -> str:
+    blocks = ["\n".join(_heading(fit, interval))]
+    for sentence, table in _sections(fit, interval):
+        lines = textwrap.wrap(sentence, 100)
+        lines += [] if table is None else [formatted(table).to_string(col_space=10)]
+        blocks.append("\n".join(lines))
+    return "\n\n".join(blocks)
+
+
+def as_html(fit: Estimate) -> str:
+    parts = [f"<p>{'<br>'.join(map(escape, _heading(fit, 'default')))}</p>"]
+    for sentence, table in _sections(fit, "default"):
+        parts += [f"<p>{escape(sentence)}</p>"] if sentence else []
+        parts += [] if table is None else [formatted(table).to_html(escape=True)]
+    return f"<div>{''.join(parts)}</div>"
+
+
+def as_dict(fit: Estimate, interval: str) -> dict[str, Any]:
+    result = {
+        "totals": summary(fit, None, interval).to_dict("index"),
+        "model": {
+            "name": fit.model,
+            "concept_classes": fit.concept_classes,
+            "term_classes": fit.term_classes,
+            "size_prior": fit.size_prior,
+        },
+        "prior": prior_record(fit.prior),
+        "method": fit.method,
+        "level": fit.level,
+        "interval": interval_label(fit, interval),
+        "elbo": fit.elbo,
+        "converged": fit.converged,
+        "sources": list(fit.data.sources),
+        **for_json(fit.warnings, fit.data.notes),
+    }
+    if "phi" in (draws := fit.draws_for(interval)):
+        result["phi"] = fit.quantiles({"phi": draws["phi"]}).loc["phi"].to_dict()
+    if fit.diagnostics is not None and fit.modes is not None:
+        result["nuts"] = {
+            "diagnostics": fit.diagnostics.to_dict("index"),
+            "divergences": int(fit.sample_stats["diverging"].sum()),
+            "modes": fit.modes.to_dict("records"),
+            "verdict": fit.verdict,
+        }
+    return _without_nan(result)
+
+
+def prior_record(prior: Prior | LogitPrior) -> dict[str, Any]:
+    """The keys that `fit` takes as `prior`; a Beta prior is the one with `listing`."""
+    return {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(prior).items()}
+
+
+def _without_nan(value: Any) -> Any:
+    """JSON has no NaN or infinity."""
+    if isinstance(value, dict):
+        return {key: _without_nan(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without_nan(item) for item in value]
+    return None if isinstance(value, float) and not np.isfinite(value) else value
+
+
+def summary_table(
+    observed: pd.Series, draws: Totals, floors: Mapping[str, float], level: float, label: str
+) -> pd.DataFrame:
+    """A row for each total that is `observed`. `label` says how the intervals were made."""
+    table = quantiles({name: draws[name] for name in observed.index}, level)
+    table.insert(0, "observed", observed)
+    table["undocumented"] = (1 - observed / table.estimate).fillna(0.0)
+    table["at_least"] = pd.Series(floors)
+    table.attrs["interval"] = label
+    return table

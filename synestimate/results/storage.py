@@ -1,0 +1,197 @@
+"""A fit's file: NetCDF, laid out as `docs/outputs.md` describes."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from scipy import sparse
+
+from synestimate._base.errors import InputError
+from synestimate._base.netcdf import Saved, netcdf_bytes
+from synestimate._base.unpacked import parse_json
+from synestimate.annotations.compressed import Annotations, Concepts
+from synestimate.mcmc.samples import Samples
+from synestimate.model.base import Model
+from synestimate.model.merging import merged_to
+from synestimate.model.mixture import Mixture, OneLevel
+from synestimate.model.priors import LogitPrior, Prior
+from synestimate.model.two_stage import TwoStage
+from synestimate.results.estimate import AnyEstimate, Estimate
+from synestimate.results.export import posterior_groups
+from synestimate.results.migration import codes_of, renamed, restored, short_names
+from synestimate.variational.ascent import Solution
+from synestimate.variational.posterior import Variational
+
+FORMAT_VERSION = 1
+_VERSION_KEY = "synestimate_format"
+_SIZE = ("concept_classes", "term_classes", "sources", "size_prior")
+_ARRAYS_OF_SOLUTION = ("concentration", "history")
+_REST_OF_SOLUTION = ("sweeps", "converged", "point")
+
+
+def fit_bytes(fit: Estimate) -> memoryview:
+    data, concepts = fit.whole, fit.whole.concepts
+    arrays: dict[str, Any] = {"patterns": data.patterns, "pattern_counts": data.pattern_counts}
+    record = {
+        name: getattr(fit, name) for name in ("method", "level", "seed", "warnings", "verdict")
+    }
+    record |= _variational_record(fit.variational)
+    record |= {
+        "structure": model_record(fit.likelihood),
+        "prior": asdict(fit.prior),
+        "codes": codes_of(fit.warnings, data.notes, data.warnings),
+        "totals": list(fit.totals),
+        "samples": list(fit.samples),
+        "diagnostics": _frame_record(fit.diagnostics),
+        "modes": _frame_record(fit.modes),
+        "data": {
+            "sources": data.sources,
+            "reading": _frame_record(data.reading),
+            "notes": data.notes,
+            "warnings": data.warnings,
+        },
+    }
+    if concepts is not None:
+        record["concepts"] = {"ids": concepts.ids.tolist(), "labels": concepts.labels.tolist()}
+        arrays |= {
+            "multiset_terms": concepts.multisets.data,
+            "multiset_patterns": concepts.multisets.indices,
+            "multiset_starts": concepts.multisets.indptr,
+            "multiset_counts": concepts.counts,
+            "multiset_of": concepts.multiset_of,
+        }
+    # As bytes, text of any kind is kept exactly; HDF5's own strings end at a NUL.
+    arrays["record"] = np.frombuffer(json.dumps(record).encode(), np.uint8)
+    variables = {
+        name: xr.Variable(
+            [f"{name}_{axis}" for axis in range(array.ndim)], array, None, {"zlib": True}
+        )
+        for name, array in arrays.items()
+    }
+    groups = posterior_groups(fit, fit.samples) | {"synestimate": xr.Dataset(variables)}
+    return netcdf_bytes(groups, _VERSION_KEY, FORMAT_VERSION)
+
+
+def restore_fit(
+    kind: type[AnyEstimate], saved: Saved, names: Mapping[str, str] | None = None
+) -> AnyEstimate:
+    saved.check_version(_VERSION_KEY, FORMAT_VERSION)
+    arrays = saved.arrays("synestimate")
+    record = parse_json(arrays["record"].tobytes(), saved.name)
+    record = renamed(record, names or short_names(record, record["data"]["sources"]))
+    concepts, codes = None, record.get("codes", {})
+    if "concepts" in record:
+        parts = (arrays[f"multiset_{part}"] for part in ("terms", "patterns", "starts"))
+        shape = len(arrays["multiset_counts"]), len(arrays["patterns"])
+        multisets = sparse.csr_array(tuple(parts), shape=shape)
+        multisets.check_format()
+        ids, labels = (np.array(record["concepts"][key], dtype=object) for key in ("ids", "labels"))
+        concepts = Concepts(
+            multisets, arrays["multiset_counts"], ids, labels, arrays["multiset_of"]
+        )
+    about, posterior = record["data"], saved.arrays("posterior")
+    data = Annotations(
+        sources=tuple(about["sources"]),
+        patterns=arrays["patterns"],
+        pattern_counts=arrays["pattern_counts"],
+        concepts=concepts,
+        reading=_frame(about["reading"]),
+        notes=restored(about["notes"], codes),
+        warnings=restored(about["warnings"], codes),
+    )
+    # The first release saved no checksums, but a lost block shows as a total below what was seen.
+    if posterior["items" if concepts is None else "pairs"].min() < data.pair_count:
+        raise ValueError("a total is less than what was seen")
+    model, sampled = model_from(record["structure"]), None
+    if record["samples"]:
+        sampled = Samples(
+            totals={name: posterior[name] for name in record["totals"]},
+            parameters={name: posterior[name] for name in record["samples"]},
+            statistics=saved.arrays("sample_stats"),
+            diagnostics=_frame(record["diagnostics"]),
+            modes=_frame(record["modes"]),
+        )
+    fitted = merged_to(data, model.sources)
+    return kind(
+        data=fitted,
+        likelihood=model,
+        prior=(Prior if "listing" in record["prior"] else LogitPrior)(**record["prior"]),
+        level=record["level"],
+        seed=record["seed"],
+        warnings=list(restored(record["warnings"], codes)),
+        variational=_variational(record) if record["pool"] else None,
+        sampled=sampled,
+        verdict=record["verdict"],
+        unmerged=None if fitted is data else data,
+    )
+
+
+def model_record(model: Model) -> dict[str, Any]:
+    """Its keys, and their order, are part of the formats of a fit and of a study."""
+    if type(model) not in (Mixture, OneLevel, TwoStage):
+        raise InputError(
+            f"A fit of your own {model.title()} cannot be saved, as loading runs no code. "
+            "Save `fit.to_arviz()` instead."
+        )
+    sizes = {name: getattr(model, name) for name in _SIZE}
+    return sizes | {"two_stage": isinstance(model, TwoStage)}
+
+
+def model_from(record: Mapping[str, Any]) -> Model:
+    kind = TwoStage if record["two_stage"] else Mixture if record["size_prior"] else OneLevel
+    return kind(*(record[name] for name in _SIZE))
+
+
+def _variational_record(found: Variational | None) -> dict[str, Any]:
+    found = found or Variational({}, {}, (), (), pd.DataFrame(), pd.DataFrame(), {})
+    return {
+        "pooled": {name: draws.tolist() for name, draws in found.totals.items()},
+        "mean_field": {name: draws.tolist() for name, draws in found.mean_field.items()},
+        "pool": list(map(_solution_record, found.pool)),
+        "rivals": list(map(_solution_record, found.rivals)),
+        "solutions": _frame_record(found.solutions),
+        "selection": _frame_record(found.selection),
+        "per_class": found.per_class,
+    }
+
+
+def _variational(record: dict[str, Any]) -> Variational:
+    return Variational(
+        totals=_draws(record["pooled"]),
+        mean_field=_draws(record["mean_field"]),
+        pool=tuple(map(_solution, record["pool"])),
+        rivals=tuple(map(_solution, record["rivals"])),
+        solutions=_frame(record["solutions"]),
+        selection=_frame(record["selection"]),
+        per_class=record["per_class"],
+    )
+
+
+def _draws(record: dict[str, list]) -> Any:
+    return {name: np.array(values) for name, values in record.items()}
+
+
+def _frame_record(frame: pd.DataFrame | None) -> dict | None:
+    return None if frame is None else frame.to_dict("tight")
+
+
+def _frame(record: dict | None) -> Any:
+    return None if record is None else pd.DataFrame.from_dict(record, "tight")
+
+
+def _solution_record(solution: Solution) -> dict[str, Any]:
+    return {
+        "structure": model_record(solution.model),
+        **{name: getattr(solution, name).tolist() for name in _ARRAYS_OF_SOLUTION},
+        **{name: getattr(solution, name) for name in _REST_OF_SOLUTION},
+    }
+
+
+def _solution(record: dict[str, Any]) -> Solution:
+    fields: dict[str, Any] = {name: np.array(record[name]) for name in _ARRAYS_OF_SOLUTION}
+    fields |= {name: record[name] for name in _REST_OF_SOLUTION}
+    return Solution(model_from(record["structure"]), **fields)

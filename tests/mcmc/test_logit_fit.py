@@ -1,0 +1,234 @@
+"""The default fit of a table without concepts. Most tables have three lists, to compile once."""
+
+import json
+from dataclasses import replace
+
+import jax
+import numpy as np
+import pytest
+from numpyro.infer.util import log_density
+from scipy import stats
+from scipy.special import expit, softmax
+
+import synestimate as se
+from synestimate.cli import main
+from synestimate.mcmc import logit_target, transitions
+from synestimate.mcmc.diagnostics import ess
+from synestimate.model.mixture import OneLevel
+from synestimate.model.table import Table
+
+PATTERNS = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1], [1, 1, 1]])
+COUNTS = np.array([9, 6, 7, 3, 2, 1, 3])
+
+
+@pytest.fixture(scope="module")
+def fit():
+    return se.fit(PATTERNS, counts=COUNTS, draws=6000)
+
+
+def chances_of_patterns(listing, shares, patterns=PATTERNS):
+    """For a batch of parameters: the chance of each pattern, and of none."""
+    logs = np.log(listing) @ patterns.T + np.log1p(-listing) @ (1 - patterns.T)
+    missed = (shares * (1 - listing).prod(axis=-1)).sum(axis=-1)
+    return (shares[..., None] * np.exp(logs)).sum(axis=-2), missed
+
+
+def test_the_posterior_matches_importance_sampling_from_the_prior(fit):
+    rng, count = np.random.default_rng(0), 400_000
+    effect = rng.normal(-1, 2, (count, 1, 3))
+    sigma, tau = abs(rng.normal(0, 1.5, count)), abs(rng.normal(0, 0.7, count))
+    logits = effect + sigma[:, None, None] * rng.standard_normal((count, 6, 1))
+    logits += tau[:, None, None] * rng.standard_normal((count, 6, 3))
+    shares = rng.dirichlet(np.ones(6), count)
+    seen, missed = chances_of_patterns(expit(logits), shares)
+    weights = softmax(np.log(seen) @ COUNTS - COUNTS.sum() * np.log1p(-missed))
+    items = COUNTS.sum() + rng.negative_binomial(COUNTS.sum(), 1 - missed)
+    for exact, drawn in (
+        (items, fit.totals["items"]),
+        (sigma, fit.samples["class_spread"]),
+        (tau, fit.samples["interaction_spread"]),
+        (effect[:, 0, 1], fit.samples["list_effect"][..., 1]),
+        (shares.max(axis=1), fit.samples["term_share"].max(axis=(2, 3))),
+    ):
+        for share in (0.05, 0.5, 0.95):
+            limit = np.quantile(drawn, share)
+            below, wanted = (drawn <= limit).astype(float), weights @ (exact <= limit)
+            variance = weights**2 @ ((exact <= limit) - wanted) ** 2 + below.var() / ess(below)
+            assert abs(below.mean() - wanted) < 4 * np.sqrt(variance)
+
+
+@pytest.mark.usefixtures("float64")
+def test_the_numpyro_model_has_the_stated_density(fit):
+    rng = np.random.default_rng(1)
+    b, a, e = rng.normal(size=3), rng.normal(size=6), rng.normal(size=(6, 3))
+    shares = rng.dirichlet(np.ones(6))
+    values = {"list_effect": b, "class_effect": a, "interaction": e, "term_share": shares[None]}
+    values |= {"class_spread": 0.9, "interaction_spread": 0.4}
+
+    @jax.jit
+    def evaluate(values):
+        density, trace = log_density(fit.numpyro_model(), (), {}, values)
+        return density, trace["expected_items"]["value"]
+
+    seen, missed = chances_of_patterns(expit(b + 0.9 * a[:, None] + 0.4 * e), shares)
+    expected = (
+        np.log(seen / (1 - missed)) @ COUNTS
+        + stats.norm(-1, 2).logpdf(b).sum()
+        + stats.norm.logpdf(np.append(a, e)).sum()
+        + stats.halfnorm(scale=[1.5, 0.7]).logpdf([0.9, 0.4]).sum()
+        + stats.dirichlet(np.ones(6)).logpdf(shares)
+    )
+    assert evaluate(values) == pytest.approx((expected, COUNTS.sum() / (1 - missed)))
+
+
+def test_the_result_has_no_variational_stage(fit):
+    assert (fit.method, fit.elbo, fit.variational, fit.prior) == (
+        "nuts",
+        None,
+        None,
+        se.LogitPrior(),
+    )
+    assert fit.converged
+    assert fit.samples["listing"].shape == (4, 1500, 1, 6, 3)
+    assert "hierarchical logit prior" in repr(fit)
+    assert "r_hat" in fit._repr_html_()
+    record = json.loads(json.dumps(fit.to_dict()))
+    assert record["elbo"] is None
+    assert se.LogitPrior(**record["prior"]) == fit.prior
+    assert fit.profiles().term_share.sum() == pytest.approx(1)
+    for ask in (fit.expectations, fit.numpyro_guide, lambda: fit.summary(interval="mean_field")):
+        with pytest.raises(se.InputError, match="logit prior has no"):
+            ask()
+
+
+def test_a_loaded_fit_is_the_same_and_samples_again(fit, tmp_path):
+    fit.save(tmp_path / "fit.nc")
+    loaded = se.load(tmp_path / "fit.nc")
+    assert (repr(loaded), loaded.to_dict(), loaded.prior) == (repr(fit), fit.to_dict(), fit.prior)
+    one, other, third = (
+        each.nuts(chains=2, draws=50, warmup=100, workers=workers, seed=seed).totals["items"]
+        for each, workers, seed in ((fit, 1, 3), (loaded, 2, 3), (fit, 1, 4))
+    )
+    np.testing.assert_array_equal(one, other)
+    assert one.shape == (2, 50)
+    assert (one != third).any()
+
+
+def test_arviz_and_the_fit_checks_work(fit):
+    tree = fit.to_arviz(predictive=False)
+    assert tree["posterior"]["list_effect"].dims == ("chain", "draw", "source")
+    assert tree["log_likelihood"]["listings"].sizes["item"] == COUNTS.sum()
+    assert not se.check_fit(fit).outside.any()
+
+
+def test_other_tables_and_priors_share_the_compiled_code(fit):
+    compiled = transitions._compiled_stretch()._cache_size()
+    narrow = se.fit(PATTERNS[:5], counts=COUNTS[:5], prior={"class_spread": 0.1}, draws=400)
+    assert transitions._compiled_stretch()._cache_size() == compiled
+    assert narrow.samples["class_spread"].max() < 0.5 < fit.samples["class_spread"].mean()
+
+
+def test_too_many_classes_for_the_lists_are_named_under_either_prior(fit):
+    def warns(result):
+        return any("3 lists can identify at most 1 class," in w for w in result.warnings)
+
+    one, two = (
+        se.fit(PATTERNS, counts=COUNTS, method="variational", term_classes=n) for n in (1, 2)
+    )
+    assert (warns(fit), warns(two), warns(one)) == (True, True, False)
+
+
+def test_a_prior_far_from_the_lists_rates_is_named(fit):
+    far = se.fit(PATTERNS, counts=COUNTS, prior={"list_effect": (5, 0.5)}, draws=400)
+    assert [any("prior expects" in w for w in f.warnings) for f in (far, fit)] == [True, False]
+
+
+def test_counts_beyond_32_bits_are_weighed_down_and_say_so():
+    chances, missed = chances_of_patterns(np.array([[0.3, 0.5, 0.6]]), np.ones(1))
+    huge = se.fit(PATTERNS, counts=(chances * 2**40).round().astype(int), draws=400)
+    row = huge.summary().loc["items"]
+    assert row.observed == pytest.approx((1 - missed) * 2**40)
+    assert row.observed < row.lower < 2**40 < row.upper < 2**41
+    assert any("as if 20,000 items" in warning for warning in huge.warnings)
+
+
+def test_one_class_on_two_huge_lists_gives_the_petersen_estimate():
+    counts = np.array([3, 2, 1]) * 2**32
+    fit = se.fit(np.array([[1, 0], [0, 1], [1, 1]]), counts=counts, term_classes=1, draws=2000)
+    # Seber's variance, n₁ n₂ (n₁ − m)(n₂ − m) / m³.
+    standard = (fit.totals["items"] - 12 * 2**32) / np.sqrt(72 * 2**32)
+    assert abs(standard.mean()) < 4 / np.sqrt(ess(standard))
+    assert abs((standard**2).mean() - 1) < 4 * np.sqrt(2 / ess(standard**2))
+
+
+def test_a_large_table_with_a_spare_class_is_sampled_with_jumps():
+    listing = [[[0.7, 0.6, 0.5, 0.7, 0.6, 0.5], [0.1, 0.2, 0.15, 0.2, 0.1, 0.25]]]
+    data = se.simulate(60_000, se.Parameters([1], [[0.4, 0.6]], listing, None)).data
+    table, model = Table.of(data), OneLevel(1, 3, 6)
+    target = logit_target.LogitTarget(table, model, se.LogitPrior())
+    chain = target.warm_up(0, 400, np.random.default_rng(0))
+    assert chain.jumper.anchored.sum() == 2
+    items = target.extend(chain, 400)[2]["items"]
+    lower, upper = np.quantile(items, [0.005, 0.995])
+    assert lower < 60_000 < upper
+    assert np.median(items) == pytest.approx(60_000, rel=0.02)
+
+
+def test_many_lists_are_sampled_without_a_dense_whitening():
+    truth = se.Parameters([1], [[1]], np.full((1, 1, 256), 0.008), None)
+    data, prior = se.simulate(150, truth).data, {"list_effect": (-5, 0.5)}
+    fit = se.fit(data, term_classes=1, prior=prior, draws=400, workers=1)
+    assert fit.diagnostics.r_hat["items"] < 1.05
+    row = fit.summary(level=0.99).loc["items"]
+    assert row.lower < 150 < row.upper < 200
+
+
+def test_a_study_runs_capture_tables_with_the_default_method():
+    truth = se.Parameters([1], [[1]], [[[0.4, 0.5, 0.3]]], None)
+    scenario = se.Scenario(total=80, parameters=truth, choose_classes=True, effort=0.01)
+    results = se.simulation_study(scenario, 2, workers=1)
+    assert results[["interval", "total", "term_classes"]].to_numpy().tolist() == 2 * [
+        ["default", "items", 6]
+    ]
+    assert results.covered.all()
+
+
+def test_the_command_takes_the_prior(tmp_path, capsys):
+    path = tmp_path / "lists.csv"
+    np.savetxt(path, np.c_[PATTERNS, COUNTS], "%d", ",", header="a,b,c,count", comments="")
+    arguments = ["fit", str(path), "--json", "--draws", "200", "--prior", "list-effect=-2,1"]
+    with pytest.raises(SystemExit, match="0"):
+        main(arguments)
+    expected = se.fit(path, draws=200, prior=se.LogitPrior(list_effect=(-2, 1)))
+    assert json.loads(capsys.readouterr().out) == expected.to_dict()
+    with pytest.raises(SystemExit, match="2"):
+        main([*arguments, "--interval", "mean_field"])
+    assert "--method variational" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("prior", [se.Prior(), {"listing": (1, 1)}])
+def test_a_beta_prior_is_fitted_variationally_and_then_by_nuts(prior, monkeypatch):
+    monkeypatch.setattr(se.Fit, "nuts", lambda fit, **_: replace(fit, sampled="by NUTS"))
+    fit = se.fit(PATTERNS, counts=COUNTS, prior=prior, term_classes=1)
+    assert (fit.method, fit.prior, len(fit.variational.pool) > 0) == ("nuts", se.Prior(), True)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "cause"),
+    [
+        ({"prior": {"gamma": (1, 1)}}, "must be a LogitPrior"),
+        ({"prior": {"listing": (1, 1), "class_spread": 1}}, "must be a Prior"),
+        ({"prior": {"class_spread": 0}}, "class_spread"),
+        ({"prior": {"interaction_spread": float("nan")}}, "interaction_spread"),
+        ({"prior": {"list_effect": -1}}, "two numbers"),
+        ({"prior": {"total": (1, 2)}}, "total"),
+        ({"prior": se.LogitPrior(), "method": "variational"}, "is for NUTS"),
+        ({"prior": se.LogitPrior(), "concepts": np.arange(7) // 2}, "without concepts"),
+        ({"size_prior": "per_class"}, "does not apply"),
+        ({"concept_classes": 2}, "set term_classes"),
+        ({"term_classes": 10**6}, "the limit is 4,000"),
+    ],
+)
+def test_what_does_not_apply_is_refused(keywords, cause):
+    with pytest.raises(se.InputError, match=cause):
+        se.fit(PATTERNS, **keywords)
