@@ -72,7 +72,7 @@ def simulate(
     assumptions.
 
     Args:
-        rates: the recipe for p: "independent", "layered" or "separated"; see `draw_parameters`.
+        rates: how p is drawn: "independent", "layered" or "separated"; see `draw_parameters`.
         model: whose parameters to draw, "mixture" or "two_stage".
         copying: the chance, for each pair, that the last source does what the first did.
         size_shape: the shape of the negative binomial number of synonyms, whose mean is kept.
@@ -143,8 +143,8 @@ def draw_parameters(
 ) -> Parameters:
     """Parameters for (H, L, T), with an unseen share drawn evenly from the range `unseen`.
 
-    γ is uniform on (0.15, 0.5). The logits of p follow a recipe, and are then all moved alike
-    until that share goes unseen:
+    γ is uniform on (0.15, 0.5). The logits of p are drawn as `rates` says, and then all moved
+    alike until that share goes unseen:
 
     - "independent": every p uniform, as under the default prior. Shares are Dirichlet(4).
     - "layered": normal effects of the source (SD 0.5), of each kind of class (0.7) and of their
@@ -152,27 +152,27 @@ def draw_parameters(
     - "separated": each class favours its own third of the sources by 3 logits, and shares are
       Dirichlet(20).
 
-    In the two-stage model the recipe gives the logits of c as well, which start one higher.
+    In the two-stage model `rates` gives the logits of c as well, which start one higher.
     """
     if model not in ("mixture", "two_stage"):
         raise InputError(f"model must be 'mixture' or 'two_stage', not {model!r}.")
-    if rates not in _RECIPES:
-        raise InputError(f"rates must be one of {', '.join(_RECIPES)}, not {rates!r}.")
+    if rates not in _RATES:
+        raise InputError(f"rates must be one of {', '.join(_RATES)}, not {rates!r}.")
     if shape[2] < 2 or min(shape) < 1 or not 0 < unseen[0] <= unseen[1] < 1:
         raise InputError(
             "A simulation needs two sources or more, at least one class of each kind, "
             "and an unseen range inside (0, 1)."
         )
-    recipe, evenness = _RECIPES[rates]
+    draw_logits, evenness = _RATES[rates]
     parameters = Parameters(
         concept_share=rng.dirichlet(np.full(shape[0], evenness)),
         term_share=rng.dirichlet(np.full(shape[1], evenness), shape[0]),
-        listing=expit(recipe(shape, rng)),
+        listing=expit(draw_logits(shape, rng)),
         gamma=rng.uniform(0.15, 0.5, 1),
     )
     share = rng.uniform(*unseen)
     if model == "two_stage":
-        coverage = expit(1 + recipe((shape[0], 1, shape[2]), rng)[:, 0])
+        coverage = expit(1 + draw_logits((shape[0], 1, shape[2]), rng)[:, 0])
         parameters = replace(parameters, listing=parameters.listing[0], coverage=coverage)
 
     def moved(level: float) -> Parameters:
@@ -205,7 +205,7 @@ def _separated(shape: Shape, rng: np.random.Generator) -> Floats:
     return 3.0 * rng.permutation(np.array(chosen)).reshape(shape)
 
 
-_RECIPES = {
+_RATES = {
     "independent": (_independent, 4),
     "layered": (_layered, 4),
     "separated": (_separated, 20),

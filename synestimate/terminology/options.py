@@ -7,7 +7,7 @@ from synestimate._base.arguments import as_names, check_choice
 from synestimate._base.errors import InputError
 from synestimate._base.options import Names, Option, with_defaults
 from synestimate._base.paths import Location
-from synestimate.terminology.cleaning.rules import RULES
+from synestimate.terminology.rules import RULES
 
 Format = Literal[
     "table", "lists", "obo", "obograph", "owl", "skos", "sssom", "umls", "medic", "mythes", "solr"

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from Stemmer import Stemmer
 
-from synestimate.terminology.cleaning.rules import STOP_WORDS
+from synestimate.terminology.rules import STOP_WORDS
 
 _WORD = re.compile(r"[^\W_]+")
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from synestimate import InputError, annotate, audit_cleaning, clean_terms
 from synestimate.terminology.cleaning import pipeline
-from synestimate.terminology.cleaning.rules import RULES
+from synestimate.terminology.rules import RULES
 
 
 def table(*terms, **columns):

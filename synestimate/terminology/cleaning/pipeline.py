@@ -14,11 +14,11 @@ from synestimate._base.arguments import as_names, check_choice
 from synestimate._base.errors import InputError
 from synestimate._base.options import Names
 from synestimate.terminology.cleaning.rewrite import REWRITES, collapse, tidy
-from synestimate.terminology.cleaning.rules import RULES, SUPPRESSION_RULES
 from synestimate.terminology.cleaning.suppress import BY_COLUMN, BY_TEXT
 from synestimate.terminology.header import column_key
 from synestimate.terminology.log import Log
 from synestimate.terminology.options import ROLES
+from synestimate.terminology.rules import RULES, SUPPRESSION_RULES
 from synestimate.terminology.strings import encode, to_arrow, to_mask, to_series, where
 from synestimate.terminology.tables import Table
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from Stemmer import Stemmer
 
-from synestimate.terminology.cleaning.rules import STOP_WORDS
+from synestimate.terminology.rules import STOP_WORDS
 from synestimate.terminology.strings import best_terms, encode, fold, rewrite_where, to_mask
 
 Rewrite = Callable[[pa.Array], pa.Array]

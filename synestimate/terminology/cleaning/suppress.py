@@ -5,8 +5,8 @@ from collections.abc import Callable
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from synestimate.terminology.cleaning.rules import STOP_WORDS
 from synestimate.terminology.languages import language_key
+from synestimate.terminology.rules import STOP_WORDS
 
 _TERM_TYPES = frozenset(
     {"FN", "PM", "CA2", "CA3", "CCN", "CCS", "CSY", "UCUMAB", "UCUMPT", "UCUMSY", "AD"}

@@ -1,4 +1,4 @@
-"""The names of the rules, and the stop words that two of them mask."""
+"""The names of the cleaning rules, and the stop words that two of them mask."""
 
 REWRITE_RULES = (
     "inversion",

@@ -1,0 +1,32 @@
+site_name: synestimate
+site_description: Estimate how many concepts and synonyms no terminology lists
+theme:
+  features: [content.code.copy, navigation.sections]
+markdown_extensions:
+  - tables
+  - toc: {permalink: true}
+  - pymdownx.superfences
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [.]
+          options:
+            inherited_members: true
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
+            separate_signature: true
+            heading_level: 3
+            docstring_options: {warn_unknown_params: false, warn_missing_types: false}
+nav:
+  - index.md
+  - tutorial.md
+  - Your data: [input.md, formats.md, cleaning.md, limits.md]
+  - Estimating: [model.md, assess.md, report.md, strata.md, capture.md]
+  - How far to trust it: [known-answers.md, validation.md, benchmarks.md]
+  - What missing synonyms cost: [normalisers.md, ablation.md, redundancy.md, similarity.md]
+  - Finding them: [ner.md, ner-results.md, harvest.md]
+  - Look-up: [reference.md, api.md, notices.md, outputs.md]
+  - The code: [architecture.md, papers.md, contributing.md]
