@@ -11,6 +11,7 @@ import numpy as np
 from synestimate._base.limits import MAX_TERM_TOKENS
 from synestimate.text.ner.function_words import is_content
 from synestimate.text.ner.tokens import TOKEN_PATTERN, Spans, Tokens, key_of, numbered
+from synestimate.text.trie import Trie, build_trie
 
 _TOKEN_OR_END = re.compile(rf"{TOKEN_PATTERN}|\n")
 _SKIPPED = frozenset({"-", "'", "'s"})
@@ -19,11 +20,11 @@ _LONGEST_SYMBOL = 6
 
 @dataclass(frozen=True, eq=False)
 class Gazetteer:
-    """A trie over words. In a mask, each dictionary has a bit.
+    """The terms of several dictionaries in one trie. In a mask, each dictionary has a bit.
 
     Attributes:
         words: the keys of the words that terms have.
-        edges: node × len(words) + word, ascending. Edge i leads to node i + 1.
+        edges: those of the `Trie`, whose words are places in `words`.
         listed: for each node, the mask of the dictionaries with a term that ends there.
         symbols: for each word, the mask of those that list it as a symbol, like SET.
         counts: words × dictionaries × (anywhere, as a term's last word), as log2(1 + uses).
@@ -39,6 +40,10 @@ class Gazetteer:
     def size(self) -> int:
         """The number of dictionaries."""
         return self.counts.shape[1]
+
+    @cached_property
+    def _trie(self) -> Trie:
+        return Trie(self.edges, len(self.words))
 
     @cached_property
     def _place_of(self) -> dict[str, int]:
@@ -77,20 +82,20 @@ class Gazetteer:
     def _all_matches(self, tokens: Tokens, places: np.ndarray) -> list[np.ndarray]:
         kept = np.flatnonzero(_kept(tokens.keys)[tokens.form_of])
         forms = tokens.form_of[kept]
-        words, sentences = np.append(places[forms], 0), np.append(tokens.sentence_of[kept], -1)
-        first_nodes = self._step(np.zeros_like(places), places)
-        found = [(kept, kept, self._alone(tokens.forms, places, first_nodes)[forms])]
-        starts, nodes = np.arange(len(kept)), first_nodes[forms]
-        for length in range(1, MAX_TERM_TOKENS):
-            alive = (nodes > 0) & (sentences[starts + length] == sentences[starts])
-            starts = starts[alive]
-            nodes = self._step(nodes[alive], words[starts + length])
-            found.append((kept[starts], kept[starts + length], self.listed[nodes]))
+        sentences = tokens.sentence_of[kept]
+        found = [(kept, kept, self._alone(tokens.forms, places)[forms])]
+        prefixes = self._trie.walk(places[forms], np.arange(len(kept)), MAX_TERM_TOKENS)
+        for length, starts, nodes in prefixes:
+            if length > 1:
+                ends = starts + length - 1
+                masks = self.listed[nodes] * (sentences[starts] == sentences[ends])
+                found.append((kept[starts], kept[ends], masks))
         first, last, masks = map(np.concatenate, zip(*found, strict=True))
         return [column[masks > 0] for column in (first, last, masks)]
 
-    def _alone(self, forms: list[str], places: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+    def _alone(self, forms: list[str], places: np.ndarray) -> np.ndarray:
         """The masks of forms as whole terms. "Set" is not SET, and "2" and "as" are nothing."""
+        nodes = self._trie.first_nodes[places]
         masks = self.listed[nodes] | self.symbols[places]
         for place in np.flatnonzero(masks).tolist():
             form = forms[place]
@@ -99,16 +104,6 @@ class Gazetteer:
             elif form.isalpha() and form[1:].islower():
                 masks[place] = self.listed[nodes[place]]
         return masks
-
-    def _step(self, nodes: np.ndarray, words: np.ndarray) -> np.ndarray:
-        """The next nodes; 0 where there is none."""
-        if not len(self.edges):
-            return np.zeros_like(nodes)
-        wanted = nodes * len(self.words) + words
-        # Sorted keys stay near one another in a trie that is larger than the processor's cache.
-        order, places = np.argsort(wanted), np.empty_like(wanted)
-        places[order] = np.searchsorted(self.edges, wanted[order])
-        return np.where(self.edges.take(places, mode="clip") == wanted, places + 1, 0)
 
 
 def _kept(keys: Sequence[str]) -> np.ndarray:
@@ -140,14 +135,8 @@ def build_gazetteer(dictionaries: Sequence[Sequence[str]]) -> Gazetteer:
     symbols = np.zeros(len(words), np.uint32)
     np.bitwise_or.at(symbols, stream[starts[is_symbol]], bits[is_symbol])
 
-    nodes, edges = np.zeros(len(starts), np.int64), [np.zeros(0, np.int64)]
     fitting = (lengths > 0) & (lengths <= MAX_TERM_TOKENS)
-    for depth in range(MAX_TERM_TOKENS):
-        alive = np.flatnonzero(fitting & (lengths > depth))
-        wanted = nodes[alive] * len(words) + stream[starts[alive] + depth]
-        level, places = np.unique(wanted, return_inverse=True)
-        nodes[alive] = 1 + sum(map(len, edges)) + places
-        edges.append(level)
-    listed = np.zeros(1 + sum(map(len, edges)), np.uint32)
+    trie, nodes = build_trie(stream, starts, lengths * fitting, len(words))
+    listed = np.zeros(len(trie), np.uint32)
     np.bitwise_or.at(listed, nodes[fitting & ~is_symbol], bits[fitting & ~is_symbol])
-    return Gazetteer(words, np.concatenate(edges), listed, symbols, counts)
+    return Gazetteer(words, trie.edges, listed, symbols, counts)

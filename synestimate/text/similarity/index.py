@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -16,7 +16,6 @@ from synestimate._base.files import File
 from synestimate._base.limits import MAX_OCCURRENCES, MAX_PHRASE_TOKENS, check_limit
 from synestimate._base.progress import Report, reporter
 from synestimate.text.similarity import tally
-from synestimate.text.similarity.phrases import Level, build_trie, find
 from synestimate.text.similarity.tokens import (
     LINE_END,
     file_lines,
@@ -25,6 +24,7 @@ from synestimate.text.similarity.tokens import (
     spelling,
     tokenise,
 )
+from synestimate.text.trie import Trie, build_trie
 
 _PIECES_PER_REPORT = 10
 
@@ -86,14 +86,8 @@ def index_corpus(
         *map(file_lines, files), (text + LINE_END for text in _strings("texts", texts))
     )
     rows: defaultdict[str, int] = defaultdict(itertools.count(1).__next__, {LINE_END: 0})
-    spelt = {}
-    for phrase in _strings("phrases", phrases):
-        parts = spelling(phrase).split()
-        check_limit(len(parts), MAX_PHRASE_TOKENS, f"tokens in the phrase {phrase[:40]!r}…")
-        if len(parts) > 1:
-            spelt[tuple(rows[part] for part in parts)] = rows[" ".join(parts)]
-
-    summed = tally.total(_tallies(pieces(lines), rows, build_trie(spelt), reporter(progress)))
+    wanted = _index_phrases(_strings("phrases", phrases), rows)
+    summed = tally.total(_tallies(pieces(lines), rows, wanted, reporter(progress)))
     if not (words := summed.context_counts.sum()):
         raise InputError("The corpus has no words.")
     summed.has.resize(len(rows), len(summed.keys))
@@ -103,11 +97,41 @@ def index_corpus(
     return CorpusIndex(dict(rows), counts, _are_words(rows) & (counts > 0), summed.has, information)
 
 
+class _Phrases(NamedTuple):
+    """A trie of phrases, the row that each node spells or −1, and the most tokens of any."""
+
+    trie: Trie
+    rows: np.ndarray
+    longest: int
+
+    def find(self, tokens: np.ndarray, starts: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+        """For each length: the rows of the phrases found, their starts, and their ends."""
+        for length, places, nodes in self.trie.walk(tokens, starts, self.longest):
+            whole = self.rows[nodes] >= 0
+            yield self.rows[nodes[whole]], places[whole], places[whole] + length
+
+
+def _index_phrases(phrases: Iterable[str], rows: defaultdict[str, int]) -> _Phrases:
+    """Each phrase of several tokens gets a row, as do its tokens."""
+    spelt = {}
+    for phrase in phrases:
+        parts = spelling(phrase).split()
+        check_limit(len(parts), MAX_PHRASE_TOKENS, f"tokens in the phrase {phrase[:40]!r}…")
+        if len(parts) > 1:
+            spelt[tuple(rows[part] for part in parts)] = rows[" ".join(parts)]
+    tokens = np.fromiter(itertools.chain.from_iterable(spelt), np.int64)
+    lengths = np.fromiter(map(len, spelt), np.int64)
+    trie, ends = build_trie(tokens, lengths.cumsum() - lengths, lengths, len(rows))
+    row_of_node = np.full(len(trie), -1, np.int32)
+    row_of_node[ends] = list(spelt.values())
+    return _Phrases(trie, row_of_node, int(lengths.max(initial=1)))
+
+
 def _tallies(
-    texts: Iterable[str], rows: defaultdict[str, int], trie: list[Level], report: Report
+    texts: Iterable[str], rows: defaultdict[str, int], phrases: _Phrases, report: Report
 ) -> Iterator[tally.Tally]:
     """The last tokens of a piece wait for the next, which holds the rest of their contexts."""
-    reach, seen = max(len(trie), 1), 0
+    reach, seen = phrases.longest, 0
     waiting, row_is_word = np.array([rows[LINE_END]], np.int32), np.zeros(0, bool)
     for number, text in enumerate(itertools.chain(texts, [LINE_END * reach]), 1):
         tokens = np.append(waiting, np.fromiter(map(rows.__getitem__, tokenise(text)), np.int32))
@@ -116,7 +140,7 @@ def _tallies(
         places = np.arange(1, len(tokens) - reach)
         waiting = tokens[len(places) :]
         words = places[row_is_word[tokens[places]]]
-        found = [(tokens[words], words, words + 1), *find(trie, tokens, places)]
+        found = [(tokens[words], words, words + 1), *phrases.find(tokens, places)]
         row, start, after = map(np.concatenate, zip(*found, strict=True))
         seen += len(row)
         check_limit(seen, MAX_OCCURRENCES, "words and phrases in the corpus")
