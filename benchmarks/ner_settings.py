@@ -14,11 +14,11 @@ from benchmarks import ner_data
 from benchmarks.harness import Figures, main
 from synestimate._base.progress import reporter
 from synestimate.text import ner
-from synestimate.text.ner.annotated import annotate, classes_of
+from synestimate.text.corpora.classes import by_priority, classes_of
+from synestimate.text.ner.annotated import annotate
 from synestimate.text.ner.crf.settings import Settings
 from synestimate.text.ner.crf.tagger import CrfTagger, train_crf
 from synestimate.text.ner.evaluation.folds import contiguous_folds
-from synestimate.text.ner.roles import by_priority
 
 Documents = list[ner.Document]
 

@@ -160,7 +160,7 @@ def _normaliser(
     kind: str | Path, lexicon: "Lexicon", corpus: "Corpus | None", seed: int
 ) -> "Normaliser":
     from synestimate.text.corpora.documents import describe_problems
-    from synestimate.text.corpora.splits import read_splits
+    from synestimate.text.examples import read_splits
 
     if isinstance(kind, Path):
         loaded = text_tools.load_normaliser(kind)

@@ -107,7 +107,7 @@ def tag(
     """Tag texts with a model, or with dictionaries alone."""
     from synestimate.cli import tagging
     from synestimate.text import ner as tools
-    from synestimate.text.ner.formats.writing import output_format
+    from synestimate.text.corpora.streaming import output_format
 
     files = shared.dictionary_files(dictionary)
     if bool(model) == bool(files) or (model and priority):

@@ -23,8 +23,8 @@ from synestimate.terminology.options import ReadingOptions
 if TYPE_CHECKING:
     import pandas as pd
 
-    from synestimate.text.mentions import Query
     from synestimate.text.normalisers.base import Normaliser
+    from synestimate.text.queries import Query
 
 
 def normalize(
@@ -65,9 +65,9 @@ def normalize(
     from synestimate.terminology.export import write_table
     from synestimate.terminology.log import Log
     from synestimate.text.corpora.documents import describe_problems
-    from synestimate.text.corpora.splits import read_splits
-    from synestimate.text.mention_lists import read_mentions
+    from synestimate.text.examples import read_splits
     from synestimate.text.normalisers.registry import normaliser_class, unused_training
+    from synestimate.text.queries import read_mentions
 
     if (mentions and corpus) or not (mentions or corpus or save):
         raise InputError("Give either --mentions or --corpus, or just --save.")

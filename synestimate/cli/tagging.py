@@ -1,7 +1,7 @@
 """From the options of `synestimate ner` to corpora and resources, with notes on standard error."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from synestimate._base.files import File
@@ -11,13 +11,13 @@ from synestimate._base.paths import told_apart
 from synestimate._base.progress import reporter
 from synestimate.cli.flags import names_in
 from synestimate.cli.text_options import encoding_option
-from synestimate.text.corpora.documents import Corpus, describe_problems
+from synestimate.text.corpora.classes import place_among, role_of, types_in
+from synestimate.text.corpora.documents import Corpus, describe_problems, seen_in_training
+from synestimate.text.corpora.passages import Tagged
+from synestimate.text.corpora.reading import read_annotated
+from synestimate.text.corpora.streaming import read_passages
 from synestimate.text.ner.dictionaries import MODIFIER, read_dictionary
-from synestimate.text.ner.formats.reading import read_annotated
-from synestimate.text.ner.formats.streaming import read_passages
 from synestimate.text.ner.resources import Resources
-from synestimate.text.ner.roles import place_among, role_of
-from synestimate.text.ner.tagger import Entity, Passage
 
 _REPORT_CHARACTERS = 2_000_000
 
@@ -58,7 +58,7 @@ def resources_at(
 
 def note_strange_classes(resources: Resources, corpus: Corpus, methods: Sequence[str]) -> None:
     """The default tagger can use any dictionary, but the others label by its class."""
-    classes = sorted({mention.type for mention in corpus.mentions})
+    classes = types_in(corpus.documents)
     types = dict.fromkeys(each.type for each in resources.dictionaries)
     strange = [t for t in types if role_of(t) != MODIFIER and place_among(t, classes) < 0]
     if strange and set(methods) != {"crf"}:
@@ -69,20 +69,10 @@ def note_strange_classes(resources: Resources, corpus: Corpus, methods: Sequence
 def warn_of_shared_documents(test: Corpus, training: Corpus | None) -> None:
     learnt = {each.text for each in training.documents if each.mentions} if training else set()
     if shared := sum(each.text in learnt for each in test.documents):
-        amount = counted(shared, "test document")
-        tell(
-            warnings=[
-                Notice(
-                    "test_seen_in_training",
-                    f"The scores are too high, as training also has {amount}.",
-                )
-            ],
-        )
+        tell(warnings=[seen_in_training(shared)])
 
 
-def with_progress(
-    tagged: Iterable[tuple[Passage, list[Entity]]],
-) -> Iterator[tuple[Passage, list[Entity]]]:
+def with_progress(tagged: Tagged) -> Tagged:
     report, documents, mentions, unreported = reporter(None), 0, 0, 0
     for passage, entities in tagged:
         yield passage, entities

@@ -17,9 +17,8 @@ from synestimate.redundancy.likelihoods import SMALLEST_KEPT
 from synestimate.redundancy.result import RedundancyFit
 from synestimate.text.ablation_result import Ablation
 from synestimate.text.corpora.documents import describe_problems
-from synestimate.text.corpora.splits import CorpusSource, read_splits
+from synestimate.text.examples import CorpusSource, Example, first_of_each, read_splits
 from synestimate.text.lexicon import Lexicon, read_lexicon
-from synestimate.text.mentions import Example, first_of_each
 from synestimate.text.normalisers.registry import (
     Kind,
     build_normaliser,

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from synestimate._base.arguments import whole
@@ -11,9 +10,8 @@ from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_MENTIONS, MAX_TOP, check_limit
 from synestimate.text.composites import split_composite
 from synestimate.text.lexicon import Lexicon
-from synestimate.text.mentions import Example, Query, check_length
 from synestimate.text.normalisers.base import Match, Normaliser
-from synestimate.text.words import plain
+from synestimate.text.queries import Query, check_length
 
 
 class Part(NamedTuple):
@@ -105,16 +103,3 @@ def _as_query(mention: str | Query, place: int) -> Query:
     query = Query(mention) if isinstance(mention, str) else mention
     check_length(query.written or query.text, f"Mention {place + 1}")
     return query
-
-
-def single_concept_examples(
-    examples: Sequence[Example], lexicon: Lexicon
-) -> tuple[list[str], np.ndarray]:
-    """The distinct mentions that name one concept of the lexicon, and its place there."""
-    places = lexicon.place_of
-    pairs = {
-        (plain(query.text), places[min(concepts)]): None
-        for query, concepts in examples
-        if len(concepts) == 1 and min(concepts) in places
-    }
-    return [text for text, _ in pairs], np.array([concept for _, concept in pairs], int)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from synestimate._base.errors import InputError
+from synestimate.text.examples import Example, as_examples, first_of_each
 from synestimate.text.linking import link
-from synestimate.text.mentions import Example, as_examples, first_of_each
 from synestimate.text.normalisers.base import Normaliser
 from synestimate.text.words import plain
 

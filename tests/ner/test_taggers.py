@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from synestimate import InputError
 from synestimate.text import ner
+from synestimate.text.corpora.passages import passages_of
 from synestimate.text.ner.annotated import annotate
 from synestimate.text.ner.labels import labels_of
 from synestimate.text.ner.paper.features import labeller_features
 from synestimate.text.ner.paper.hybrid import out_of_fold
 from synestimate.text.ner.paper.priority import resolve_by_priority
 from synestimate.text.ner.paper.ranking import ranks_of
-from synestimate.text.ner.sentences import passages_of
 from synestimate.text.ner.tokens import Spans, tokenise
 from synestimate.text.ner.vectors import learn_vectors
 
@@ -107,9 +107,9 @@ def test_a_very_long_line(taggers, method):
 def test_passages_do_not_depend_on_how_a_text_arrives():
     text = "One sentence. " * 40_000
     chunks = [text[start : start + 70_001] for start in range(0, len(text), 70_001)]
-    parts = list(passages_of(chunks))
-    assert parts == list(passages_of([text]))
-    assert "".join(part for _, part in parts) == text
+    parts = list(passages_of("a", chunks))
+    assert parts == list(passages_of("a", [text]))
+    assert "".join(part.text for part in parts) == text
     assert len(parts) == 3
 
 

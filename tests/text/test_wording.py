@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from synestimate.text.abbreviations import expand, find_abbreviations
 from synestimate.text.composites import split_composite
 from synestimate.text.corpora.documents import Document, Mention
-from synestimate.text.mentions import queries_of
+from synestimate.text.queries import queries_of
 from synestimate.text.variant_matching import content_words, evaluate_term, parse_phrase
 from synestimate.text.variants import VariantGenerator
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TextIO
 
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
@@ -17,10 +18,15 @@ from synestimate.text.corpora.documents import (
     offset_problems,
     parse_span,
 )
+from synestimate.text.corpora.files import files_in, is_empty
+from synestimate.text.corpora.passages import Entity, Tagged, by_document
 
 _REFERENCE = re.compile(r"\S+ +(\S+) +(\S+) *")
 # Relations, events, attributes, modifications, equivalences and notes.
 _OTHER_KINDS = re.compile(r"[REAM#]\S*|\*")
+_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
+_NOT_IN_NAME = re.compile(r"[^\w.@-]|^\.")
+_LONGEST_NAME = 60
 
 
 def read_brat(annotations: Sequence[Path], root: Path, encoding: str) -> Corpus:
@@ -58,6 +64,30 @@ def read_brat(annotations: Sequence[Path], root: Path, encoding: str) -> Corpus:
     return Corpus(documents, problems, notes)
 
 
+def read_brat_folder(folder: Path, encoding: str) -> Corpus:
+    # Hidden folders hold editors' backups, such as .ipynb_checkpoints.
+    annotations, texts = (
+        [each for each in files_in(folder, suffix) if not _is_hidden(each.relative_to(folder))]
+        for suffix in (".ann", ".txt")
+    )
+    if not annotations:
+        raise InputError(f"{folder} holds no .ann file. Name PubTator files one by one.")
+    corpus = read_brat(annotations, folder, encoding)
+    if bare := [t.relative_to(folder) for t in texts if not beside(t, ".ann").exists()]:
+        amount = counted(len(bare), "text")
+        corpus.notes.append(
+            Notice(
+                "texts_without_annotations",
+                f"{folder.resolve().name}: left out {amount} with no .ann file: {some(bare)}.",
+            )
+        )
+    return corpus
+
+
+def _is_hidden(path: Path) -> bool:
+    return any(part.startswith(".") for part in path.parts)
+
+
 def beside(path: Path, suffix: str) -> Path:
     """The file of the same name with this ending, which may be in capitals."""
     lower, upper = path.with_suffix(suffix), path.with_suffix(suffix.upper())
@@ -66,7 +96,7 @@ def beside(path: Path, suffix: str) -> Path:
 
 def _content(path: Path, encoding: str) -> str:
     """Line ends stay as they are, since BRAT's offsets count both characters of a CRLF."""
-    if path.is_file() and path.stat().st_size == 0:
+    if is_empty(path):
         return ""
     with File(path, encoding, most_bytes=MAX_CORPUS_BYTES).text(flowing=True, newline="") as text:
         return text.read()
@@ -111,3 +141,30 @@ def _unpadded(text: str, spans: tuple[Span, ...]) -> str:
     """Spaces and tabs at the end of the line belong to the mention only if its spans have room."""
     length = sum(end - start + 1 for start, end in spans) - 1
     return text[: max(length, len(text.rstrip()))]
+
+
+def write_brat(tagged: Tagged, folder: Path) -> None:
+    """Each document gets a safe file name, with a number if another has taken it."""
+    uses: dict[str, int] = {}
+    for id, parts in by_document(tagged):
+        name = _NOT_IN_NAME.sub("_", id)[-_LONGEST_NAME:] or "_"
+        uses[name.casefold()] = count = uses.get(name.casefold(), 0) + 1
+        name += f"~{count}" if count > 1 else ""
+        with _opened(folder / f"{name}.txt") as text, _opened(folder / f"{name}.ann") as notes:
+            written = 0
+            for passage, entities in parts:
+                text.write(passage.text)
+                notes.writelines(_brat_line(n, e) for n, e in enumerate(entities, written + 1))
+                written += len(entities)
+
+
+def _opened(path: Path) -> TextIO:
+    return path.open("w", encoding="utf-8", newline="")
+
+
+def _brat_line(number: int, entity: Entity) -> str:
+    """BRAT allows no line break in a span, so a wrapped mention has one for each line."""
+    lines = list(_LINE.finditer(entity.text))
+    spans = ";".join(f"{entity.start + line.start()} {entity.start + line.end()}" for line in lines)
+    type = "_".join(entity.type.split())
+    return f"T{number}\t{type} {spans}\t{' '.join(line[0] for line in lines)}\n"

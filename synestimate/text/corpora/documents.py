@@ -1,4 +1,4 @@
-"""What a corpus reader returns."""
+"""Annotated documents, and what can be wrong with their annotations."""
 
 import re
 from collections.abc import Sequence
@@ -33,6 +33,14 @@ class Mention(NamedTuple):
 
 
 class Document(NamedTuple):
+    """A text and its annotations.
+
+    Attributes:
+        id: its name, which need not be unique.
+        text: what the offsets of its mentions count.
+        mentions: the annotated names.
+    """
+
     id: str
     text: str
     mentions: tuple[Mention, ...] = ()
@@ -63,8 +71,18 @@ class Corpus:
     problems: list[Problem] = field(default_factory=list)
     notes: list[Notice] = field(default_factory=list)
 
+    @classmethod
+    def joined(cls, parts: "Sequence[Corpus]") -> "Corpus":
+        """One corpus with the documents, problems and notes of several."""
+        return cls(
+            [document for part in parts for document in part.documents],
+            [problem for part in parts for problem in part.problems],
+            [note for part in parts for note in part.notes],
+        )
+
     @property
     def mentions(self) -> list[Mention]:
+        """Those of every document."""
         return [mention for document in self.documents for mention in document.mentions]
 
 
@@ -73,6 +91,27 @@ def parse_span(start: str, end: str, where: str) -> Span:
         if not cell.strip().isdecimal() or len(cell) > 20:
             raise InputError(f"{where}: an offset must be a whole number, not {cell[:30]!r}.")
     return int(start), int(end)
+
+
+def extent(mention: Mention) -> Span:
+    """From a mention's first character to its last, with the gaps of a discontinuous one."""
+    if not mention.spans:
+        raise InputError(f"The mention {mention.text!r} has no offsets.")
+    return min(start for start, _ in mention.spans), max(end for _, end in mention.spans)
+
+
+def checked_extent(mention: Mention, document: Document) -> Span:
+    """The same, of a mention that a tagger can learn from: it has text and a class."""
+    start, end = extent(mention)
+    where = f"{mention.file}, line {mention.line}" if mention.file else f"Document {document.id}"
+    if not 0 <= start < end <= len(document.text) or document.text[start:end].isspace():
+        raise InputError(
+            f"{where}: the offsets {start} to {end} hold no text of the document, "
+            f"which has {len(document.text):,} characters."
+        )
+    if not mention.type:
+        raise InputError(f"{where}: the mention {mention.text!r} has no type.")
+    return start, end
 
 
 def offset_problems(document: Document) -> list[Problem]:
@@ -102,3 +141,37 @@ def describe_problems(problems: Sequence[Problem]) -> list[Notice]:
             said = f"{counted(len(places), unit)} {fault}: {some(places)}."
             sentences.append(Notice("corpus_problems", said))
     return sentences
+
+
+def seen_in_training(documents: int) -> Notice:
+    """The warning for a test corpus of which training has this many documents."""
+    amount = counted(documents, "test document")
+    said = f"The scores are too high, as training also has {amount}."
+    return Notice("test_seen_in_training", said)
+
+
+def awkward_mentions(documents: Sequence[Document]) -> list[Notice]:
+    """Notes on the mentions that a label for each token cannot express."""
+    broken, overlapping, in_words = [], [], []
+    for document in documents:
+        reach, text = 0, document.text
+        for mention in sorted(document.mentions, key=lambda m: (extent(m)[0], -extent(m)[1])):
+            start, end = checked_extent(mention, document)
+            place = f"{mention.file or document.id} line {mention.line}"
+            if len(mention.spans) > 1:
+                broken.append(place)
+            if start < reach:
+                overlapping.append(place)
+            if any(0 < at < len(text) and text[at - 1 : at + 1].isalnum() for at in (start, end)):
+                in_words.append(place)
+            reach = max(reach, end)
+    kinds = (
+        (broken, "discontinuous mention", "learnt and scored with the gaps filled"),
+        (overlapping, "nested or overlapping mention", "all are scored, and the longest is learnt"),
+        (in_words, "mention", "with an end inside a word, learnt as whole words"),
+    )
+    return [
+        Notice("awkward_mentions", f"{counted(len(places), unit)} ({fate}): {some(places, 3)}.")
+        for places, unit, fate in kinds
+        if places
+    ]

@@ -1,8 +1,11 @@
 """PubTator: `id|t|title`, `id|a|abstract`, and a tab-separated line for each mention."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
+from typing import TextIO
 
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
@@ -16,12 +19,17 @@ from synestimate.text.corpora.documents import (
     offset_problems,
     parse_span,
 )
+from synestimate.text.corpora.passages import Tagged, by_document
 
-_PASSAGE = re.compile(r"([^|\t]+)\|([taTA])\|(.*)", re.DOTALL)
+TextStream = TextIO | codecs.StreamWriter
+
+PUBTATOR_TEXT = re.compile(r"([^|\t]+)\|([taTA])\|(.*)")
 _RELATION_TYPE = re.compile(r"[A-Za-z][\w -]*")
 _NO_IDENTIFIER = ("", "-", "-1", "none", "cui-less")
 # A sequence variant is one identifier, although it has bars: p|SUB|V|600|E.
 _VARIANT = re.compile(r"(?:tmVar:)?[a-z]?\|[A-Za-z]+\|")
+# Each becomes one space, so no offset moves.
+_BREAKS = str.maketrans(dict.fromkeys("\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029", " "))
 
 
 @dataclass
@@ -35,20 +43,15 @@ class _Draft:
 def read_pubtator(file: File) -> Corpus:
     drafts: list[_Draft] = []
     relations = 0
-    for number, line in _lines(file):
+    for number, line, passage in _lines(file):
         where = f"{file}, line {number}"
-        if passage := _PASSAGE.fullmatch(line):
+        if passage:
             name, part, text = passage.groups()
             if part in "tT" or not drafts or drafts[-1].id != name.strip():
                 drafts.append(_Draft(name.strip(), number))
             drafts[-1].passages.append(text)
             continue
         cells = line.split("\t")
-        if len(cells) < 4:
-            raise InputError(
-                f"{where}: expected PubTator's ID|t|title, ID|a|abstract or a mention's "
-                f"tab-separated columns, but got {line[:40]!r}."
-            )
         if not drafts or drafts[-1].id != cells[0].strip():
             raise InputError(f"{where}, column 1: the text of {cells[0]!r} does not stand above.")
         if _RELATION_TYPE.fullmatch(cells[1]) and len(line.rstrip().split("\t")) < 6:
@@ -69,12 +72,37 @@ def read_pubtator(file: File) -> Corpus:
     return Corpus(*_finish(drafts, file), notes)
 
 
-def _lines(file: File) -> Iterator[tuple[int, str]]:
+def pubtator_texts(file: File) -> Iterator[tuple[str, str]]:
+    """Each document's name and text, as they come and without a look at the annotations.
+
+    A line break takes the place of the space after the title, which keeps the offsets.
+    """
+    titles = 0
+
+    def document(passage: re.Match[str]) -> tuple[int, str]:
+        nonlocal titles
+        titles += passage[2] in "tT"
+        return titles, passage[1].strip()
+
+    for (_, id), passages in groupby((each for *_, each in _lines(file) if each), document):
+        yield id, "\n".join(passage[3] for passage in passages)
+
+
+def _lines(file: File) -> Iterator[tuple[int, str, re.Match[str] | None]]:
+    """Each line with its number and, for a title or an abstract, its parts."""
     with file.text() as lines:
         for number, line in enumerate(lines, 1):
-            if line.strip():
-                # Files that were joined end to end keep their byte-order marks.
-                yield number, line.rstrip("\n").removeprefix("\ufeff")
+            if not line.strip():
+                continue
+            # Files that were joined end to end keep their byte-order marks.
+            line = line.rstrip("\n").removeprefix("\ufeff")
+            passage = PUBTATOR_TEXT.match(line)
+            if not passage and line.count("\t") < 3:
+                raise InputError(
+                    f"{file}, line {number}: expected PubTator's ID|t|title, ID|a|abstract or a "
+                    f"mention's tab-separated columns, but got {line[:40]!r}."
+                )
+            yield number, line, passage
 
 
 def _identifiers(cell: str) -> tuple[str, ...]:
@@ -97,3 +125,22 @@ def _finish(drafts: list[_Draft], file: File) -> tuple[list[Document], list[Prob
         seen.add(draft.id)
         problems.extend(offset_problems(documents[-1]))
     return documents, problems
+
+
+def write_pubtator(tagged: Tagged, stream: TextStream) -> None:
+    """The first line is the title, and the rest the abstract."""
+    for id, parts in by_document(tagged):
+        name, rows, in_title = id.translate(_BREAKS).replace("|", "_") or "_", [], True
+        stream.write(f"{name}|t|")
+        for passage, entities in parts:
+            text = passage.text
+            if in_title and "\n" in text:
+                title, _, text = text.partition("\n")
+                stream.write(f"{title.translate(_BREAKS)}\n{name}|a|")
+                in_title = False
+            stream.write(text.translate(_BREAKS))
+            rows += [
+                f"{name}\t{e.start}\t{e.end}\t{e.text.translate(_BREAKS)}\t{e.type}\n"
+                for e in entities
+            ]
+        stream.writelines([f"\n{name}|a|\n" if in_title else "\n", *rows, "\n"])

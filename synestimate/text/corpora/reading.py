@@ -1,73 +1,52 @@
-"""From the user's files and folders to one corpus."""
+"""From the user's files and folders to one annotated corpus, whatever their formats."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 
+from synestimate._base.arguments import names_of
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
 from synestimate._base.limits import MAX_CORPUS_BYTES
-from synestimate._base.notices import Notice, counted, some
-from synestimate._base.paths import Location
-from synestimate.text.corpora.brat import beside, read_brat
-from synestimate.text.corpora.documents import Corpus, Problem
-from synestimate.text.corpora.pubtator import read_pubtator
+from synestimate._base.notices import counted, some
+from synestimate.text.corpora.brat import beside, read_brat, read_brat_folder
+from synestimate.text.corpora.classes import as_spelt, of_types, twin_classes, types_in
+from synestimate.text.corpora.documents import Corpus, Problem, awkward_mentions
+from synestimate.text.corpora.files import Locations, check_text, is_empty, paths_of
+from synestimate.text.corpora.inline import OPENNLP_TAG, looks_like_conll, read_conll, read_opennlp
+from synestimate.text.corpora.pubtator import PUBTATOR_TEXT, read_pubtator
+
+FORMATS = ("text", "brat", "pubtator", "conll", "opennlp")
+INLINE_READERS = {"conll": read_conll, "opennlp": read_opennlp}
+
+_HEAD_CHARACTERS, _HEAD_LINES = 50_000, 5
+_MOST_MISPLACED, _FEW = 0.2, 2
 
 
-def read_corpus(
-    path: Location | Sequence[Location], *, types: Collection[str] = (), encoding: str = "utf-8"
-) -> Corpus:
-    """Read PubTator files, BRAT .ann files, or folders of the latter.
+def read_corpus(path: Locations, *, types: Collection[str] = (), encoding: str = "utf-8") -> Corpus:
+    """Read a corpus for a normaliser: PubTator files, BRAT .ann files, or folders of the latter.
 
     `types` are the only classes of mention to keep, in any letter case.
     """
     paths = list(path) if isinstance(path, Iterable) and not isinstance(path, str) else [path]
     if not all(isinstance(each, str | PathLike) for each in paths):
         raise InputError(f"Expected the paths of a corpus, but got {type(path).__name__}.")
-    parts = [_read(Path(each).expanduser(), encoding) for each in paths]
-    corpus = Corpus(
-        [document for part in parts for document in part.documents],
-        [*(problem for part in parts for problem in part.problems), *_repeats(parts)],
-        [note for part in parts for note in part.notes],
-    )
+    parts = [_read_with_offsets(Path(each).expanduser(), encoding) for each in paths]
+    corpus = Corpus.joined(parts)
+    corpus.problems.extend(_repeats(parts))
     if not corpus.documents:
         raise InputError(f"There is no document in {some(paths) or 'an empty list of files'}.")
     return of_types(corpus, [types] if isinstance(types, str) else types) if types else corpus
 
 
-def _read(path: Path, encoding: str) -> Corpus:
+def _read_with_offsets(path: Path, encoding: str) -> Corpus:
     if path.is_dir():
-        return _read_folder(path, encoding)
+        return read_brat_folder(path, encoding)
     if path.suffix.lower() == ".ann":
         return read_brat([path], path.parent, encoding)
     if path.suffix.lower() == ".txt" and beside(path, ".ann").is_file():
         return read_brat([beside(path, ".ann")], path.parent, encoding)
     return read_pubtator(File(path, encoding, most_bytes=MAX_CORPUS_BYTES))
-
-
-def _read_folder(folder: Path, encoding: str) -> Corpus:
-    # Hidden folders hold editors' backups, such as .ipynb_checkpoints.
-    visible = [
-        each
-        for each in sorted(folder.rglob("*"))
-        if not any(part.startswith(".") for part in each.relative_to(folder).parts)
-    ]
-    annotations, texts = (
-        [each for each in visible if each.suffix.lower() == suffix] for suffix in (".ann", ".txt")
-    )
-    if not annotations:
-        raise InputError(f"{folder} holds no .ann file. Name PubTator files one by one.")
-    corpus = read_brat(annotations, folder, encoding)
-    if bare := [t.relative_to(folder) for t in texts if not beside(t, ".ann").exists()]:
-        amount = counted(len(bare), "text")
-        corpus.notes.append(
-            Notice(
-                "texts_without_annotations",
-                f"{folder.resolve().name}: left out {amount} with no .ann file: {some(bare)}.",
-            )
-        )
-    return corpus
 
 
 def _repeats(parts: list[Corpus]) -> Iterator[Problem]:
@@ -80,27 +59,76 @@ def _repeats(parts: list[Corpus]) -> Iterator[Problem]:
         earlier.update((name, text) for name, text, _ in part.documents)
 
 
-def of_types(corpus: Corpus, types: Collection[str]) -> Corpus:
-    wanted = {name.casefold() for name in types}
-    present = Counter(mention.type for mention in corpus.mentions)
-    others = {name: count for name, count in present.items() if name.casefold() not in wanted}
-    if len(others) == len(present):
+def read_annotated(
+    locations: Locations,
+    *,
+    format: str | None = None,
+    types: Collection[str] = (),
+    encoding: str = "utf-8",
+) -> Corpus:
+    """Read a corpus for a tagger: BRAT, PubTator, CoNLL or OpenNLP, told from the content.
+
+    `types` are the only classes to keep. A corpus with many wrong offsets is refused.
+    """
+    paths = paths_of(locations)
+    corpus = Corpus.joined(
+        [read_as(path, format_of(path, encoding, format), encoding) for path in paths]
+    )
+    if not corpus.mentions:
+        raise InputError(f"There is no annotated mention in {some(paths) or 'an empty list'}.")
+    _check_offsets(corpus)
+    if types:
+        classes = types_in(corpus.documents)
+        corpus = of_types(corpus, [as_spelt(name, classes) for name in names_of(types, "classes")])
+    corpus.notes.extend(awkward_mentions(corpus.documents))
+    corpus.notes.extend(twin_classes(types_in(corpus.documents)))
+    return corpus
+
+
+def read_as(path: Path, format: str, encoding: str) -> Corpus:
+    if format in ("brat", "pubtator"):
+        return read_corpus(path, encoding=encoding)
+    file = File(path, encoding, most_bytes=MAX_CORPUS_BYTES)
+    if format == "text":
         raise InputError(
-            f"No mention is of type {some(types)}. The types are {some(sorted(present), 12)}."
+            f"{file} looks like plain text, with no annotations. If it is PubTator, CoNLL or "
+            "OpenNLP, name that with --format to see which line is at fault."
         )
-    documents = [
-        document._replace(mentions=tuple(m for m in document.mentions if m.type not in others))
-        for document in corpus.documents
-    ]
-    notes = list(corpus.notes)
-    if others:
-        amount = counted(sum(others.values()), "mention")
-        notes.append(
-            Notice(
-                "other_types_left_out",
-                f"Left out {amount} of other types: {some(sorted(others), 12)}.",
-            )
+    return INLINE_READERS[format](file)
+
+
+def _check_offsets(corpus: Corpus) -> None:
+    """A tagger learns from offsets alone, so many bad ones would spoil it."""
+    bad = [problem for problem in corpus.problems if problem.kind == "offsets"]
+    if len(bad) > max(_FEW, _MOST_MISPLACED * len(corpus.mentions)):
+        raise InputError(
+            f"{bad[0].file}, line {bad[0].line}: the offsets do not match the text "
+            f"({bad[0].detail}), in one of {counted(len(bad), 'such mention')}. Offsets must "
+            "count characters, not bytes or UTF-16 units, and both characters of a CRLF."
         )
-    if absent := wanted - {name.casefold() for name in present}:
-        notes.append(Notice("type_absent", f"No mention is of type {some(sorted(absent))}."))
-    return Corpus(documents, corpus.problems, notes)
+
+
+def check_format(format: str | None) -> None:
+    if format and format.lower() not in FORMATS:
+        raise InputError(f"The format must be one of {', '.join(FORMATS)}; got {format!r}.")
+
+
+def format_of(path: Path, encoding: str, given: str | None = None) -> str:
+    """The format that is `given`, or else the one that the file's start looks like."""
+    check_format(given)
+    if given:
+        return given.lower()
+    if path.is_dir() or (path.suffix in (".ann", ".txt") and path.with_suffix(".ann").is_file()):
+        return "brat"
+    if is_empty(path):
+        return "text"
+    file = File(path, encoding)
+    with file.text(flowing=True) as stream:
+        head = stream.read(_HEAD_CHARACTERS)
+    check_text(head, file)
+    lines = [line for line in head.split("\n") if line.strip()]
+    if any(map(PUBTATOR_TEXT.match, lines[:_HEAD_LINES])):
+        return "pubtator"
+    if OPENNLP_TAG.search(head):
+        return "opennlp"
+    return "conll" if looks_like_conll(lines) else "text"

@@ -13,13 +13,13 @@ from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_SIGHTINGS, check_limit
 from synestimate._base.notices import Notice, counted, some
 from synestimate._base.progress import Report, reporter
+from synestimate.text.corpora.classes import place_among
+from synestimate.text.corpora.passages import passages_of
 from synestimate.text.harvest.listing import Listing, term_key
 from synestimate.text.harvest.result import Harvest
 from synestimate.text.harvest.sightings import Sighting, sight
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.ner import Document, Passage, Tagger
-from synestimate.text.ner.roles import place_among
-from synestimate.text.ner.sentences import passages_of
 from synestimate.text.ner.tagger import check_tagger
 from synestimate.text.normalisers.base import Normaliser
 
@@ -108,7 +108,7 @@ def _passages(texts: Iterable[str | Document | Passage]) -> Iterator[Passage]:
             yield each
         elif isinstance(each, str | Document):
             id, text = (str(number), each) if isinstance(each, str) else each[:2]
-            yield from (Passage(id, part, offset) for offset, part in passages_of([text]))
+            yield from passages_of(id, [text])
         else:
             raise InputError(f"Text {number} must be a string or a document; got {each!r:.40}.")
 

@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 
 from synestimate._base.errors import InputError
+from synestimate.text.corpora.classes import place_among, role_of
 from synestimate.text.ner.dictionaries import MODIFIER
 from synestimate.text.ner.gazetteer import Gazetteer
 from synestimate.text.ner.labels import longest_first
 from synestimate.text.ner.resources import Resources
-from synestimate.text.ner.roles import place_among, role_of
 from synestimate.text.ner.tagger import State, Tagger
 from synestimate.text.ner.tokens import Spans, Tokens
 

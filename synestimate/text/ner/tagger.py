@@ -2,13 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
 from synestimate._base.arguments import check_kind, each_of
 from synestimate._base.errors import InputError
-from synestimate.text.ner.sentences import passages_of
+from synestimate.text.corpora.passages import Entity, Passage, passages_of
 from synestimate.text.ner.tokens import Spans, Tokens, tokenise
 
 # Names to arrays, to further states, or to what JSON can hold.
@@ -16,24 +16,6 @@ State = dict[str, Any]
 
 _BATCH_CHARACTERS = 1_000_000
 _CHARACTERS_PER_PASSAGE = 20
-
-
-class Entity(NamedTuple):
-    """A mention that a tagger found: text[start:end], counted in code points."""
-
-    start: int
-    end: int
-    type: str
-    text: str
-    score: float = 1.0
-
-
-class Passage(NamedTuple):
-    """A document, or the part of a long one that starts at `offset`."""
-
-    id: str
-    text: str
-    offset: int = 0
 
 
 class Tagger(ABC):
@@ -105,5 +87,4 @@ def _passages(texts: Iterable[str]) -> Iterator[Passage]:
     for number, text in enumerate(texts, 1):
         if not isinstance(text, str):
             raise InputError(f"Text {number} must be a string; got {type(text).__name__}.")
-        for offset, part in passages_of([text]):
-            yield Passage(str(number), part, offset)
+        yield from passages_of(str(number), [text])

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from synestimate._base.arguments import check_kind, each_of, names_of, whole
 from synestimate._base.errors import InputError
 from synestimate._base.progress import Report, reporter
+from synestimate.text.corpora.classes import by_priority, classes_of
 from synestimate.text.corpora.documents import Corpus, Document
-from synestimate.text.ner.annotated import annotate, classes_of
+from synestimate.text.ner.annotated import annotate
 from synestimate.text.ner.crf.settings import Settings
 from synestimate.text.ner.crf.tagger import train_crf
 from synestimate.text.ner.lookup import DictionaryTagger, dictionary_classes, kinds_of
 from synestimate.text.ner.paper.hybrid import train_hybrid, untrained_hybrid
 from synestimate.text.ner.resources import Resources
-from synestimate.text.ner.roles import by_priority
 from synestimate.text.ner.tagger import Tagger
 
 UNTRAINED = ("dictionary", "rules")

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from synestimate.text.examples import Example
 from synestimate.text.lexicon import Lexicon
-from synestimate.text.mentions import Example, Query
+from synestimate.text.queries import Query
 
 State = Mapping[str, np.ndarray]
 

@@ -10,11 +10,11 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array
 
 from synestimate.text.counts import row_products
+from synestimate.text.examples import Example, single_concept_examples
 from synestimate.text.lexicon import Lexicon
-from synestimate.text.linking import single_concept_examples
-from synestimate.text.mentions import Example, Query
 from synestimate.text.normalisers.base import Match, Normaliser, State, as_matches
 from synestimate.text.normalisers.index import TermIndex
+from synestimate.text.queries import Query
 from synestimate.text.words import stems
 
 # Chosen on the development set of NCBI Disease.

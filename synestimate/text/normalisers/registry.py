@@ -8,8 +8,8 @@ from synestimate._base.arguments import whole
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_SEED
 from synestimate._base.notices import Notice
+from synestimate.text.examples import Example, as_examples
 from synestimate.text.lexicon import Lexicon, read_lexicon
-from synestimate.text.mentions import Example, as_examples
 from synestimate.text.normalisers.base import Normaliser
 from synestimate.text.normalisers.boolean import Boolean
 from synestimate.text.normalisers.cosine import Cosine

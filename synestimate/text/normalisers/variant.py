@@ -6,9 +6,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from synestimate.text.lexicon import Lexicon
-from synestimate.text.mentions import Query
 from synestimate.text.normalisers.base import Match, Normaliser, as_matches
 from synestimate.text.normalisers.index import TermIndex
+from synestimate.text.queries import Query
 from synestimate.text.variant_matching import (
     Phrase,
     content_words,

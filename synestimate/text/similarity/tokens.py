@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from synestimate._base.errors import InputError
 from synestimate._base.files import File
+from synestimate.text.corpora.files import check_text
 
 LINE_END = "\n"
 PIECE_CHARACTERS = 2_000_000
@@ -47,11 +47,7 @@ def file_lines(file: File) -> Iterator[str]:
     held = ""
     with file.text(flowing=True) as text:
         while part := text.readline(PIECE_CHARACTERS):
-            if "\0" in part:
-                raise InputError(
-                    f"{file} holds NUL characters, so it is not plain {file.encoding} text. "
-                    "If it is UTF-16, give --encoding utf-16."
-                )
+            check_text(part, file)
             line, held = held + part, ""
             if len(part) == PIECE_CHARACTERS and not line.endswith(LINE_END) and " " in part:
                 line, _, held = line.rpartition(" ")

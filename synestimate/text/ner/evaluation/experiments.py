@@ -8,13 +8,12 @@ import pandas as pd
 from synestimate._base.arguments import names_of
 from synestimate._base.errors import InputError
 from synestimate._base.progress import Report, reporter
+from synestimate.text.corpora.classes import as_spelt, by_priority, classes_of, place_among
 from synestimate.text.corpora.documents import Document
-from synestimate.text.ner.annotated import classes_of
 from synestimate.text.ner.evaluation.folds import contiguous_folds
 from synestimate.text.ner.evaluation.judging import Evaluation, Trial, judge, names_in
 from synestimate.text.ner.evaluation.significance import check_shuffles, compare
 from synestimate.text.ner.resources import Resources
-from synestimate.text.ner.roles import by_priority, place_among
 from synestimate.text.ner.tagger import Tagger, check_tagger
 from synestimate.text.ner.training import Documents, check_method, documents_of, resources_of, train
 
@@ -130,7 +129,7 @@ def _trials(
     tagger: Tagger, test: Sequence[Document], training: Iterable[Document], classes: list[str]
 ) -> list[Trial]:
     """A class that the corpus has under another name, such as gene for ggp, takes that name."""
-    spelling = {name: [*classes, name][place_among(name, classes)] for name in tagger.classes}
+    spelling = {name: as_spelt(name, classes) for name in tagger.classes}
     seen, found = names_in(training), tagger.tag_all(document.text for document in test)
     return [
         Trial(document, [each._replace(type=spelling[each.type]) for each in entities], seen)

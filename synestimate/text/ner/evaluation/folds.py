@@ -9,8 +9,7 @@ import numpy as np
 from synestimate._base.arguments import whole
 from synestimate._base.errors import InputError
 from synestimate._base.notices import counted
-from synestimate.text.corpora.documents import Document
-from synestimate.text.ner.annotated import extent
+from synestimate.text.corpora.documents import Document, extent
 
 _LINE_START = re.compile(r"\n\s*(?=\S)")
 

@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 
 from synestimate._base.errors import InputError
-from synestimate.text.corpora.documents import Document
-from synestimate.text.ner.annotated import extent
+from synestimate.text.corpora.documents import Document, extent
+from synestimate.text.corpora.passages import Entity
 from synestimate.text.ner.evaluation.folds import line_starts
 from synestimate.text.ner.evaluation.matching import MATCHINGS, pair
-from synestimate.text.ner.tagger import Entity
 from synestimate.text.words import plain
 
 OVERALL = "(all)"

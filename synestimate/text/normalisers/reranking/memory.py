@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from synestimate.text.examples import Example
 from synestimate.text.lexicon import Lexicon
-from synestimate.text.mentions import Example
 from synestimate.text.words import plain
 
 

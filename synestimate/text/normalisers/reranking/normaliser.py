@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.special import softmax
 
+from synestimate.text.examples import Example
 from synestimate.text.lexicon import Lexicon
-from synestimate.text.mentions import Example, Query
 from synestimate.text.normalisers.base import Match, Normaliser, State
 from synestimate.text.normalisers.learned import LearnedRanking
 from synestimate.text.normalisers.reranking.features import Describer
@@ -19,6 +19,7 @@ from synestimate.text.normalisers.reranking.memory import (
 )
 from synestimate.text.normalisers.reranking.network import Network, fit_network
 from synestimate.text.normalisers.reranking.search import Proposal, Searches
+from synestimate.text.queries import Query
 
 _FOLDS = 5
 # With fewer lists to learn from, a network does worse than plain closeness.

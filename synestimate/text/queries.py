@@ -1,24 +1,88 @@
-"""A list of mentions: one on each line, or a table with a `mention` column."""
+"""What a normaliser is asked: mentions with their abbreviations spelt out.
 
+They come from annotated documents, or from a list: one on each line, or a table's mention column.
+"""
+
+import re
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
-from synestimate._base.limits import MAX_CORPUS_BYTES, MAX_MENTIONS, check_limit
+from synestimate._base.limits import (
+    MAX_CORPUS_BYTES,
+    MAX_MENTION_CHARACTERS,
+    MAX_MENTIONS,
+    check_limit,
+)
 from synestimate._base.notices import counted
 from synestimate.terminology.delimited import first_lines, read_rows
 from synestimate.terminology.header import SEPARATORS, column_key, split_line
 from synestimate.terminology.log import Log
 from synestimate.terminology.stray_rows import data_rows
 from synestimate.terminology.tables import PARQUET, SPREADSHEETS, Table, as_table, read_table
-from synestimate.text.abbreviations import expand, long_forms_of
-from synestimate.text.mentions import Query, check_length
+from synestimate.text.abbreviations import abbreviates, expand, is_short_form, long_forms_of
+from synestimate.text.composites import is_coordination
+from synestimate.text.corpora.documents import Document
 
+_BRACKETED = re.compile(r"\s*\(\s*([^();,]+?)\s*[);,]")
 _NAMES = ("mention", "mentions")
 # A CSV of one column does not show its separator, so commas and semicolons are both text.
 _NO_SEPARATOR = "\x1f"
+
+
+class Query(NamedTuple):
+    """A mention to look up.
+
+    Attributes:
+        text: the mention, with its abbreviations spelt out.
+        written: the mention as it stands; empty if that is `text`.
+        context: the text of its document, if it has one.
+    """
+
+    text: str
+    written: str = ""
+    context: str = ""
+
+
+def queries_of(document: Document) -> list[Query]:
+    """A query for each of the document's mentions."""
+    long_forms = _long_forms(document)
+    for mention in document.mentions:
+        check_length(mention.text, f"{mention.file}, line {mention.line}")
+    spelt = {mention.text: expand(mention.text, long_forms) for mention in document.mentions}
+    return [Query(spelt[m.text], m.text, document.text) for m in document.mentions]
+
+
+def check_length(text: str, where: str) -> None:
+    if len(text) > MAX_MENTION_CHARACTERS:
+        raise InputError(
+            f"{where}: the mention has {len(text):,} characters, "
+            f"and the limit is {MAX_MENTION_CHARACTERS:,}."
+        )
+
+
+def _long_forms(document: Document) -> dict[str, str]:
+    long_forms = long_forms_of(document.text)
+    # A mention's own bracket defines it even where the letters do not fit: myotonic dystrophy (DM).
+    written = {mention.text for mention in document.mentions}
+    for mention in document.mentions:
+        following = _BRACKETED.match(document.text, mention.spans[-1][1])
+        short = following[1] if following else ""
+        fits = is_short_form(short) and len(short) < len(mention.text) and not short.islower()
+        if fits and short in written and not short.istitle():
+            long_forms.setdefault(short, mention.text)
+            # Schwartz and Hearst take the shortest form, which loses "hereditary" from HH.
+            if abbreviates(short, mention.text) and not is_coordination(mention.text):
+                long_forms[short] = mention.text
+    # One that is never defined may still have its long form among the mentions.
+    simple = [text for text in written if not is_coordination(text)]
+    for short in sorted(each for each in written - long_forms.keys() if each.isupper()):
+        if fitting := [long for long in simple if abbreviates(short, long)]:
+            long_forms[short] = min(fitting, key=lambda long: (len(long), long))
+    return long_forms
 
 
 def read_mentions(path: Path, encoding: str, log: Log) -> dict[int, Query]:

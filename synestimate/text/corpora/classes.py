@@ -1,0 +1,101 @@
+"""The classes of mention: which a corpus has, which names mean one class, and which come first.
+
+A class's *role* is the one of Collier et al.'s six that it stands for, as ggp does for gene.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_CLASSES, check_limit
+from synestimate._base.notices import Notice, counted, some
+from synestimate.text.corpora.documents import Corpus, Document
+
+# In the order of their priority list, each with the names that corpora use for it.
+ROLES = {
+    "disease": ("ds", "diseases", "disorder", "diseaseorphenotypicfeature"),
+    "phenotype": ("ph", "phenotypes", "bf"),
+    "gene": ("gg", "genes", "ggp", "protein", "geneorgeneproduct"),
+    "chemical": ("cd", "chemicals", "ched", "drug", "chemicalentity"),
+    "anatomy": ("an",),
+    "organism": ("or", "organisms", "species", "organismtaxon"),
+}
+_ROLE_OF = {name: role for role, names in ROLES.items() for name in names}
+
+
+def role_of(name: str) -> str:
+    """A class that is none of the six has its own name, in lower case and as BRAT spells it."""
+    plain = "_".join(name.casefold().split())
+    return _ROLE_OF.get(plain, plain)
+
+
+def place_among(name: str, classes: Sequence[str]) -> int:
+    """The class of that name, or else of that role; −1 if there is none."""
+    for spell in (str, str.casefold, role_of):
+        if spell(name) in (spelt := list(map(spell, classes))):
+            return spelt.index(spell(name))
+    return -1
+
+
+def as_spelt(name: str, classes: Sequence[str]) -> str:
+    """What these classes call it, such as ggp for gene; the name itself if they lack it."""
+    return [*classes, name][place_among(name, classes)]
+
+
+def by_priority(classes: Sequence[str], priority: Sequence[str] = ()) -> list[str]:
+    """First the classes in `priority`, then those of `ROLES` in its order, and then the rest."""
+    if unknown := [name for name in priority if place_among(name, classes) < 0]:
+        raise InputError(
+            f"The priority list has {some(unknown)}; the classes are {some(classes, 12)}."
+        )
+    chosen = [classes[place_among(name, classes)] for name in priority]
+    known = [name for role in ROLES for name in classes if role_of(name) == role]
+    return list(dict.fromkeys([*chosen, *known, *classes]))
+
+
+def types_in(documents: Sequence[Document]) -> list[str]:
+    return sorted({mention.type for document in documents for mention in document.mentions})
+
+
+def classes_of(documents: Sequence[Document]) -> list[str]:
+    """The same, for a tagger, which needs one at least and can learn only so many."""
+    classes = types_in(documents)
+    if not classes:
+        raise InputError("There is no annotated mention to learn from or to score against.")
+    check_limit(len(classes), MAX_CLASSES, "classes", "Choose some with --types.")
+    return classes
+
+
+def of_types(corpus: Corpus, types: Collection[str]) -> Corpus:
+    """The corpus with only the mentions of these classes, in any letter case."""
+    wanted = {name.casefold() for name in types}
+    present = Counter(mention.type for mention in corpus.mentions)
+    others = {name: count for name, count in present.items() if name.casefold() not in wanted}
+    if len(others) == len(present):
+        raise InputError(
+            f"No mention is of type {some(types)}. The types are {some(sorted(present), 12)}."
+        )
+    documents = [
+        document._replace(mentions=tuple(m for m in document.mentions if m.type not in others))
+        for document in corpus.documents
+    ]
+    notes = list(corpus.notes)
+    if others:
+        amount = counted(sum(others.values()), "mention")
+        notes.append(
+            Notice(
+                "other_types_left_out",
+                f"Left out {amount} of other types: {some(sorted(others), 12)}.",
+            )
+        )
+    if absent := wanted - {name.casefold() for name in present}:
+        notes.append(Notice("type_absent", f"No mention is of type {some(sorted(absent))}."))
+    return Corpus(documents, corpus.problems, notes)
+
+
+def twin_classes(classes: Sequence[str]) -> list[Notice]:
+    uses = Counter(map(str.casefold, classes))
+    if twins := some([name for name in classes if uses[name.casefold()] > 1]):
+        said = f"These classes differ only in case, and stay apart: {twins}."
+        return [Notice("class_twins", said)]
+    return []

@@ -1,0 +1,39 @@
+"""Finding the files of a corpus, and checking that they hold text."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+
+from synestimate._base.arguments import each_of
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
+from synestimate._base.paths import Location, path_of
+
+Locations = Location | Sequence[Location]
+
+
+def paths_of(locations: Locations) -> list[Path]:
+    several = [locations] if isinstance(locations, str | PathLike) else locations
+    return [path_of(each) for each in each_of(several, str | PathLike, "one or more paths")]
+
+
+def files_in(folder: Path, suffix: str) -> list[Path]:
+    """Those at any depth that have this ending, in any case, and no name that hides them."""
+    return sorted(
+        each
+        for each in folder.rglob("*")
+        if each.suffix.lower() == suffix and not each.name.startswith(".")
+    )
+
+
+def is_empty(path: Path) -> bool:
+    """An empty text is a document, although `File` would refuse it."""
+    return path.is_file() and path.stat().st_size == 0
+
+
+def check_text(text: str, file: File) -> None:
+    if "\0" in text:
+        raise InputError(
+            f"{file} holds NUL characters, so it is not plain {file.encoding} text. "
+            "If it is UTF-16, give --encoding utf-16."
+        )

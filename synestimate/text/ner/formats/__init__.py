@@ -1,1 +1,0 @@
-"""Reading and writing texts and their mentions."""
