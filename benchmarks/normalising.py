@@ -7,6 +7,7 @@ from pathlib import Path
 from benchmarks.harness import Figures, data_parser, show, timed
 from synestimate import text
 from synestimate.text.examples import Example, Splits, read_splits
+from synestimate.text.language.words import stems
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.normalisers.base import Match, Normaliser, as_matches
 from synestimate.text.normalisers.index import TermIndex
@@ -15,7 +16,6 @@ from synestimate.text.normalisers.reranking.memory import extend, remember
 from synestimate.text.normalisers.reranking.normaliser import Reranker
 from synestimate.text.normalisers.reranking.tokens import trigrams
 from synestimate.text.queries import Query
-from synestimate.text.words import stems
 
 NCBI = tuple(
     f"ncbi_disease/NCBI{name}"

@@ -1,10 +1,10 @@
-from .abbreviations import find_abbreviations as find_abbreviations
 from .ablation import ablate as ablate
 from .ablation_plot import plot_ablation as plot_ablation
 from .ablation_result import Ablation as Ablation
 from .corpora.reading import read_corpus as read_corpus
 from .examples import Example as Example
 from .examples import examples_of as examples_of
+from .language.abbreviations import find_abbreviations as find_abbreviations
 from .lexicon import Lexicon as Lexicon
 from .lexicon import read_lexicon as read_lexicon
 from .linking import normalize as normalize

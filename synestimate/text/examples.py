@@ -11,9 +11,9 @@ from synestimate.text.corpora.classes import types_in
 from synestimate.text.corpora.documents import Corpus, Problem, seen_in_training
 from synestimate.text.corpora.files import Locations
 from synestimate.text.corpora.reading import read_corpus
+from synestimate.text.language.words import plain
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.queries import Query, queries_of
-from synestimate.text.words import plain
 
 CorpusSource = Corpus | Locations
 

@@ -19,7 +19,7 @@ from synestimate.terminology.log import Log
 from synestimate.terminology.options import ReadingOptions, reading_options
 from synestimate.terminology.reading import as_terminology, collect_terms, is_tabular, open_inputs
 from synestimate.text.counts import Analyser, Counts, count_tokens
-from synestimate.text.words import plain
+from synestimate.text.language.words import plain
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,7 +8,7 @@ import pandas as pd
 from synestimate._base.arguments import whole
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_MENTIONS, MAX_TOP, check_limit
-from synestimate.text.composites import split_composite
+from synestimate.text.language.composites import split_composite
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.normalisers.base import Match, Normaliser
 from synestimate.text.queries import Query, check_length

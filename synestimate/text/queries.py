@@ -23,9 +23,14 @@ from synestimate.terminology.header import SEPARATORS, column_key, split_line
 from synestimate.terminology.log import Log
 from synestimate.terminology.stray_rows import data_rows
 from synestimate.terminology.tables import PARQUET, SPREADSHEETS, Table, as_table, read_table
-from synestimate.text.abbreviations import abbreviates, expand, is_short_form, long_forms_of
-from synestimate.text.composites import is_coordination
 from synestimate.text.corpora.documents import Document
+from synestimate.text.language.abbreviations import (
+    abbreviates,
+    expand,
+    is_short_form,
+    long_forms_of,
+)
+from synestimate.text.language.composites import is_coordination
 
 _BRACKETED = re.compile(r"\s*\(\s*([^();,]+?)\s*[);,]")
 _NAMES = ("mention", "mentions")

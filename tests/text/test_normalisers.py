@@ -12,13 +12,13 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from synestimate import InputError, text
 from synestimate.text import Example, Lexicon, Match, Query
+from synestimate.text.language.words import stems
 from synestimate.text.normalisers import storage
 from synestimate.text.normalisers.index import TermIndex
 from synestimate.text.normalisers.registry import NORMALISERS
 from synestimate.text.normalisers.reranking.network import Lists, loss_and_gradient
 from synestimate.text.normalisers.reranking.word_relations import find_word_relations
 from synestimate.text.scoring import score
-from synestimate.text.words import stems
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "ablation"
 NAME = st.lists(st.sampled_from(["ab", "cd", "ef", "gh", "ij"]), min_size=1, max_size=4).map(

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from synestimate.text.abbreviations import expand, find_abbreviations
-from synestimate.text.composites import split_composite
 from synestimate.text.corpora.documents import Document, Mention
+from synestimate.text.language.abbreviations import expand, find_abbreviations
+from synestimate.text.language.composites import split_composite
+from synestimate.text.language.variant_matching import content_words, evaluate_term, parse_phrase
+from synestimate.text.language.variants import VariantGenerator
 from synestimate.text.queries import queries_of
-from synestimate.text.variant_matching import content_words, evaluate_term, parse_phrase
-from synestimate.text.variants import VariantGenerator
 
 WORDS = st.lists(st.text("abcdefgh", min_size=3, max_size=7), min_size=2, max_size=5)
 

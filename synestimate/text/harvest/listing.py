@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
+from synestimate.text.language.variants import singular
+from synestimate.text.language.words import written_words
 from synestimate.text.lexicon import Lexicon
-from synestimate.text.variants import singular
-from synestimate.text.words import written_words
 
 
 def term_key(text: str) -> str:

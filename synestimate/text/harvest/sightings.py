@@ -9,7 +9,7 @@ from synestimate._base.limits import MAX_MENTION_CHARACTERS
 from synestimate.text.corpora.documents import Document, Mention
 from synestimate.text.linking import link
 from synestimate.text.ner import Entity, Passage
-from synestimate.text.ner.sentences import sentence_starts
+from synestimate.text.ner.tokens import sentence_starts
 from synestimate.text.normalisers.base import Normaliser
 from synestimate.text.queries import queries_of
 

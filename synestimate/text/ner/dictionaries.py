@@ -17,8 +17,8 @@ from synestimate.terminology.header import SEPARATORS, column_key, known_names, 
 from synestimate.terminology.log import Log
 from synestimate.terminology.options import reading_options
 from synestimate.terminology.reading import read_terms
+from synestimate.text.language.variant_matching import VariantIndex
 from synestimate.text.ner.tokens import TOKEN_PATTERN
-from synestimate.text.ner.variant_index import VariantIndex
 
 MODIFIER = "modifier"
 _DEFINITION = re.compile(r'def: *"((?:[^"\\]|\\.)*)"')

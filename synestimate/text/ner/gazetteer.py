@@ -9,7 +9,7 @@ from itertools import repeat
 import numpy as np
 
 from synestimate._base.limits import MAX_TERM_TOKENS
-from synestimate.text.ner.function_words import is_content
+from synestimate.text.language.words import is_content
 from synestimate.text.ner.tokens import TOKEN_PATTERN, Spans, Tokens, key_of, numbered
 from synestimate.text.trie import Trie, build_trie
 

@@ -12,9 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from synestimate.text.abbreviations import find_abbreviations
-from synestimate.text.ner.sentences import sentence_starts
-from synestimate.text.variants import singular
+from synestimate.text.language.abbreviations import find_abbreviations
+from synestimate.text.language.variants import singular
 
 TOKEN_PATTERN = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*|['’]s\b|\S"
 _TOKEN = re.compile(f"({TOKEN_PATTERN})")
@@ -22,6 +21,13 @@ _BETWEEN_TEXTS = "\n\n"
 _PLAIN_MARKS = {"’s": "'s", "’": "'", "‐": "-", "‑": "-", "–": "-", "−": "-"}
 # Longer sentences and texts are tagged in parts.
 LONGEST_SENTENCE_TOKENS = 250
+_GAP = re.compile(r"""[.!?]["'”’)\]]{0,3}\s+|[\r\n]\s*""")
+_SHORTENED = re.compile(
+    r"(?<![^\W_])(?:[Aa]pprox|ca|cf|[Dd]rs?|e\.g|[Ee]q|[Ff]igs?|i\.e|i\.[mpv]|Mrs?|Ms|[Nn]os?"
+    r"|Prof|[Rr]efs?|s\.c|spp?|St|subsp|var|vs|al)\Z"
+)
+_LONGEST_SHORTENED = 7
+_LOWER_CASE_WORD = re.compile(r"[a-z]+(?![^\W_])")
 
 
 class Spans(NamedTuple):
@@ -147,3 +153,19 @@ def key_of(form: str) -> str:
     if folded in _PLAIN_MARKS:
         return _PLAIN_MARKS[folded]
     return singular(folded) if folded.endswith(("s", "ae", "i", "en", "eet", "eeth")) else folded
+
+
+def sentence_starts(text: str) -> list[int]:
+    """The offsets at which a sentence follows another."""
+    return [gap.end() for gap in _GAP.finditer(text) if _parts_sentences(text, gap)]
+
+
+def _parts_sentences(text: str, gap: re.Match[str]) -> bool:
+    breaks = gap[0].count("\n") or gap[0].count("\r")
+    if breaks > 1:
+        return True
+    stop = gap.start()
+    if _LOWER_CASE_WORD.match(text, gap.end()):
+        # "E. coli" and a wrapped line go on; a line that ends with a stop does not.
+        return bool(breaks) and text[stop] in ".!?" and not text[stop - 2 : stop - 1].isspace()
+    return text[stop] != "." or not _SHORTENED.search(text, max(0, stop - _LONGEST_SHORTENED), stop)

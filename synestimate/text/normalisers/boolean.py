@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from synestimate.text.language.words import stems
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.normalisers.base import Match, Normaliser, as_matches
 from synestimate.text.normalisers.index import TermIndex
 from synestimate.text.queries import Query
-from synestimate.text.words import stems
 
 
 class Boolean(Normaliser):

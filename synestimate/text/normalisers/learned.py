@@ -11,11 +11,11 @@ from scipy.sparse import coo_array, csr_array
 
 from synestimate.text.counts import row_products
 from synestimate.text.examples import Example, single_concept_examples
+from synestimate.text.language.words import stems
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.normalisers.base import Match, Normaliser, State, as_matches
 from synestimate.text.normalisers.index import TermIndex
 from synestimate.text.queries import Query
-from synestimate.text.words import stems
 
 # Chosen on the development set of NCBI Disease.
 _RATE, _MARGIN, _RIVALS, _BATCH = 0.3, 0.5, 10, 256

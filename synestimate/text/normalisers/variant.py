@@ -5,18 +5,18 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from synestimate.text.lexicon import Lexicon
-from synestimate.text.normalisers.base import Match, Normaliser, as_matches
-from synestimate.text.normalisers.index import TermIndex
-from synestimate.text.queries import Query
-from synestimate.text.variant_matching import (
+from synestimate.text.language.variant_matching import (
     Phrase,
     content_words,
     evaluate_term,
     initials,
     parse_phrase,
 )
-from synestimate.text.variants import VariantGenerator
+from synestimate.text.language.variants import VariantGenerator
+from synestimate.text.lexicon import Lexicon
+from synestimate.text.normalisers.base import Match, Normaliser, as_matches
+from synestimate.text.normalisers.index import TermIndex
+from synestimate.text.queries import Query
 
 _CANDIDATES, _CANDIDATES_PER_CONCEPT = 50, 10
 

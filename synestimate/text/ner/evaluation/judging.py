@@ -11,9 +11,9 @@ import pandas as pd
 from synestimate._base.errors import InputError
 from synestimate.text.corpora.documents import Document, extent
 from synestimate.text.corpora.passages import Entity
+from synestimate.text.language.words import plain
 from synestimate.text.ner.evaluation.folds import line_starts
 from synestimate.text.ner.evaluation.matching import MATCHINGS, pair
-from synestimate.text.words import plain
 
 OVERALL = "(all)"
 _FEWEST_DOCUMENTS = 30

@@ -7,13 +7,13 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from synestimate.text.corpora.classes import place_among, role_of
+from synestimate.text.language.variants import root_of
+from synestimate.text.language.words import is_content
 from synestimate.text.ner.dictionaries import MODIFIER, Dictionary
-from synestimate.text.ner.function_words import is_content
 from synestimate.text.ner.labels import covered, longest_first
 from synestimate.text.ner.resources import Resources
 from synestimate.text.ner.tagger import State
 from synestimate.text.ner.tokens import Spans, Tokens, key_of
-from synestimate.text.ner.variant_index import root_of
 
 _VARIED_CLASSES, _LONGEST_PHRASE, _COMMON_MODIFIERS = 2, 8, 85
 _JOINING = frozenset({"of", "the", "in", "to", "due", "-", "'", "'s"})

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from synestimate.text.examples import Example
+from synestimate.text.language.words import plain
 from synestimate.text.lexicon import Lexicon
-from synestimate.text.words import plain
 
 
 class Memory(NamedTuple):

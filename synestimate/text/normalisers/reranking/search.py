@@ -7,13 +7,13 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from synestimate.text.counts import count_tokens, unit_rows
+from synestimate.text.language.variants import VariantGenerator
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.normalisers.index import TermIndex
 from synestimate.text.normalisers.learned import LearnedRanking
 from synestimate.text.normalisers.reranking.tokens import bases, joined, trigrams, word_trigrams
 from synestimate.text.normalisers.reranking.word_relations import find_word_relations
 from synestimate.text.queries import Query
-from synestimate.text.variants import VariantGenerator
 
 _PER_SEARCH, _BATCH = 12, 512
 _DERIVED, _LEAST_LIKENESS = 0.85, 0.55

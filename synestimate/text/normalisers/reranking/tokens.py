@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from synestimate.text.variants import respell, singular
-from synestimate.text.words import without_stop_words, words
+from synestimate.text.language.variants import respell, singular
+from synestimate.text.language.words import without_stop_words, words
 
 _LETTERS_OR_DIGITS = re.compile(r"\d+|\D+")
 

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
-from synestimate.text.words import stem
+from synestimate.text.language.words import stem
 
 SPELLING, INFLECTION, ACRONYM, DERIVATION = 0, 1, 2, 3
 
@@ -60,6 +60,10 @@ def variant_keys(word: str) -> tuple[tuple[int, str], ...]:
     base = singular(spelt)
     roots = dict.fromkeys((_DERIVED.sub("", base), stem(base)))
     return ((SPELLING, spelt), (INFLECTION, base), *((DERIVATION, root) for root in roots))
+
+
+def root_of(word: str) -> str:
+    return next(key for distance, key in variant_keys(word) if distance == DERIVATION)
 
 
 class VariantGenerator:

@@ -1,16 +1,23 @@
-"""Scoring a term against a phrase by MetaMap's four measures (Aronson, 2001)."""
+"""Scoring terms against a phrase by MetaMap's four measures (Aronson, 2001), and finding them."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from synestimate.text.variants import ACRONYM, VariantGenerator
-from synestimate.text.words import without_stop_words, words, written_words
+from synestimate.text.language.variants import (
+    ACRONYM,
+    VariantGenerator,
+    root_of,
+)
+from synestimate.text.language.words import without_stop_words, words, written_words
 
 _BEFORE_COMPLEMENT = frozenset({"of", "in", "with", "due", "for", "from", "to", "type"})
 _SHORTEST_ACRONYM, _LONGEST_ACRONYM = 3, 8
+# With every word matched, this lets a phrase's words be inflected, or two in three derived.
+_LEAST_SCORE = 0.95
 
 
-class Link(NamedTuple):
+class _Link(NamedTuple):
     """A run of the phrase's words that stands for a run of the term's, at some distance."""
 
     phrase: range
@@ -34,7 +41,7 @@ class Phrase(NamedTuple):
     acronyms: Mapping[str, int]
 
 
-class Evaluation(NamedTuple):
+class Measures(NamedTuple):
     """Each measure is from 0 to 1."""
 
     centrality: float
@@ -80,14 +87,14 @@ def _head(text: str, found: list[str]) -> int:
     return found.index(nouns[-1]) if nouns else len(found) - 1
 
 
-def evaluate_term(phrase: Phrase, term: Sequence[str]) -> Evaluation:
+def evaluate_term(phrase: Phrase, term: Sequence[str]) -> Measures:
     """Score the content words of a term. Their order is ignored, as terminologies invert names."""
     links = _links(phrase, term)
     if not links:
-        return Evaluation(0, 0, 0, 0)
+        return Measures(0, 0, 0, 0)
     in_phrase = sorted(place for link in links for place in link.phrase)
     in_term = sorted(place for link in links for place in link.term)
-    return Evaluation(
+    return Measures(
         centrality=float(phrase.head in in_phrase),
         variation=sum(4 / (link.distance + 4) for link in links) / len(links),
         coverage=(len(in_phrase) / phrase.size + 2 * len(in_term) / len(term)) / 3,
@@ -95,18 +102,18 @@ def evaluate_term(phrase: Phrase, term: Sequence[str]) -> Evaluation:
     )
 
 
-def _links(phrase: Phrase, term: Sequence[str]) -> list[Link]:
+def _links(phrase: Phrase, term: Sequence[str]) -> list[_Link]:
     """Links that share no word, the nearest variants first."""
     possible = [
-        Link(run, range(place, place + 1), distance)
+        _Link(run, range(place, place + 1), distance)
         for place, word in enumerate(term)
         for run, distance in phrase.variants.get(word, ())
     ]
     for acronym, place in phrase.acronyms.items():
         if (start := initials(term).find(acronym)) >= 0:
             run = range(start, start + len(acronym))
-            possible.append(Link(range(place, place + 1), run, ACRONYM))
-    links: list[Link] = []
+            possible.append(_Link(range(place, place + 1), run, ACRONYM))
+    links: list[_Link] = []
     phrase_used: set[int] = set()
     term_used: set[int] = set()
     for link in sorted(possible, key=lambda each: each.distance):
@@ -124,3 +131,22 @@ def _cohesion(places: list[int], size: int) -> float:
         run = run + 1 if place == previous + 1 else 1
         total += 2 * run - 1
     return total / size**2
+
+
+class VariantIndex:
+    """Terms by the roots of their words, in any order: "renal cysts" finds "Cyst, Renal"."""
+
+    def __init__(self, terms: Iterable[str]) -> None:
+        self._terms: dict[tuple[str, ...], list[list[str]]] = defaultdict(list)
+        for term in map(content_words, terms):
+            self._terms[tuple(sorted(map(root_of, term)))].append(term)
+        vocabulary = (word for found in self._terms.values() for term in found for word in term)
+        self._generator = VariantGenerator(dict.fromkeys(vocabulary))
+
+    def has_roots(self, roots: tuple[str, ...]) -> bool:
+        return roots in self._terms
+
+    def matches(self, forms: Sequence[str], roots: tuple[str, ...]) -> bool:
+        """Whether a term with these sorted roots scores well enough against the phrase."""
+        phrase = parse_phrase(" ".join(forms), self._generator)
+        return any(evaluate_term(phrase, term).score >= _LEAST_SCORE for term in self._terms[roots])

@@ -1,4 +1,4 @@
-"""Cutting a name into words and stems."""
+"""Cutting a name into words and stems, and telling which words carry meaning."""
 
 import re
 import unicodedata
@@ -14,6 +14,17 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _STOP_WORDS = frozenset(STOP_WORDS)
 # Shorter words are mostly abbreviations, whose last letter is no plural: ALS is not AL.
 _SHORTEST_STEMMED = 4
+# These are no name by themselves, and end a noun phrase.
+_LISTED = """
+a about above across after against all along also although am among an and another any are around as
+at be because been before being below between both but by can could did do does due during each
+either for from further had has have having he her here his how however i if in including into is it
+its may might more most must neither no nor not of on only onto or other our over per several she
+should since so some such than that the their them then there therefore these they this those though
+through thus to toward towards under until upon us using versus very via vs was we were what when
+where whereas whether which while who whom whose why will with within without would yet
+"""
+_FUNCTION_WORDS = frozenset(_LISTED.split())
 
 
 def written_words(text: str) -> list[str]:
@@ -35,6 +46,12 @@ def plain(text: str) -> str:
 def without_stop_words(found: list[str]) -> list[str]:
     """A name that has nothing else keeps them: AS is Angelman syndrome."""
     return [word for word in found if word.casefold() not in _STOP_WORDS] or found
+
+
+def is_content(form: str) -> bool:
+    """Whether a token is neither punctuation nor a function word. In capitals, WAS is a gene."""
+    in_capitals = len(form) > 1 and form.isupper()
+    return form[0].isalnum() and (in_capitals or form.lower() not in _FUNCTION_WORDS)
 
 
 @lru_cache(maxsize=2**17)

@@ -15,6 +15,8 @@ _MOST_NESTING = 3
 
 
 class Abbreviation(NamedTuple):
+    """A short form and its long form, each with its (start, end) in the text."""
+
     short: str
     long: str
     short_span: Span

@@ -1,0 +1,5 @@
+"""Rules for English names, which normalisers and taggers share.
+
+`words` cuts and stems them, `variants` and `variant_matching` tell which are forms of one another,
+and `abbreviations` and `composites` spell out those that a text shortens.
+"""
