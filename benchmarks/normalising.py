@@ -12,9 +12,8 @@ from synestimate.text.lexicon import Lexicon
 from synestimate.text.normalisers.base import Match, Normaliser, as_matches
 from synestimate.text.normalisers.index import TermIndex
 from synestimate.text.normalisers.registry import Kind
-from synestimate.text.normalisers.reranking.memory import extend, remember
-from synestimate.text.normalisers.reranking.normaliser import Reranker
-from synestimate.text.normalisers.reranking.tokens import trigrams
+from synestimate.text.normalisers.reranking.normaliser import Reranker, extend, remember
+from synestimate.text.normalisers.reranking.search import trigrams
 from synestimate.text.queries import Query
 
 NCBI = tuple(

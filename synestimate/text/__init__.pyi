@@ -11,8 +11,8 @@ from .linking import normalize as normalize
 from .normalisers.base import Match as Match
 from .normalisers.base import Normaliser as Normaliser
 from .normalisers.registry import build_normaliser as build_normaliser
-from .normalisers.storage import load_normaliser as load_normaliser
-from .normalisers.storage import save_normaliser as save_normaliser
+from .normalisers.registry import load_normaliser as load_normaliser
+from .normalisers.registry import save_normaliser as save_normaliser
 from .queries import Query as Query
 from .scoring import evaluate as evaluate
 from .similarity import index_corpus as index_corpus

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,7 @@ from synestimate.redundancy.result import RedundancyFit
 from synestimate.text.ablation_result import Ablation
 from synestimate.text.corpora.documents import describe_problems
 from synestimate.text.examples import CorpusSource, Example, first_of_each, read_splits
-from synestimate.text.lexicon import Lexicon, read_lexicon
+from synestimate.text.lexicon import Lexicon, LexiconSource, read_lexicon
 from synestimate.text.normalisers.registry import (
     Kind,
     build_normaliser,
@@ -35,7 +34,7 @@ _MOST_LEVELS = round(0.5 / SMALLEST_KEPT)
 
 
 def ablate(
-    terminology: Any,
+    terminology: LexiconSource,
     corpus: CorpusSource,
     *,
     training: CorpusSource | None = None,

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Unpack
+from typing import TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_TERMS, check_limit
 from synestimate._base.notices import Notice, counted
 from synestimate._base.options import spelt_out
+from synestimate._base.paths import Location
 from synestimate.terminology.identifiers import standardise
 from synestimate.terminology.log import Log
 from synestimate.terminology.options import ReadingOptions, reading_options
@@ -29,7 +30,7 @@ class Lexicon:
     Attributes:
         concepts: the identifiers.
         terms: the text of each term.
-        concept_of: each term's place in `concepts`.
+        concept_of: each term's index in `concepts`.
         preferred: whether each term is its concept's name; the others are synonyms.
         alternatives: the concept that each other identifier stands for.
         notes, warnings: what reading did to the input, and what needs attention.
@@ -100,6 +101,7 @@ class Lexicon:
 
     @cached_property
     def place_of(self) -> dict[str, int]:
+        """Each identifier's index in `concepts`."""
         return {concept: place for place, concept in enumerate(self.concepts)}
 
     @cached_property
@@ -129,6 +131,9 @@ class Lexicon:
         return live, old
 
 
+LexiconSource: TypeAlias = Lexicon | Location | pd.DataFrame | Sequence[Location | pd.DataFrame]
+
+
 def _whole_name(text: str) -> list[str]:
     return [plain(text)]
 
@@ -139,7 +144,7 @@ def _parts(identifier: str) -> tuple[str, str]:
 
 
 @spelt_out
-def read_lexicon(data: Any, **options: Unpack[ReadingOptions]) -> Lexicon:
+def read_lexicon(data: LexiconSource, **options: Unpack[ReadingOptions]) -> Lexicon:
     """Read terminology files or tables, with the keywords of `read_terminology`."""
     if isinstance(data, Lexicon) and not options:
         return data

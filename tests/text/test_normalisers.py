@@ -13,7 +13,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from synestimate import InputError, text
 from synestimate.text import Example, Lexicon, Match, Query
 from synestimate.text.language.words import stems
-from synestimate.text.normalisers import storage
+from synestimate.text.normalisers import registry
 from synestimate.text.normalisers.index import TermIndex
 from synestimate.text.normalisers.registry import NORMALISERS
 from synestimate.text.normalisers.reranking.network import Lists, loss_and_gradient
@@ -214,7 +214,7 @@ def test_a_plug_in_loads_only_when_its_class_is_given(lexicon, tmp_path):
 def test_damaged_pickled_and_newer_files_are_refused(lexicon, tmp_path, monkeypatch):
     path = tmp_path / "n.npz"
     with monkeypatch.context() as patch:
-        patch.setattr(storage, "_VERSION", 99)
+        patch.setattr(registry, "_VERSION", 99)
         text.save_normaliser(text.build_normaliser("cosine", lexicon), path)
     with pytest.raises(InputError, match="version 99"):
         text.load_normaliser(path)

@@ -1,1 +1,4 @@
-"""From a mention to ranked concepts: one interface, and five ways to meet it."""
+"""From a mention to ranked concepts. `base` is the interface, and `registry` builds and saves.
+
+The five kinds are in `untrained`, `learned` and `reranking`; all search through `index`.
+"""

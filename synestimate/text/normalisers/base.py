@@ -22,7 +22,12 @@ class Match(NamedTuple):
 
 
 class Normaliser(ABC):
-    """Ranks a lexicon's concepts for mentions. A subclass needs only `rank`."""
+    """Ranks a lexicon's concepts for mentions. A subclass needs only `rank`.
+
+    Attributes:
+        lexicon: the concepts and their terms.
+        needs_training: whether it is refused without training mentions.
+    """
 
     needs_training = False
 

@@ -1,21 +1,23 @@
-"""The normalisers by name, and building one."""
+"""The normalisers by name: building one, and keeping it with its lexicon in a file."""
 
 from collections.abc import Sequence
 from importlib import import_module
 from inspect import isabstract
 
+import numpy as np
+
 from synestimate._base.arguments import whole
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_SEED
 from synestimate._base.notices import Notice
+from synestimate._base.paths import Location, path_of
+from synestimate.text.archives import open_archive, save_archive
 from synestimate.text.examples import Example, as_examples
-from synestimate.text.lexicon import Lexicon, read_lexicon
+from synestimate.text.lexicon import Lexicon, LexiconSource, read_lexicon
 from synestimate.text.normalisers.base import Normaliser
-from synestimate.text.normalisers.boolean import Boolean
-from synestimate.text.normalisers.cosine import Cosine
 from synestimate.text.normalisers.learned import LearnedRanking
 from synestimate.text.normalisers.reranking.normaliser import Reranker
-from synestimate.text.normalisers.variant import VariantGeneration
+from synestimate.text.normalisers.untrained import Boolean, Cosine, VariantGeneration
 
 Kind = str | type[Normaliser]
 
@@ -26,6 +28,9 @@ NORMALISERS: dict[str, type[Normaliser]] = {
     "learned": LearnedRanking,
     "reranker": Reranker,
 }
+# Saved weights depend on tokens and features, so a change to those needs a new version.
+_VERSION = 1
+_STATE = "state/"
 
 
 def normaliser_class(kind: Kind) -> type[Normaliser]:
@@ -75,13 +80,21 @@ def unused_training(kinds: Sequence[type[Normaliser]]) -> list[Notice]:
 
 def build_normaliser(
     kind: Kind,
-    lexicon: Lexicon,
+    lexicon: LexiconSource,
     training: Sequence[Example] = (),
     development: Sequence[Example] = (),
     *,
     seed: int = 0,
 ) -> Normaliser:
-    """Index a lexicon, and learn from the examples if there are any."""
+    """Index a lexicon, and learn from the examples if there are any.
+
+    Args:
+        kind: reranker, boolean, variants, cosine or learned; or a subclass of `Normaliser`.
+        lexicon: a `Lexicon`, or what `read_lexicon` reads.
+        training: what to learn from, as `examples_of` gives it.
+        development: more of the same, by which the learned ranking stops early.
+        seed: for what training draws at random.
+    """
     chosen = normaliser_class(kind)
     training = as_examples("training", training)
     development = as_examples("development", development)
@@ -90,3 +103,52 @@ def build_normaliser(
     if training or development:
         normaliser.train(training, development, seed)
     return normaliser
+
+
+def save_normaliser(normaliser: Normaliser, path: Location) -> None:
+    """Write a normaliser to a NumPy .npz file, which holds no code.
+
+    The file holds the whole lexicon, so the terminology's licence applies to it.
+    """
+    lexicon = normaliser.lexicon
+    header = {
+        "normaliser": name_of(type(normaliser)),
+        "concepts": list(lexicon.concepts),
+        "terms": list(lexicon.terms),
+        "alternatives": dict(lexicon.alternatives),
+    }
+    arrays = {
+        "concept_of": lexicon.concept_of,
+        "preferred": lexicon.preferred,
+        **{_STATE + name: np.asarray(array) for name, array in normaliser.state().items()},
+    }
+    save_archive(path, "normaliser", _VERSION, header, arrays)
+
+
+def load_normaliser(path: Location, kind: Kind | None = None) -> Normaliser:
+    """Read what `save_normaliser` wrote.
+
+    A plug-in's class must be given as `kind`: a file never chooses code to import.
+    """
+    with open_archive(path, "normaliser", _VERSION) as (header, arrays):
+        chosen = _class_for(header["normaliser"], kind, path_of(path).name)
+        normaliser = chosen(
+            Lexicon(
+                header["concepts"],
+                header["terms"],
+                arrays["concept_of"],
+                arrays["preferred"],
+                header["alternatives"],
+            )
+        )
+        normaliser.restore(
+            {key.removeprefix(_STATE): arrays[key] for key in arrays if key.startswith(_STATE)}
+        )
+    return normaliser
+
+
+def _class_for(saved: str, kind: Kind | None, file: str) -> type[Normaliser]:
+    chosen = normaliser_class(kind) if kind else NORMALISERS.get(saved)
+    if chosen is None or name_of(chosen) != saved:
+        raise InputError(f"{file} holds the normaliser {saved!r}; name that one to load it.")
+    return chosen

@@ -1,26 +1,54 @@
-"""The searches that propose a mention's candidate concepts."""
+"""The searches that find a mention's candidate concepts, and the tokens by which each compares."""
 
+import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from synestimate.text.counts import count_tokens, unit_rows
-from synestimate.text.language.variants import VariantGenerator
+from synestimate.text.language.variants import VariantGenerator, respell, singular
+from synestimate.text.language.words import without_stop_words, words
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.normalisers.index import TermIndex
 from synestimate.text.normalisers.learned import LearnedRanking
-from synestimate.text.normalisers.reranking.tokens import bases, joined, trigrams, word_trigrams
 from synestimate.text.normalisers.reranking.word_relations import find_word_relations
 from synestimate.text.queries import Query
 
 _PER_SEARCH, _BATCH = 12, 512
 _DERIVED, _LEAST_LIKENESS = 0.85, 0.55
+_LETTERS_OR_DIGITS = re.compile(r"\d+|\D+")
 
 
-class Proposal(NamedTuple):
-    """A query's candidates, with the vectors that found them.
+def bases(text: str) -> list[str]:
+    """Singular American words, with numbers set apart: SCA1 is sca 1, and type II is type 2."""
+    return [base for word in without_stop_words(words(text)) for base in _bases(word)]
+
+
+@lru_cache(maxsize=2**17)
+def _bases(word: str) -> tuple[str, ...]:
+    return tuple(singular(respell(piece)) for piece in _LETTERS_OR_DIGITS.findall(word))
+
+
+def trigrams(text: str) -> list[str]:
+    return [trigram for base in bases(text) for trigram in word_trigrams(base)]
+
+
+@lru_cache(maxsize=2**17)
+def word_trigrams(word: str) -> list[str]:
+    padded = f" {word} "
+    return [padded[start : start + 3] for start in range(len(word))]
+
+
+def as_one_token(text: str) -> list[str]:
+    """The whole name as one token, so that spaces and hyphens make no difference."""
+    return ["".join(bases(text))]
+
+
+class Candidates(NamedTuple):
+    """A query's candidate concepts, with the vectors that found them.
 
     Attributes:
         concepts: places in the lexicon, ascending.
@@ -41,23 +69,26 @@ class Proposal(NamedTuple):
 
 
 class Searches:
-    """By character trigrams, by words and those like them, and by the learned token matrix."""
+    """By character trigrams, by words and those like them, and by the learned token matrix.
 
-    def __init__(self, dictionary: Lexicon, learned: LearnedRanking) -> None:
-        self.dictionary, self.learned = dictionary, learned
-        self.characters = TermIndex(dictionary, trigrams)
-        self.words = TermIndex(dictionary, bases)
-        self.names = TermIndex(dictionary, joined)
-        self.relations = find_word_relations(self.words.vectors, dictionary.concept_of)
+    Here `lexicon` has the training mentions among its terms.
+    """
+
+    def __init__(self, lexicon: Lexicon, learned: LearnedRanking) -> None:
+        self.lexicon, self.learned = lexicon, learned
+        self.characters = TermIndex(lexicon, trigrams)
+        self.words = TermIndex(lexicon, bases)
+        self.names = TermIndex(lexicon, as_one_token)
+        self.relations = find_word_relations(self.words.vectors, lexicon.concept_of)
         self._generator = VariantGenerator(self.words.vocabulary)
         self._trigrams, spellings = count_tokens(self.words.vocabulary, word_trigrams)
         self._spellings = unit_rows(spellings).T.tocsr()
 
-    def propose(self, queries: Sequence[Query], top: int = 1) -> Iterator[Proposal]:
+    def candidates(self, queries: Sequence[Query], top: int = 1) -> Iterator[Candidates]:
         for start in range(0, len(queries), _BATCH):
-            yield from self._propose(queries[start : start + _BATCH], max(top, _PER_SEARCH))
+            yield from self._candidates(queries[start : start + _BATCH], max(top, _PER_SEARCH))
 
-    def _propose(self, queries: Sequence[Query], top: int) -> Iterator[Proposal]:
+    def _candidates(self, queries: Sequence[Query], top: int) -> Iterator[Candidates]:
         texts = [query.text for query in queries]
         characters, learnt = self.characters.encode(texts), self.learned.project(texts)
         vocabulary, vectors = self.words.encode_all(texts)
@@ -76,7 +107,7 @@ class Searches:
         ]
         for row, query in enumerate(queries):
             own = slice(vectors.indptr[row], vectors.indptr[row + 1])
-            yield Proposal(
+            yield Candidates(
                 query,
                 np.unique(np.concatenate([each[row] for each in found])),
                 [words[column] for column in vectors.indices[own]],

@@ -6,15 +6,17 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-# Added to the chances of seeing a relation, and taken from its sightings: one may be coincidence.
+# Added to the chances of seeing a relation, and taken from its count: one may be coincidence.
 _CAUTION, _DISCOUNT = 2.0, 0.8
 _MOST_ALTERNATIVES = 20
 
 
 class WordRelations(NamedTuple):
-    """Attributes:
-    swaps: words × words, from 0 to 1: how often two terms of a concept differ in just these.
-    optional: for each word, how often a concept has the same term both with and without it.
+    """What the synonyms say about words.
+
+    Attributes:
+        swaps: words × words, from 0 to 1: how often two terms of a concept differ in just these.
+        optional: for each word, how often a concept has the same term both with and without it.
     """
 
     swaps: csr_array

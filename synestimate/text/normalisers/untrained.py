@@ -1,4 +1,4 @@
-"""Variant generation in the manner of MetaMap. It is our own, and is not MetaMap."""
+"""The three normalisers of Blair et al. (2014, §1.2) that need no training."""
 
 from collections.abc import Collection, Sequence
 
@@ -13,6 +13,7 @@ from synestimate.text.language.variant_matching import (
     parse_phrase,
 )
 from synestimate.text.language.variants import VariantGenerator
+from synestimate.text.language.words import stems
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.normalisers.base import Match, Normaliser, as_matches
 from synestimate.text.normalisers.index import TermIndex
@@ -21,8 +22,50 @@ from synestimate.text.queries import Query
 _CANDIDATES, _CANDIDATES_PER_CONCEPT = 50, 10
 
 
+class Boolean(Normaliser):
+    """The terms that have every stem of the mention, ordered by TF-IDF."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        super().__init__(lexicon)
+        self.index = TermIndex(lexicon, stems)
+
+    def rank(self, queries: Sequence[Query], top: int) -> list[list[Match]]:
+        _, vectors = self.index.encode_all(query.text for query in queries)
+        rows = map(slice, vectors.indptr, vectors.indptr[1:])
+        return [self._rank(vectors.indices[row], vectors.data[row], top) for row in rows]
+
+    def _rank(self, tokens: np.ndarray, weights: np.ndarray, top: int) -> list[Match]:
+        postings = self.index.postings
+        if not len(tokens) or tokens.max() >= postings.shape[0]:
+            return []
+        rows = [slice(postings.indptr[token], postings.indptr[token + 1]) for token in tokens]
+        terms = min((postings.indices[row] for row in rows), key=len)
+        scores = np.zeros(len(terms))
+        for row, weight in zip(rows, weights, strict=True):
+            having = postings.indices[row]
+            places = np.searchsorted(having, terms).clip(max=len(having) - 1)
+            has = having[places] == terms
+            terms, scores = terms[has], scores[has] + weight * postings.data[row][places[has]]
+        return as_matches(self.lexicon, terms, scores, top)
+
+
+class Cosine(Normaliser):
+    """The cosine between TF-IDF vectors of stems."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        super().__init__(lexicon)
+        self.index = TermIndex(lexicon, stems)
+
+    def rank(self, queries: Sequence[Query], top: int) -> list[list[Match]]:
+        vectors = self.index.encode(query.text for query in queries)
+        return [as_matches(self.lexicon, *found, top) for found in self.index.search(vectors, top)]
+
+
 class VariantGeneration(Normaliser):
-    """Retrieves the terms that share the most with a mention's variants, and evaluates those."""
+    """Retrieves the terms that share the most with a mention's variants, and evaluates those.
+
+    It is in the manner of MetaMap, but is our own.
+    """
 
     def __init__(self, lexicon: Lexicon) -> None:
         super().__init__(lexicon)
