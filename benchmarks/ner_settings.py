@@ -15,10 +15,10 @@ from benchmarks.harness import Figures, main
 from synestimate._base.progress import reporter
 from synestimate.text import ner
 from synestimate.text.corpora.classes import by_priority, classes_of
-from synestimate.text.ner.annotated import annotate
-from synestimate.text.ner.crf.settings import Settings
+from synestimate.text.ner.crf.network import Settings
 from synestimate.text.ner.crf.tagger import CrfTagger, train_crf
-from synestimate.text.ner.evaluation.folds import contiguous_folds
+from synestimate.text.ner.experiments import contiguous_folds
+from synestimate.text.ner.labels import annotate
 
 Documents = list[ner.Document]
 

@@ -12,8 +12,7 @@ from benchmarks import ner_data
 from benchmarks.harness import Figures, main, timed
 from synestimate.text import ner
 from synestimate.text.corpora.classes import classes_of
-from synestimate.text.ner.annotated import annotate
-from synestimate.text.ner.labels import BEGIN, PARTS, SINGLE, labels_of
+from synestimate.text.ner.labels import BEGIN, PARTS, SINGLE, annotate, labels_of
 
 Describe = Callable[[list[str]], list[list[str]]]
 

@@ -71,7 +71,7 @@ def harvest(
         expected_missing,
         wanted_classes,
     )
-    from synestimate.text.ner.annotated import check_training_size
+    from synestimate.text.ner.labels import check_training_size
 
     saved = Path(normaliser) if normaliser.lower().endswith(".npz") else None
     check_min_score(min_score)

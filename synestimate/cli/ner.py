@@ -64,7 +64,7 @@ def train(
     """Learn a tagger from a corpus, or make one from dictionaries alone."""
     from synestimate.cli import tagging
     from synestimate.text import ner as tools
-    from synestimate.text.ner.training import check_method
+    from synestimate.text.ner.registry import check_method
 
     files = shared.dictionary_files(dictionary)
     if not corpus and not files:

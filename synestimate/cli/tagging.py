@@ -16,8 +16,7 @@ from synestimate.text.corpora.documents import Corpus, describe_problems, seen_i
 from synestimate.text.corpora.passages import Tagged
 from synestimate.text.corpora.reading import read_annotated
 from synestimate.text.corpora.streaming import read_passages
-from synestimate.text.ner.dictionaries import MODIFIER, read_dictionary
-from synestimate.text.ner.resources import Resources
+from synestimate.text.ner.resources import MODIFIER, Resources, read_dictionary
 
 _REPORT_CHARACTERS = 2_000_000
 

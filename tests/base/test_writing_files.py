@@ -13,7 +13,7 @@ from synestimate._base import writing
 from synestimate._base.paths import told_apart
 from synestimate.terminology.formats.detect import _SUFFIXES
 from synestimate.text import ner
-from synestimate.text.ner.dictionaries import _LIST_SUFFIXES
+from synestimate.text.ner.resources import _LIST_SUFFIXES
 
 
 def test_every_name_of_a_file_gets_the_new_content_or_keeps_the_old(tmp_path, monkeypatch):

@@ -8,9 +8,8 @@ from scipy.optimize import linear_sum_assignment
 
 from synestimate import InputError
 from synestimate.text import ner
-from synestimate.text.ner.evaluation.folds import contiguous_folds
-from synestimate.text.ner.evaluation.judging import Trial, judge
-from synestimate.text.ner.evaluation.matching import pair
+from synestimate.text.ner.experiments import contiguous_folds
+from synestimate.text.ner.scores import TaggedDocument, evaluation_of, pair
 
 SPANS = st.lists(
     st.builds(
@@ -23,10 +22,10 @@ SPANS = st.lists(
 )
 
 
-def trial(text, truth, found, seen=()):
+def tagged(text, truth, found, seen=()):
     mentions = tuple(ner.Mention(text[a:b], ((a, b),), type) for a, b, type in truth)
     entities = [ner.Entity(a, b, type, text[a:b]) for a, b, type in found]
-    return Trial(ner.Document("d", text, mentions), entities, seen)
+    return TaggedDocument(ner.Document("d", text, mentions), entities, seen)
 
 
 @pytest.mark.parametrize("matching", ["partial", "exact"])
@@ -45,7 +44,7 @@ def test_scores_by_hand():
     text = "cleft lip and NOD2 or FLG"
     truth = [(0, 9, "sign"), (14, 18, "gene"), (22, 25, "gene")]
     found = [(0, 5, "sign"), (6, 9, "sign"), (14, 18, "gene"), (22, 25, "sign")]
-    evaluation = judge([trial(text, truth, found, {"nod2"})])
+    evaluation = evaluation_of([tagged(text, truth, found, {"nod2"})])
     scores = evaluation.scores()
     assert scores.loc["all", "partial", "(all)"].tolist() == pytest.approx(
         [3, 4, 1 / 2, 2 / 3, 4 / 7]
@@ -69,14 +68,16 @@ def test_randomisation_agrees_with_every_possible_swap():
         for swap in product((False, True), repeat=8)
     ]
     exact = np.mean(np.abs(gaps) >= abs(gaps[0]) - 1e-12)
-    first, second = (judge([trial("a b c", truth, outputs[c]) for c in s]) for s in (ours, theirs))
+    first, second = (
+        evaluation_of([tagged("a b c", truth, outputs[c]) for c in s]) for s in (ours, theirs)
+    )
     test = ner.compare(first, second, shuffles=20_000).loc["exact", "(all)"]
     assert test.difference == pytest.approx(gaps[0])
     assert abs(test.p - exact) < 4 * np.sqrt(exact * (1 - exact) / 20_000)
     assert ner.compare(second, first, shuffles=20_000).p["exact", "(all)"] == test.p
     assert (ner.compare(first, first).p == 1).all()
     with pytest.raises(InputError, match="same corpus"):
-        ner.compare(first, judge([trial("a b c", truth, [])]))
+        ner.compare(first, evaluation_of([tagged("a b c", truth, [])]))
 
 
 @pytest.mark.parametrize("count", [2, 10, 13])

@@ -12,11 +12,10 @@ from sklearn.svm import LinearSVC
 from synestimate.text.ner.crf.chain import chain_gradient, forward_backward, likely_spans
 from synestimate.text.ner.crf.lstm import run_lstm
 from synestimate.text.ner.crf.network import Masks, network_gradient
+from synestimate.text.ner.hybrid.maxent import beam_search, local_gradient
+from synestimate.text.ner.hybrid.resolvers import fit_svm
 from synestimate.text.ner.labels import labels_of, spans_of
-from synestimate.text.ner.learning import Batch
-from synestimate.text.ner.packing import pack
-from synestimate.text.ner.paper.maxent import beam_search, local_gradient
-from synestimate.text.ner.paper.ranking import fit_svm
+from synestimate.text.ner.learning import Batch, pack
 
 NAMES = ["O", *(part + kind for kind in "xy" for part in "BIES")]
 BOUNDS = np.array([0, 2, 6, 7, 10])

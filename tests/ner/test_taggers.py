@@ -8,12 +8,10 @@ from hypothesis import strategies as st
 from synestimate import InputError
 from synestimate.text import ner
 from synestimate.text.corpora.passages import passages_of
-from synestimate.text.ner.annotated import annotate
-from synestimate.text.ner.labels import labels_of
-from synestimate.text.ner.paper.features import labeller_features
-from synestimate.text.ner.paper.hybrid import out_of_fold
-from synestimate.text.ner.paper.priority import resolve_by_priority
-from synestimate.text.ner.paper.ranking import ranks_of
+from synestimate.text.ner.hybrid.maxent import labeller_features
+from synestimate.text.ner.hybrid.resolvers import ranks_of, resolve_by_priority
+from synestimate.text.ner.hybrid.tagger import out_of_fold
+from synestimate.text.ner.labels import annotate, labels_of
 from synestimate.text.ner.tokens import Spans, tokenise
 from synestimate.text.ner.vectors import learn_vectors
 

@@ -4,7 +4,7 @@ from synestimate._base.arguments import check_kind
 from synestimate._base.progress import Report
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.ner import Dictionary, Resources, Tagger, train
-from synestimate.text.ner.training import Documents, documents_of
+from synestimate.text.ner.registry import Documents, documents_of
 
 _CLASS = "term"
 

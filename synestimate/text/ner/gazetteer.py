@@ -1,19 +1,29 @@
-"""Finding the terms of many dictionaries at once, case, plurals and hyphens aside."""
+"""Finding the terms of many dictionaries at once, case, plurals and hyphens aside.
 
-import re
+Every tagger starts from these matches, and the dictionary tagger uses nothing else.
+"""
+
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import repeat
+from typing import Self
 
 import numpy as np
 
 from synestimate._base.limits import MAX_TERM_TOKENS
 from synestimate.text.language.words import is_content
-from synestimate.text.ner.tokens import TOKEN_PATTERN, Spans, Tokens, key_of, numbered
+from synestimate.text.ner.labels import longest_first
+from synestimate.text.ner.tagger import State, Tagger
+from synestimate.text.ner.tokens import (
+    TOKEN_OR_LINE_END,
+    Spans,
+    Tokens,
+    key_of,
+    numbered,
+    places_of,
+)
 from synestimate.text.trie import Trie, build_trie
 
-_TOKEN_OR_END = re.compile(rf"{TOKEN_PATTERN}|\n")
 _SKIPPED = frozenset({"-", "'", "'s"})
 _LONGEST_SYMBOL = 6
 
@@ -51,10 +61,11 @@ class Gazetteer:
 
     def places(self, tokens: Tokens) -> np.ndarray:
         """Each form's place in `words`; 0, the empty word, if it has none."""
-        places = map(self._place_of.get, tokens.keys, repeat(0))
-        return np.fromiter(places, np.int64, len(tokens.forms))
+        return places_of(tokens.keys, self._place_of)
 
     def without(self, place: int) -> "Gazetteer":
+        """The same, less one dictionary."""
+
         def dropped(masks: np.ndarray) -> np.ndarray:
             wide = masks.astype(np.int64)
             return (wide & (1 << place) - 1 | wide >> place + 1 << place).astype(np.uint32)
@@ -113,7 +124,7 @@ def _kept(keys: Sequence[str]) -> np.ndarray:
 def build_gazetteer(dictionaries: Sequence[Sequence[str]]) -> Gazetteer:
     """Each dictionary is a list of terms without line breaks."""
     lines = "".join(f"{term}\n" for terms in dictionaries for term in terms)
-    forms, form_of = numbered(["\n", *_TOKEN_OR_END.findall(lines)])
+    forms, form_of = numbered(["\n", *TOKEN_OR_LINE_END.findall(lines)])
     keys = ["", *map(key_of, forms[1:])]
     words, word_of_form = numbered(keys)
     form_of = form_of[_kept(keys)[form_of]]
@@ -140,3 +151,32 @@ def build_gazetteer(dictionaries: Sequence[Sequence[str]]) -> Gazetteer:
     listed = np.zeros(len(trie), np.uint32)
     np.bitwise_or.at(listed, nodes[fitting & ~is_symbol], bits[fitting & ~is_symbol])
     return Gazetteer(words, trie.edges, listed, symbols, counts)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DictionaryTagger(Tagger):
+    """The longest match wins, and of equals the first class. `kinds` is each dictionary's class."""
+
+    classes: list[str]
+    gazetteer: Gazetteer
+    kinds: np.ndarray
+
+    def find(self, tokens: Tokens) -> Spans:
+        matches = self.gazetteer.find(tokens)
+        matches = matches._replace(kind=self.kinds[matches.kind])
+        matches = longest_first(matches.take(matches.kind >= 0))
+        # A short form that its text defines is what the end of its long form is.
+        ending = np.full(len(tokens), -1)
+        ending[matches.last] = matches.kind
+        short, _, long_end = tokens.long_forms.T
+        defined = Spans(short, short, ending[long_end], np.ones(len(short)))
+        replaced = (matches.first == matches.last) & np.isin(
+            matches.first, short[defined.kind >= 0]
+        )
+        return longest_first(
+            Spans.joined([matches.take(~replaced), defined.take(defined.kind >= 0)])
+        )
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        return cls(state["classes"], Gazetteer(**state["gazetteer"]), state["kinds"])

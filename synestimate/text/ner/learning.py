@@ -1,4 +1,7 @@
-"""What the learners share: batches of sentences, dropout, and two ways to take a step."""
+"""What the learners share: packed batches of sentences, dropout, and two ways to take a step.
+
+Packed sentences are laid out step by step, so that a loop over steps advances all of them at once.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -7,14 +10,64 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from synestimate._base.progress import Report
-from synestimate.text.ner.packing import Packing, pack
 
 Weights = dict[str, np.ndarray]
 
 _SENTENCES_PER_BATCH, _FEWEST_BATCHES = 16, 8
 
 
-class Examples(NamedTuple):
+class Packing(NamedTuple):
+    """All first tokens, then all second ones and so on, with the longest sentence first.
+
+    Attributes:
+        tokens: the token at each place.
+        steps: the places of each step. Its sentences are the first ones of the step before.
+        previous: for each place after the first step, the place of the token before.
+        mirror: the place of the token that is as far from the sentence's other end.
+    """
+
+    tokens: np.ndarray
+    steps: list[slice]
+    previous: np.ndarray
+    mirror: np.ndarray
+
+    @property
+    def firsts(self) -> slice:
+        return self.steps[0]
+
+    @property
+    def later(self) -> slice:
+        return slice(self.steps[0].stop, None)
+
+    @property
+    def lasts(self) -> np.ndarray:
+        return self.mirror[self.firsts]
+
+    def unpacked(self, values: np.ndarray) -> np.ndarray:
+        """Values in the order of their tokens, for a packing that has every token."""
+        ordered = np.empty_like(values)
+        ordered[self.tokens] = values
+        return ordered
+
+
+def pack(bounds: np.ndarray, sentences: np.ndarray | None = None) -> Packing:
+    """Pack one or more sentences of `Tokens.bounds`, by default all."""
+    chosen = np.arange(len(bounds) - 1) if sentences is None else sentences
+    chosen = chosen[np.argsort(bounds[chosen] - bounds[chosen + 1], kind="stable")]
+    starts, lengths = bounds[chosen], bounds[chosen + 1] - bounds[chosen]
+    widths = len(chosen) - np.bincount(lengths).cumsum()[:-1]
+    edges = np.concatenate([[0], widths.cumsum()])
+    step = np.repeat(np.arange(len(widths)), widths)
+    row = np.arange(edges[-1]) - edges[step]
+    return Packing(
+        tokens=starts[row] + step,
+        steps=list(map(slice, edges[:-1].tolist(), edges[1:].tolist())),
+        previous=(edges[step - 1] + row)[len(chosen) :],
+        mirror=edges[lengths[row] - 1 - step] + row,
+    )
+
+
+class TrainingSet(NamedTuple):
     """Tokens × rows of a table, tokens × measures, each token's label, and `Tokens.bounds`.
 
     If `sentences` are given, only those are learnt from.
@@ -37,7 +90,7 @@ class Batch(NamedTuple):
     labels: np.ndarray
 
 
-def batches_of(examples: Examples, rng: np.random.Generator) -> list[Batch]:
+def batches_of(examples: TrainingSet, rng: np.random.Generator) -> list[Batch]:
     """Sentences of like length go together, as a batch costs as many steps as its longest."""
     lengths = np.diff(examples.bounds)
     order = np.argsort(lengths * rng.uniform(0.8, 1.25, len(lengths)))
@@ -56,7 +109,7 @@ def batches_of(examples: Examples, rng: np.random.Generator) -> list[Batch]:
 def schedule(
     batches: Sequence[Batch], passes: int, rng: np.random.Generator, report: Report | None = None
 ) -> Iterator[tuple[Batch, float]]:
-    """The batches of each pass in a new order, each with the share of the work that is left."""
+    """The batches of each pass in a new order, each with the share of the training that is left."""
     for done in range(passes):
         for place, chosen in enumerate(rng.permutation(len(batches))):
             yield batches[chosen], 1 - (done + place / len(batches)) / passes

@@ -15,10 +15,17 @@ from synestimate.text.ner.tokens import Spans, Tokens, tokenise
 State = dict[str, Any]
 
 _BATCH_CHARACTERS = 1_000_000
+# So that a stream of empty passages fills a batch too.
 _CHARACTERS_PER_PASSAGE = 20
 
 
 class Tagger(ABC):
+    """Finds mentions in text. `train` makes one, and `load_tagger` reads one.
+
+    Attributes:
+        classes: the names of the classes that it tags.
+    """
+
     classes: list[str]
 
     @abstractmethod
@@ -26,14 +33,16 @@ class Tagger(ABC):
         """Mentions in order, none overlapping another, for one token or more."""
 
     def state(self) -> State:
-        """All that `restore` needs."""
+        """All that `restore` needs. It is saved by name, so attributes must keep theirs."""
         return dict(vars(self))
 
     @classmethod
     @abstractmethod
-    def restore(cls, state: State) -> Self: ...
+    def restore(cls, state: State) -> Self:
+        """The tagger whose `state` this is."""
 
     def tag(self, text: str) -> list[Entity]:
+        """The mentions of one text, in order."""
         return self.tag_all([text])[0]
 
     def tag_all(self, texts: Iterable[str]) -> list[list[Entity]]:

@@ -5,9 +5,10 @@ mentions apart cannot reach a tagger.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -17,10 +18,12 @@ from synestimate.text.language.variants import singular
 
 TOKEN_PATTERN = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*|['’]s\b|\S"
 _TOKEN = re.compile(f"({TOKEN_PATTERN})")
+TOKEN_OR_LINE_END = re.compile(rf"{TOKEN_PATTERN}|\n")
 _BETWEEN_TEXTS = "\n\n"
 _PLAIN_MARKS = {"’s": "'s", "’": "'", "‐": "-", "‑": "-", "–": "-", "−": "-"}
-# Longer sentences and texts are tagged in parts.
-LONGEST_SENTENCE_TOKENS = 250
+# Longer sentences are tagged in parts.
+_LONGEST_SENTENCE_TOKENS = 250
+
 _GAP = re.compile(r"""[.!?]["'”’)\]]{0,3}\s+|[\r\n]\s*""")
 _SHORTENED = re.compile(
     r"(?<![^\W_])(?:[Aa]pprox|ca|cf|[Dd]rs?|e\.g|[Ee]q|[Ff]igs?|i\.e|i\.[mpv]|Mrs?|Ms|[Nn]os?"
@@ -78,6 +81,7 @@ class Tokens:
 
     @cached_property
     def keys(self) -> list[str]:
+        """Each form without its case or its plural ending."""
         return list(map(key_of, self.forms))
 
     @cached_property
@@ -135,24 +139,10 @@ def tokenise(texts: Sequence[str]) -> Tokens:
 
 def _bounded(bounds: np.ndarray) -> np.ndarray:
     cuts = [
-        np.arange(bounds[place], bounds[place + 1], LONGEST_SENTENCE_TOKENS)
-        for place in np.flatnonzero(np.diff(bounds) > LONGEST_SENTENCE_TOKENS)
+        np.arange(bounds[place], bounds[place + 1], _LONGEST_SENTENCE_TOKENS)
+        for place in np.flatnonzero(np.diff(bounds) > _LONGEST_SENTENCE_TOKENS)
     ]
     return np.unique(np.concatenate([bounds, *cuts]))
-
-
-def numbered(items: Sequence[str]) -> tuple[list[str], np.ndarray]:
-    """The distinct items in order of appearance, and each item's place among them."""
-    places = {item: place for place, item in enumerate(dict.fromkeys(items))}
-    return list(places), np.fromiter(map(places.__getitem__, items), np.int64, len(items))
-
-
-def key_of(form: str) -> str:
-    """A token without its case or its plural ending."""
-    folded = form.casefold()
-    if folded in _PLAIN_MARKS:
-        return _PLAIN_MARKS[folded]
-    return singular(folded) if folded.endswith(("s", "ae", "i", "en", "eet", "eeth")) else folded
 
 
 def sentence_starts(text: str) -> list[int]:
@@ -169,3 +159,22 @@ def _parts_sentences(text: str, gap: re.Match[str]) -> bool:
         # "E. coli" and a wrapped line go on; a line that ends with a stop does not.
         return bool(breaks) and text[stop] in ".!?" and not text[stop - 2 : stop - 1].isspace()
     return text[stop] != "." or not _SHORTENED.search(text, max(0, stop - _LONGEST_SHORTENED), stop)
+
+
+def numbered(items: Sequence[str]) -> tuple[list[str], np.ndarray]:
+    """The distinct items in order of appearance, and each item's place among them."""
+    places = {item: place for place, item in enumerate(dict.fromkeys(items))}
+    return list(places), np.fromiter(map(places.__getitem__, items), np.int64, len(items))
+
+
+def places_of(items: Iterable[str], place_of: Mapping[str, int]) -> np.ndarray:
+    """Each item's place, or 0 if it has none."""
+    return np.fromiter(map(place_of.get, items, repeat(0)), np.int64)
+
+
+def key_of(form: str) -> str:
+    """A token without its case or its plural ending."""
+    folded = form.casefold()
+    if folded in _PLAIN_MARKS:
+        return _PLAIN_MARKS[folded]
+    return singular(folded) if folded.endswith(("s", "ae", "i", "en", "eet", "eeth")) else folded

@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
-from synestimate.text.ner.tokens import TOKEN_PATTERN, key_of, numbered
+from synestimate.text.ner.tokens import (
+    TOKEN_OR_LINE_END,
+    key_of,
+    numbered,
+    places_of,
+)
 
-_TOKEN_OR_END = re.compile(rf"{TOKEN_PATTERN}|\n")
 _DIGITS = re.compile(r"\d+")
 _DIMENSIONS, _SPARE_DIMENSIONS, _POWER_STEPS = 64, 16, 3
 _CLUSTERS, _CLUSTER_STEPS, _WORDS_TO_CLUSTER = (40, 160, 640), 10, 25_000
@@ -33,8 +36,7 @@ class WordVectors:
         return {word: place for place, word in enumerate(self.words)}
 
     def places(self, forms: Sequence[str]) -> np.ndarray:
-        places = map(self._place_of.get, map(_spelling, forms), repeat(0))
-        return np.fromiter(places, np.int64, len(forms))
+        return places_of(map(_spelling, forms), self._place_of)
 
 
 def _spelling(form: str) -> str:
@@ -61,7 +63,7 @@ def _word_stream(texts: Iterable[str]) -> tuple[list[str], np.ndarray]:
     places: dict[str, int] = {}
     parts = [np.zeros(0, np.int32)]
     for text in texts:
-        forms, form_of = numbered(_TOKEN_OR_END.findall(f"{text}\n\n"))
+        forms, form_of = numbered(TOKEN_OR_LINE_END.findall(f"{text}\n\n"))
         known = [places.setdefault(_spelling(form), len(places)) for form in forms]
         parts.append(np.array(known, np.int32)[form_of])
     stream = np.concatenate(parts)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from synestimate.text.ner import labels as scheme
-from synestimate.text.ner.packing import Packing
+from synestimate.text.ner.learning import Packing
 from synestimate.text.ner.tokens import Spans
 
 # Keeps every product of probabilities above single precision's smallest number.

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from synestimate.text.ner.columns import Column, Features
+from synestimate.text.ner.features import Column, Features, spelling_features
 from synestimate.text.ner.gazetteer import Gazetteer
 from synestimate.text.ner.labels import END, SINGLE, part_flags
-from synestimate.text.ner.spelling import spelling_features
 from synestimate.text.ner.tokens import Tokens
 from synestimate.text.ner.vectors import WordVectors
 
@@ -19,32 +18,35 @@ _VECTOR_SCALE, _COUNT_SCALE = 3.0, 0.15
 class Description(NamedTuple):
     """Features by form where possible, as a text has far fewer forms than tokens.
 
+    The last entry by form is blank, and stands for no token.
+
     Attributes:
-        own: categorical features of each form, and last of the void.
-        lent: those that a form lends to a short form whose long form it ends.
+        own: categorical features of each form.
+        of_long_form: those that a short form takes from the last word of its long form.
         measures: forms × measures.
-        form_of, lender_of: for each token, its form and its lender or the void.
-        flags: tokens × the dictionary matches of the token and of its lender.
+        form_of: each token's form.
+        long_end_of: for a short form, the form that ends its long form; for others, the blank.
+        flags: tokens × the dictionary matches of the token and of its long form.
     """
 
     own: list[np.ndarray]
-    lent: list[np.ndarray]
+    of_long_form: list[np.ndarray]
     measures: np.ndarray
     form_of: np.ndarray
-    lender_of: np.ndarray
+    long_end_of: np.ndarray
     flags: np.ndarray
 
     def by_token(self) -> Features:
         columns = [
             *(Column(values, self.form_of) for values in self.own),
-            *(Column(values, self.lender_of) for values in self.lent),
+            *(Column(values, self.long_end_of) for values in self.of_long_form),
         ]
         return Features(columns, np.hstack([self.measures[self.form_of], self.flags]))
 
 
 def describe(tokens: Tokens, gazetteer: Gazetteer, vectors: WordVectors) -> Description:
     """Spelling, clusters, vectors and dictionaries."""
-    void = len(tokens.forms)
+    blank = len(tokens.forms)
     in_vectors = np.append(vectors.places(tokens.forms), 0)
     in_gazetteer = gazetteer.places(tokens)
     counts = gazetteer.counts[np.append(in_gazetteer, 0)]
@@ -53,20 +55,20 @@ def describe(tokens: Tokens, gazetteer: Gazetteer, vectors: WordVectors) -> Desc
     own["dictionaries"] = (counts[:, :, 0] > 1) @ (1 << np.arange(gazetteer.size))
     measures = [
         _VECTOR_SCALE * vectors.vectors[in_vectors].astype(np.float32),
-        _COUNT_SCALE * counts.reshape(void + 1, -1).astype(np.float32),
+        _COUNT_SCALE * counts.reshape(blank + 1, -1).astype(np.float32),
     ]
 
     short, _, long_end = tokens.long_forms.T
-    lender_of = np.full(len(tokens), void)
-    lender_of[short] = tokens.form_of[long_end]
+    long_end_of = np.full(len(tokens), blank)
+    long_end_of[short] = tokens.form_of[long_end]
     flags = part_flags(gazetteer.find(tokens, in_gazetteer), len(tokens), gazetteer.size)
-    lent_flags = np.zeros(flags.shape[:2], flags.dtype)
-    lent_flags[short] = flags[long_end, :, END - 1] | flags[long_end, :, SINGLE - 1]
+    long_form_flags = np.zeros(flags.shape[:2], flags.dtype)
+    long_form_flags[short] = flags[long_end, :, END - 1] | flags[long_end, :, SINGLE - 1]
     return Description(
         list(own.values()),
         [own[name] for name in _OF_LONG_FORM],
         np.hstack(measures),
         tokens.form_of,
-        lender_of,
-        np.hstack([flags.reshape(len(tokens), -1), lent_flags]),
+        long_end_of,
+        np.hstack([flags.reshape(len(tokens), -1), long_form_flags]),
     )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from synestimate.text.ner.packing import Packing
+from synestimate.text.ner.learning import Packing
 
 
 class Step(NamedTuple):

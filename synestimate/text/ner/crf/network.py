@@ -9,19 +9,37 @@ import numpy as np
 
 from synestimate._base.progress import Report
 from synestimate.text.ner import learning
-from synestimate.text.ner.columns import Codebook, Column
 from synestimate.text.ner.crf.chain import chain_gradient
 from synestimate.text.ner.crf.features import Description
 from synestimate.text.ner.crf.lstm import Step, initial_weights, lstm_gradient, run_lstm
-from synestimate.text.ner.crf.settings import Settings
-from synestimate.text.ner.learning import Adagrad, Adam, Batch, Examples, Weights
-from synestimate.text.ner.packing import pack
+from synestimate.text.ner.features import Codebook, Column
+from synestimate.text.ner.learning import Adagrad, Adam, Batch, TrainingSet, Weights, pack
 
 _STEP, _TABLE_STEP = 0.006, 0.1
 _MEASURE_DROPOUT, _DROPOUT = 0.25, 0.3
 _FEWEST_PASSES, _MOST_TOKENS_SEEN = 5, 6_000_000
 # A step over this many sentences stays in the processor's cache.
 _SENTENCES_AT_ONCE = 160
+
+
+class Settings(NamedTuple):
+    """How the network is built and trained, and how its scores become mentions.
+
+    `benchmarks/ner_settings.py` compares these values with their rivals.
+
+    Attributes:
+        units: the size of a token's input, and of each direction's output.
+        passes: over the corpus; fewer are made over a large one.
+        feature_dropout: high, so that the network learns to do without knowing a word.
+        least_score: of a mention that is reported.
+        long_form_weight: how far a short form leans to the class of its long form.
+    """
+
+    units: int = 48
+    passes: int = 30
+    feature_dropout: float = 0.6
+    least_score: float = 0.4
+    long_form_weight: float = 2.0
 
 
 class Masks(NamedTuple):
@@ -37,9 +55,9 @@ def network_scores(
     weights: Weights, codebook: Codebook, description: Description, bounds: np.ndarray
 ) -> np.ndarray:
     """Tokens × labels."""
-    own, lent, measures, form_of, lender_of, flags = description
-    table, rows = weights["table"], codebook.rows([*map(Column, own + lent)])
-    of_form, of_lender = (
+    own, of_long_form, measures, form_of, long_end_of, flags = description
+    table, rows = weights["table"], codebook.rows([*map(Column, own + of_long_form)])
+    of_form, of_long_end = (
         learning.design(part, len(table)) @ table for part in np.hsplit(rows, [len(own)])
     )
     for_measures, for_flags = np.vsplit(weights["projection"], [measures.shape[1]])
@@ -50,7 +68,7 @@ def network_scores(
         packing = pack(bounds, sentences)
         inputs = flags.take(packing.tokens, 0).astype(table.dtype) @ for_flags
         inputs += of_form.take(form_of[packing.tokens], 0)
-        inputs += of_lender.take(lender_of[packing.tokens], 0)
+        inputs += of_long_end.take(long_end_of[packing.tokens], 0)
         outputs = run_lstm(weights["lstm"], inputs, packing)
         scores[packing.tokens] = outputs @ weights["output"] + weights["bias"]
     return scores
@@ -82,7 +100,7 @@ def network_gradient(weights: Weights, batch: Batch, masks: Masks) -> Weights:
 
 
 def fit_network(
-    examples: Examples, labels: int, settings: Settings, seed: int, report: Report
+    examples: TrainingSet, labels: int, settings: Settings, seed: int, report: Report
 ) -> Weights:
     rng, units = np.random.default_rng(seed), settings.units
     dense = _initial(examples.measures.shape[1], units, labels, rng)

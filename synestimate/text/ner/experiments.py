@@ -1,21 +1,28 @@
-"""Scoring taggers on a test corpus or by cross-validation, and side by side."""
+"""Running taggers on a test corpus or on the folds of a cross-validation, and side by side."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 import pandas as pd
 
-from synestimate._base.arguments import names_of
+from synestimate._base.arguments import names_of, whole
 from synestimate._base.errors import InputError
+from synestimate._base.notices import counted
 from synestimate._base.progress import Report, reporter
 from synestimate.text.corpora.classes import as_spelt, by_priority, classes_of, place_among
-from synestimate.text.corpora.documents import Document
-from synestimate.text.ner.evaluation.folds import contiguous_folds
-from synestimate.text.ner.evaluation.judging import Evaluation, Trial, judge, names_in
-from synestimate.text.ner.evaluation.significance import check_shuffles, compare
+from synestimate.text.corpora.documents import Document, extent
+from synestimate.text.ner.registry import Documents, check_method, documents_of, resources_of, train
 from synestimate.text.ner.resources import Resources
+from synestimate.text.ner.scores import (
+    Evaluation,
+    TaggedDocument,
+    check_shuffles,
+    compare,
+    evaluation_of,
+    line_starts,
+    names_in,
+)
 from synestimate.text.ner.tagger import Tagger, check_tagger
-from synestimate.text.ner.training import Documents, check_method, documents_of, resources_of, train
 
 Split = tuple[list[Document], list[Document]]
 
@@ -30,10 +37,10 @@ def evaluate(
     check_tagger(tagger)
     documents = documents_of(corpus)
     classes = classes_of(documents)
-    trials = _trials(tagger, documents, documents_of(training), classes)
+    tagged = _tag(tagger, documents, documents_of(training), classes)
     if only_annotated:
-        trials = [t._replace(found=[e for e in t.found if e.type in classes]) for t in trials]
-    return judge(trials)
+        tagged = [t._replace(found=[e for e in t.found if e.type in classes]) for t in tagged]
+    return evaluation_of(tagged)
 
 
 def cross_validate(
@@ -46,10 +53,9 @@ def cross_validate(
     seed: int = 0,
     progress: bool | Report | None = None,
 ) -> Evaluation:
-    """Train and test on contiguous folds, with the keywords of `train`, and pool the mentions."""
+    """Train and test on contiguous folds, with the keywords of `train`, and score all together."""
     splits = list(contiguous_folds(documents_of(corpus), folds))
-    options = {"method": method, "priority": priority, "seed": seed}
-    return _run(splits, resources_of(resources), reporter(progress), "Fold", options)
+    return _run(splits, resources_of(resources), reporter(progress), "Fold", method, priority, seed)
 
 
 def compare_methods(
@@ -88,12 +94,11 @@ def compare_methods(
     report, evaluations = reporter(progress), {}
     for label, method, absent in systems:
         given = resources.without(absent) if absent else resources
-        options = {"method": method, "priority": priority, "seed": seed}
-        evaluations[label] = _run(splits, given, report, f"{label}, fold", options)
-    return side_by_side(evaluations, shuffles, seed)
+        evaluations[label] = _run(splits, given, report, f"{label}, fold", method, priority, seed)
+    return _side_by_side(evaluations, shuffles, seed)
 
 
-def side_by_side(evaluations: dict[str, Evaluation], shuffles: int, seed: int) -> pd.DataFrame:
+def _side_by_side(evaluations: dict[str, Evaluation], shuffles: int, seed: int) -> pd.DataFrame:
     first, tables = next(iter(evaluations.values())), {}
     for label, evaluation in evaluations.items():
         tables[label] = evaluation.scores()
@@ -109,29 +114,80 @@ def _run(
     resources: Resources,
     report: Report,
     label: str,
-    options: dict[str, Any],
+    method: str,
+    priority: Sequence[str],
+    seed: int,
 ) -> Evaluation:
     classes = classes_of([document for _, test in splits for document in test])
-    priority = names_of(options.get("priority", ()), "classes")
+    priority = names_of(priority, "classes")
     by_priority(sorted({*classes, *classes_of(splits[0][0])}), priority)
-    trials: list[Trial] = []
+    tagged: list[TaggedDocument] = []
     for number, (training, test) in enumerate(splits, 1):
         report(f"{label} {number} of {len(splits)}")
         # A rare class may be missing from a fold.
         present = [name for name in priority if place_among(name, classes_of(training)) >= 0]
-        own: dict[str, Any] = options | {"priority": present, "progress": False}
-        tagger = train(training, resources, **own)
-        trials += _trials(tagger, test, training, classes)
-    return judge(trials)
+        tagger = train(
+            training, resources, method=method, priority=present, seed=seed, progress=False
+        )
+        tagged += _tag(tagger, test, training, classes)
+    return evaluation_of(tagged)
 
 
-def _trials(
+def _tag(
     tagger: Tagger, test: Sequence[Document], training: Iterable[Document], classes: list[str]
-) -> list[Trial]:
+) -> list[TaggedDocument]:
     """A class that the corpus has under another name, such as gene for ggp, takes that name."""
     spelling = {name: as_spelt(name, classes) for name in tagger.classes}
     seen, found = names_in(training), tagger.tag_all(document.text for document in test)
     return [
-        Trial(document, [each._replace(type=spelling[each.type]) for each in entities], seen)
+        TaggedDocument(
+            document, [each._replace(type=spelling[each.type]) for each in entities], seen
+        )
         for document, entities in zip(test, found, strict=True)
     ]
+
+
+def contiguous_folds(documents: Sequence[Document], count: int) -> Iterator[Split]:
+    """(training, test) for each fold: of whole documents, or of lines if there are too few.
+
+    Shuffling would put a document's names on both sides.
+    """
+    whole("folds", count, 2)
+    by_line = len(documents) < count
+    units = [
+        (place, start)
+        for place, document in enumerate(documents)
+        for start in (line_starts(document) if by_line else [0])
+    ]
+    if len(units) < count:
+        amount = counted(len(units), "line")
+        raise InputError(f"{count} folds need as many documents or lines, but got {amount}.")
+    edges = [*(units[fold * len(units) // count] for fold in range(count)), (len(documents), 0)]
+    for start, end in pairwise(edges):
+        before, after = _between(documents, edges[0], start), _between(documents, end, edges[-1])
+        yield before + after, _between(documents, start, end)
+
+
+def _between(
+    documents: Sequence[Document], start: tuple[int, int], end: tuple[int, int]
+) -> list[Document]:
+    """The text from one (document, offset) to another."""
+    return [
+        _part(
+            documents[place],
+            start[1] if place == start[0] else 0,
+            end[1] if place == end[0] else len(documents[place].text),
+        )
+        for place in range(start[0], end[0] + (end[1] > 0))
+    ]
+
+
+def _part(document: Document, start: int, end: int) -> Document:
+    if (start, end) == (0, len(document.text)):
+        return document
+    mentions = tuple(
+        mention._replace(spans=tuple((a - start, b - start) for a, b in mention.spans))
+        for mention in document.mentions
+        if start <= extent(mention)[0] < end
+    )
+    return Document(f"{document.id}@{start}", document.text[start:end], mentions)

@@ -9,15 +9,15 @@ import numpy as np
 from synestimate.text.corpora.classes import place_among, role_of
 from synestimate.text.language.variants import root_of
 from synestimate.text.language.words import is_content
-from synestimate.text.ner.dictionaries import MODIFIER, Dictionary
 from synestimate.text.ner.labels import covered, longest_first
-from synestimate.text.ner.resources import Resources
+from synestimate.text.ner.resources import MODIFIER, Dictionary, Resources
 from synestimate.text.ner.tagger import State
 from synestimate.text.ner.tokens import Spans, Tokens, key_of
 
 _VARIED_CLASSES, _LONGEST_PHRASE, _COMMON_MODIFIERS = 2, 8, 85
 _JOINING = frozenset({"of", "the", "in", "to", "due", "-", "'", "'s"})
-_BEARERS = ("anatomy", "gene", "chemical")
+# With a modifier, one of these makes a phenotype: "enlarged liver".
+_MODIFIABLE = ("anatomy", "gene", "chemical")
 
 
 class Rules(NamedTuple):
@@ -41,10 +41,10 @@ class Rules(NamedTuple):
             genes = self._of_roles(matches, "gene")
             several.append(genes._replace(kind=np.full_like(genes.kind, gene)))
         if (phenotype := place_among("phenotype", classes)) >= 0:
-            cores = Spans.joined(
-                [found.take(found.kind == phenotype), self._of_roles(matches, *_BEARERS)]
+            heads = Spans.joined(
+                [found.take(found.kind == phenotype), self._of_roles(matches, *_MODIFIABLE)]
             )
-            phrases = _modified(tokens, cores, self._is_modifier(tokens, matches))
+            phrases = _modified(tokens, heads, self._is_modifier(tokens, matches))
             several.append(Spans.of([(*ends, phenotype) for ends in phrases]))
         return longest_first(Spans.joined(several))
 
@@ -54,7 +54,7 @@ class Rules(NamedTuple):
 
     def _is_modifier(self, tokens: Tokens, matches: Spans) -> np.ndarray:
         flags = np.isin(tokens.keys, self.modifiers)[tokens.form_of]
-        flags[covered(self._of_roles(matches, *_BEARERS))[0]] = False
+        flags[covered(self._of_roles(matches, *_MODIFIABLE))[0]] = False
         flags[covered(self._of_roles(matches, MODIFIER))[0]] = True
         return flags
 
@@ -111,10 +111,10 @@ def _phrases(tokens: Tokens) -> Iterator[tuple[int, int, tuple[str, ...]]]:
                     yield first, last, tuple(sorted(bag))
 
 
-def _modified(tokens: Tokens, cores: Spans, is_modifier: np.ndarray) -> Iterator[tuple[int, int]]:
-    """Each core with the modifiers around it, if it has any: "atrophy of the left kidney"."""
+def _modified(tokens: Tokens, heads: Spans, is_modifier: np.ndarray) -> Iterator[tuple[int, int]]:
+    """Each head with the modifiers around it, if it has any: "atrophy of the left kidney"."""
     joins = np.isin(tokens.keys, ("of", "the"))[tokens.form_of]
-    for first, last, _ in cores.rows():
+    for first, last, _ in heads.rows():
         low, high = tokens.bounds[tokens.sentence_of[first] :][:2]
         start, end, place = first, last, first - 1
         while place >= low and (is_modifier[place] or joins[place]):

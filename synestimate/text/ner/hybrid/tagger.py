@@ -1,29 +1,61 @@
-"""The labellers and a resolver, put together."""
+"""The whole pipeline: spell out short forms, run the labellers, and resolve their conflicts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from synestimate._base.errors import InputError
 from synestimate._base.progress import Report
-from synestimate.text.ner.annotated import Annotated
-from synestimate.text.ner.columns import Features
+from synestimate.text.ner.features import Features
 from synestimate.text.ner.gazetteer import Gazetteer
-from synestimate.text.ner.labels import count_labels, labels_of, longest_first, spans_of
-from synestimate.text.ner.lookup import kinds_of
-from synestimate.text.ner.paper.expansion import expand_short_forms
-from synestimate.text.ner.paper.features import labeller_features, resolver_features
-from synestimate.text.ner.paper.maxent import MaxEnt, fit_maxent
-from synestimate.text.ner.paper.priority import resolve_by_priority
-from synestimate.text.ner.paper.ranking import Ranker, fit_ranker
-from synestimate.text.ner.paper.rules import Rules, make_rules
-from synestimate.text.ner.resources import Resources
+from synestimate.text.ner.hybrid.maxent import (
+    MaxEnt,
+    fit_maxent,
+    labeller_features,
+    resolver_features,
+)
+from synestimate.text.ner.hybrid.resolvers import Ranker, fit_ranker, resolve_by_priority
+from synestimate.text.ner.hybrid.rules import Rules, make_rules
+from synestimate.text.ner.labels import Annotated, count_labels, labels_of, longest_first, spans_of
+from synestimate.text.ner.resources import Resources, kinds_of
 from synestimate.text.ner.tagger import State, Tagger
 from synestimate.text.ner.tokens import Spans, Tokens
 
 _INNER_FOLDS = 4
+
+
+class Expansion(NamedTuple):
+    """Tokens with short forms spelt out. Old token i became `edges[i]` up to `edges[i + 1]`."""
+
+    tokens: Tokens
+    edges: np.ndarray
+
+    def forwards(self, spans: Spans) -> Spans:
+        return spans._replace(first=self.edges[spans.first], last=self.edges[spans.last + 1] - 1)
+
+    def backwards(self, spans: Spans) -> Spans:
+        """A mention that ends inside a long form names something else than the short form."""
+        spans = spans.take(np.isin(spans.last + 1, self.edges))
+        first, last = (np.searchsorted(self.edges, end, "right") - 1 for end in spans[:2])
+        return longest_first(spans._replace(first=first, last=last))
+
+
+def expand_short_forms(tokens: Tokens) -> Expansion:
+    short, long_first, long_last = tokens.long_forms.T
+    sources, lengths = np.arange(len(tokens)), np.ones(len(tokens), np.int64)
+    sources[short], lengths[short] = long_first, long_last - long_first + 1
+    edges = np.concatenate([[0], lengths.cumsum()])
+    old = np.repeat(np.arange(len(tokens)), lengths)
+    expanded = replace(
+        tokens,
+        form_of=tokens.form_of[sources[old] + np.arange(len(old)) - edges[old]],
+        starts=tokens.starts[old],
+        ends=tokens.ends[old],
+        bounds=edges[tokens.bounds],
+    )
+    return Expansion(expanded, edges)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

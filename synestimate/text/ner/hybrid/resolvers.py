@@ -1,4 +1,4 @@
-"""Resolving the labellers' conflicts by a support vector machine that learns to rank."""
+"""Choosing among the labellers' rival spans: by a priority list, or by learning to rank."""
 
 from collections.abc import Sequence
 from itertools import permutations
@@ -8,15 +8,29 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
-from synestimate.text.ner.columns import Codebook, Column, hashed, mixed
+from synestimate.text.ner.features import Codebook, Column, hashed, mixed
 from synestimate.text.ner.labels import covered, without_overlaps
 from synestimate.text.ner.learning import design
-from synestimate.text.ner.paper.priority import conflicts
 from synestimate.text.ner.tagger import State
 from synestimate.text.ner.tokens import Spans, Tokens
 
 _COST = 0.05
 _LONGEST_DISTINGUISHED = 5
+
+
+def _conflicts(spans: Spans) -> np.ndarray:
+    """For spans in order of their first token, a number that overlapping ones share."""
+    reach = np.maximum.accumulate(np.concatenate([[-1], spans.last]))[:-1]
+    return np.cumsum(spans.first > reach) - 1
+
+
+def resolve_by_priority(hypotheses: Sequence[Spans]) -> Spans:
+    """Keep all that is proposed. Spans that share a token merge, under the foremost class."""
+    spans = Spans.joined(hypotheses)
+    spans = spans.take(np.argsort(spans.first))
+    starts = np.unique(_conflicts(spans), return_index=True)[1]
+    last, kind = np.maximum.reduceat(spans.last, starts), np.minimum.reduceat(spans.kind, starts)
+    return Spans(spans.first[starts], last, kind, np.ones(len(starts)))
 
 
 class Candidates(NamedTuple):
@@ -28,12 +42,14 @@ class Candidates(NamedTuple):
 
 
 class Ranker(NamedTuple):
+    """A linear support vector machine that scores proposals."""
+
     codebook: Codebook
     weights: np.ndarray
 
     def resolve(self, tokens: Tokens, hypotheses: Sequence[Spans]) -> Spans:
         """A proposal without a rival stands. Of rivals, the best that do not overlap are kept."""
-        spans, _, columns = candidates_of(tokens, hypotheses)
+        spans, _, columns = _candidates_of(tokens, hypotheses)
         scores = self.weights[self.codebook.rows(columns)].sum(axis=1)
         return without_overlaps(spans, np.argsort(-scores, kind="stable"))
 
@@ -42,11 +58,11 @@ class Ranker(NamedTuple):
         return cls(Codebook(**state["codebook"]), state["weights"])
 
 
-def candidates_of(tokens: Tokens, hypotheses: Sequence[Spans]) -> Candidates:
+def _candidates_of(tokens: Tokens, hypotheses: Sequence[Spans]) -> Candidates:
     proposed = [set(spans.rows()) for spans in hypotheses]
     rows = sorted(set().union(*proposed))
     spans = Spans.of(rows)
-    conflict, lengths = conflicts(spans), spans.last - spans.first
+    conflict, lengths = _conflicts(spans), spans.last - spans.first
     by_labeller = [np.array([row in own for row in rows], np.int64) for own in proposed]
     longest, classes = np.zeros((2, len(rows)), np.int64)
     np.maximum.at(longest, conflict, lengths)
@@ -84,7 +100,7 @@ def ranks_of(spans: Spans, truth: Spans, size: int) -> list[tuple[int, int]]:
 
 
 def fit_ranker(tokens: Tokens, hypotheses: Sequence[Spans], truth: Spans) -> Ranker:
-    spans, conflict, columns = candidates_of(tokens, hypotheses)
+    spans, conflict, columns = _candidates_of(tokens, hypotheses)
     codebook, ranks = Codebook.of(columns), ranks_of(spans, truth, len(tokens))
     groups = np.split(np.arange(len(conflict)), np.flatnonzero(np.diff(conflict)) + 1)
     pairs = [(a, b) for group in groups for a, b in permutations(group, 2) if ranks[a] > ranks[b]]

@@ -1,12 +1,25 @@
-"""Categorical features, as hashes and then as rows of a table of weights."""
+"""The features of tokens, in the form that every learner takes, and those that spelling gives.
 
+A categorical feature is a *column* of hashes, which a codebook turns into rows of a table of
+weights. A numeric feature is a *measure*.
+"""
+
+import re
+import string
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 
+from synestimate.text.ner.tokens import Tokens
+
 _MULTIPLIER = 0x100000001B3
+_KINDS = str.maketrans(
+    string.ascii_uppercase + string.ascii_lowercase + string.digits, "A" * 26 + "a" * 26 + "0" * 10
+)
+_RUN = re.compile(r"(?<=(.))\1+")
+_LONGEST_AFFIX, _LONGEST_PATTERN = 6, 8
 
 
 class Column(NamedTuple):
@@ -70,3 +83,27 @@ class Codebook(NamedTuple):
             seen = len(known) and known.take(places, mode="clip") == column.values
             found.append(Column((seen * (start + 1 + places)).astype(np.int32), column.places))
         return np.array([column.by_token() for column in found]).T
+
+
+def spelling_features(tokens: Tokens) -> dict[str, np.ndarray]:
+    """A hash for each form, and last for no token at all, as beyond a sentence's ends."""
+    forms = [*tokens.forms, ""]
+    lower = [form.lower() for form in forms]
+    patterns = [
+        form[:_LONGEST_PATTERN].translate(_KINDS) + form[-1:].translate(_KINDS) for form in forms
+    ]
+    shapes = {pattern: _RUN.sub("", pattern) for pattern in set(patterns)}
+    heads, tails = _letters(lower), _letters([form[: -_LONGEST_AFFIX - 1 : -1] for form in lower])
+    return {
+        "form": hashed(forms),
+        "key": hashed([*tokens.keys, ""]),
+        "pattern": hashed(patterns),
+        "shape": hashed(map(shapes.__getitem__, patterns)),
+        **{f"prefix{size}": mixed(*heads[:size]) for size in (2, 3, 4, 6)},
+        **{f"suffix{size}": mixed(*tails[:size]) for size in (1, 2, 3, 4, 5)},
+    }
+
+
+def _letters(words: list[str]) -> np.ndarray:
+    """Places × words: the code points of each word's first letters."""
+    return np.array(words, f"U{_LONGEST_AFFIX}").view(np.uint32).reshape(-1, _LONGEST_AFFIX).T

@@ -1,1 +1,0 @@
-"""Scores, cross-validation and significance."""

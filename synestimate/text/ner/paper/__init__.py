@@ -1,1 +1,0 @@
-"""The hybrid recogniser of Collier et al. (2013)."""
