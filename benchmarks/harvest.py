@@ -12,7 +12,7 @@ from benchmarks.ner_data import DICTIONARIES, NCBI
 from synestimate import text
 from synestimate.text.corpora.documents import Document
 from synestimate.text.harvest import Harvest, harvest, harvest_tagger
-from synestimate.text.harvest.listing import Listing, term_key
+from synestimate.text.harvest.proposals import ListedTerms, term_key
 from synestimate.text.lexicon import Lexicon
 
 HIDDEN_SHARE, TOP = 0.3, 100
@@ -45,7 +45,7 @@ def recovered(
     found: Harvest, documents: Sequence[Document], whole: Lexicon, hidden: np.ndarray
 ) -> Figures:
     """A hidden synonym comes back if it is proposed for a concept that it was hidden from."""
-    listed, concepts = Listing(whole.keep(~hidden)), defaultdict(set)
+    listed, concepts = ListedTerms(whole.keep(~hidden)), defaultdict(set)
     for place in np.flatnonzero(hidden):
         if (key := term_key(whole.terms[place])) not in listed:
             concepts[key].add(whole.concepts[whole.concept_of[place]])

@@ -100,32 +100,14 @@ def harvest(
     tell([*lexicon.notes, *(corpus.notes if corpus else ())])
     tell(warnings=lexicon.warnings)
     if not fit:
-        tell(
-            [
-                Notice(
-                    "ranked_without_fit",
-                    "Without --fit, proposals are ranked by their score alone.",
-                )
-            ],
-        )
+        said = "Without --fit, proposals are ranked by their score alone."
+        tell([Notice("ranked_without_fit", said)])
     if not (loaded or corpus):
-        tell(
-            [
-                Notice(
-                    "untrained_harvest",
-                    "Without --train or --tagger, only variants and abbreviations are found.",
-                )
-            ],
-        )
+        said = "Without --train or --tagger, only variants and abbreviations are found."
+        tell([Notice("untrained_harvest", said)])
     if loaded and len(loaded.classes) > 1 and not names:
-        tell(
-            warnings=[
-                Notice(
-                    "all_classes_used",
-                    f"Using all of {', '.join(loaded.classes)}; choose with --types.",
-                )
-            ],
-        )
+        said = f"Using all of {', '.join(loaded.classes)}; choose with --types."
+        tell(warnings=[Notice("all_classes_used", said)])
 
     ready = _normaliser(saved or normaliser, lexicon, corpus, seed)
     with shared.encoding_option("--text-encoding"):
@@ -144,14 +126,8 @@ def harvest(
     if robot:
         write_table(found.robot_template(), robot)
         if bare := [each for each in found.proposals["concept"] if not prefix_of(each)]:
-            tell(
-                warnings=[
-                    Notice(
-                        "identifiers_without_prefix",
-                        f"ROBOT needs identifiers with a prefix, and {bare[0]} has none.",
-                    )
-                ],
-            )
+            said = f"ROBOT needs identifiers with a prefix, and {bare[0]} has none."
+            tell(warnings=[Notice("identifiers_without_prefix", said)])
     if as_source:
         write_table(found.as_source(as_source.name.partition(".")[0] or "text"), as_source)
 
@@ -169,14 +145,8 @@ def _normaliser(
         return loaded
     if corpus and not any(mention.identifiers for mention in corpus.mentions):
         tell(warnings=describe_problems(corpus.problems))
-        tell(
-            [
-                Notice(
-                    "training_unused",
-                    "The corpus names no concepts, so the normaliser is not trained.",
-                )
-            ],
-        )
+        said = "The corpus names no concepts, so the normaliser is not trained."
+        tell([Notice("training_unused", said)])
         corpus = None
     splits = read_splits(lexicon, None, corpus, None)
     tell(warnings=[*describe_problems(splits.problems), *splits.warnings])

@@ -34,8 +34,7 @@ def similarity(
     from synestimate.terminology.export import write_table
     from synestimate.terminology.log import Log
     from synestimate.text.similarity import index_corpus
-    from synestimate.text.similarity.pairs import read_pairs
-    from synestimate.text.similarity.scoring import score_table
+    from synestimate.text.similarity.scoring import read_pairs, score_table
 
     whole("--background", background, 2)
     log, report = Log(), reporter(None if progress else False)

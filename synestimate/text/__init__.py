@@ -1,4 +1,13 @@
-"""What missing synonyms cost on real text. Most of it needs the extra, `synestimate[text]`."""
+"""What missing synonyms cost on real text. The normalisers need the extra, `synestimate[text]`.
+
+No module imports from a line below its own:
+
+    archives, counts, trie, language/, corpora/    saved files, token vectors, English, formats
+    lexicon, queries, examples                     a terminology, and mentions to look up in it
+    normalisers/, ner/                             mention → concept, and text → mentions
+    linking, scoring                               asking a normaliser, and judging its answers
+    harvest/, ablation, similarity/                the experiments
+"""
 
 from typing import Any
 

@@ -1,6 +1,7 @@
+from .ablation import Ablation as Ablation
 from .ablation import ablate as ablate
 from .ablation_plot import plot_ablation as plot_ablation
-from .ablation_result import Ablation as Ablation
+from .corpora.documents import Corpus as Corpus
 from .corpora.reading import read_corpus as read_corpus
 from .examples import Example as Example
 from .examples import examples_of as examples_of
@@ -15,5 +16,6 @@ from .normalisers.registry import load_normaliser as load_normaliser
 from .normalisers.registry import save_normaliser as save_normaliser
 from .queries import Query as Query
 from .scoring import evaluate as evaluate
+from .similarity import CorpusIndex as CorpusIndex
 from .similarity import index_corpus as index_corpus
 from .similarity import score_pairs as score_pairs

@@ -1,11 +1,11 @@
-"""The paper's Figure S1: recall as synonyms are removed."""
+"""Figure S1 of Blair et al. (2014). It stands apart so that an ablation needs no Matplotlib."""
 
 from itertools import cycle
 from typing import Any
 
 from matplotlib.figure import Figure
 
-from synestimate.text.ablation_result import Ablation
+from synestimate.text.ablation import Ablation
 
 _COLOURS = ("#4477aa", "#ee6677", "#228833", "#aa3377", "#ccbb44", "#66ccee")
 _MARKERS = "os^Dv"

@@ -65,7 +65,7 @@ def normalize(
 ) -> pd.DataFrame:
     """The best `top` concepts for each mention, or for each part of a composite one.
 
-    The index is the mention's place in `mentions`. The columns are mention, looked_up, rank,
+    The index is the mention's position in `mentions`. The columns are mention, looked_up, rank,
     concept, name, score and term. Without a match there is one row, with the last five missing.
     """
     top = whole("top", top, 1, MAX_TOP)

@@ -46,7 +46,7 @@ def _share(part: int, whole: int) -> float:
 def evaluate(
     normaliser: Normaliser, examples: Sequence[Example], seen: Sequence[Example] = ()
 ) -> pd.DataFrame:
-    """The columns of `score`, for all mentions and for unique ones.
+    """Accuracy, lenient accuracy, precision, recall and F1, for all mentions and for unique ones.
 
     Given the examples `seen` in training, there are rows too for the mentions whose spelt-out text
     is not among them: unseen, and unique unseen.

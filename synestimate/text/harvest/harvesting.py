@@ -1,36 +1,81 @@
-"""Tag, normalise, and rank what no source lists."""
+"""The harvest's pass over a corpus: tag it, and find the concept of each mention."""
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from numbers import Real
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
 from synestimate._base.arguments import check_kind, names_of
 from synestimate._base.errors import InputError
-from synestimate._base.limits import MAX_SIGHTINGS, check_limit
+from synestimate._base.limits import MAX_MENTION_CHARACTERS, MAX_SIGHTINGS, check_limit
 from synestimate._base.notices import Notice, counted, some
 from synestimate._base.progress import Report, reporter
-from synestimate.text.corpora.classes import place_among
-from synestimate.text.corpora.passages import passages_of
-from synestimate.text.harvest.listing import Listing, term_key
-from synestimate.text.harvest.result import Harvest
-from synestimate.text.harvest.sightings import Sighting, sight
+from synestimate.text.corpora.classes import as_spelt, place_among
+from synestimate.text.corpora.documents import Document, Mention
+from synestimate.text.corpora.passages import Entity, Passage, passages_of
+from synestimate.text.harvest.proposals import Harvest, ListedTerms, proposals_of, ranked, term_key
 from synestimate.text.lexicon import Lexicon
-from synestimate.text.ner import Document, Passage, Tagger
-from synestimate.text.ner.tagger import check_tagger
+from synestimate.text.linking import link
+from synestimate.text.ner.registry import Documents, documents_of, train
+from synestimate.text.ner.resources import Dictionary, Resources
+from synestimate.text.ner.tagger import Tagger, check_tagger
+from synestimate.text.ner.tokens import sentence_starts
 from synestimate.text.normalisers.base import Normaliser
+from synestimate.text.queries import queries_of
 
 if TYPE_CHECKING:
     from synestimate.inference.result import Fit
+
 _PASSAGES_AT_ONCE = 200
-_KINDS = dict.fromkeys(Sighting._fields, "str") | {
+_CLASS = "term"
+_EXAMPLE_MARGIN = 200
+
+
+class _Linked(NamedTuple):
+    """A mention and its concept. `looked_up` is spelt out, and `matched` is the concept's term."""
+
+    document: str
+    start: int
+    end: int
+    term: str
+    looked_up: str
+    concept: str
+    matched: str
+    score: float
+    example: str
+
+
+_COLUMNS = dict.fromkeys(_Linked._fields, "str") | {
     "start": "int64",
     "end": "int64",
     "score": "float64",
 }
+
+
+def harvest_tagger(
+    lexicon: Lexicon,
+    corpus: Documents = (),
+    *,
+    seed: int = 0,
+    progress: bool | Report | None = None,
+) -> Tagger:
+    """A tagger with the terminology as its dictionary, and all the corpus's classes as one.
+
+    Without a corpus it is the rule tagger, which finds only variants and abbreviations of terms.
+    """
+    check_kind(lexicon, Lexicon, "a lexicon from read_lexicon")
+    documents = [
+        document._replace(mentions=tuple(m._replace(type=_CLASS) for m in document.mentions))
+        for document in documents_of(corpus)
+    ]
+    dictionary = Dictionary("terminology", _CLASS, lexicon.terms)
+    resources = Resources([dictionary], [document.text for document in documents])
+    method = "crf" if documents else "rules"
+    return train(documents, resources, method=method, seed=seed, progress=progress)
 
 
 def harvest(
@@ -46,44 +91,44 @@ def harvest(
 ) -> Harvest:
     """Propose the mentions that `lexicon`, by default the normaliser's, does not list.
 
-    Only mentions of `types` count, if any are given. With a `fit`, concepts that it expects to lack
-    terms come earlier.
+    Only mentions of `types` count, if any are given, and only those that reach `min_score`. With a
+    `fit`, concepts that it expects to lack terms come earlier.
     """
     check_min_score(min_score)
     check_kind(texts, Iterable, "texts, documents, or passages from read_passages")
     check_tagger(tagger)
     check_kind(normaliser, Normaliser, "a normaliser from build_normaliser or load_normaliser")
     check_kind(lexicon, Lexicon | None, "a lexicon from read_lexicon")
-    lexicon, notes = lexicon or normaliser.lexicon, []
+    lexicon = lexicon or normaliser.lexicon
     wanted = wanted_classes(tagger, types)
     missing = expected_missing(fit, lexicon) if fit else None
-    listing, left_out, report = Listing(lexicon), Counter[str](), reporter(progress)
+    listed, left_out, report = ListedTerms(lexicon), Counter[str](), reporter(progress)
     tagged = (
         (passage, [each for each in entities if each.type in wanted])
         for passage, entities in tagger.stream(_passages(texts))
     )
-    rows: list[Sighting] = []
+    rows: list[_Linked] = []
     documents = 0
     while batch := list(islice(tagged, _PASSAGES_AT_ONCE)):
-        for each in sight(batch, normaliser, left_out):
+        for each in _link_entities(batch, normaliser, left_out):
             if each.score < min_score:
                 left_out[f"that score below {min_score:g}"] += 1
             else:
                 # Only a proposal needs an example.
-                rows.append(each._replace(example="") if term_key(each.term) in listing else each)
+                rows.append(each._replace(example="") if term_key(each.term) in listed else each)
         check_limit(len(rows), MAX_SIGHTINGS, "mentions", "Harvest the corpus in parts.")
         documents += sum(passage.offset == 0 for passage, _ in batch)
         report(f"{counted(documents, 'document')}, {counted(len(rows), 'mention')}")
-    mentions = pd.DataFrame(rows, columns=list(_KINDS)).astype(_KINDS)
+    mentions = pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
     mentions["key"] = pd.array([term_key(each.term) for each in rows], "str")
-    mentions["listed"] = pd.array([key in listing for key in mentions["key"]], "bool")
-    notes += [
+    mentions["listed"] = pd.array([key in listed for key in mentions["key"]], "bool")
+    notes = [
         Notice("mentions_left_out", f"Left out {counted(n, 'mention')} {why}.")
         for why, n in left_out.items()
         if n
     ]
-    proposals = _ranked(_proposals(mentions[~mentions["listed"]], lexicon), missing, notes)
-    return Harvest(proposals, mentions.drop(columns="example"), documents, notes, listing)
+    proposals = ranked(proposals_of(mentions[~mentions["listed"]], lexicon), missing, notes)
+    return Harvest(proposals, mentions.drop(columns="example"), documents, notes, listed)
 
 
 def check_min_score(min_score: float) -> None:
@@ -97,20 +142,7 @@ def wanted_classes(tagger: Tagger, types: Collection[str]) -> set[str]:
         raise InputError(
             f"The tagger has no class {some(unknown)}; it has {some(tagger.classes, 12)}."
         )
-    return {tagger.classes[place_among(name, tagger.classes)] for name in names} or {
-        *tagger.classes
-    }
-
-
-def _passages(texts: Iterable[str | Document | Passage]) -> Iterator[Passage]:
-    for number, each in enumerate([texts] if isinstance(texts, str) else texts, 1):
-        if isinstance(each, Passage):
-            yield each
-        elif isinstance(each, str | Document):
-            id, text = (str(number), each) if isinstance(each, str) else each[:2]
-            yield from passages_of(id, [text])
-        else:
-            raise InputError(f"Text {number} must be a string or a document; got {each!r:.40}.")
+    return {as_spelt(name, tagger.classes) for name in names} or {*tagger.classes}
 
 
 def expected_missing(fit: "Fit", lexicon: Lexicon) -> pd.Series:
@@ -130,43 +162,53 @@ def expected_missing(fit: "Fit", lexicon: Lexicon) -> pd.Series:
     return table["missing"].set_axis(pd.Index(concepts)).groupby(level=0).sum()
 
 
-def _proposals(mentions: pd.DataFrame, lexicon: Lexicon) -> pd.DataFrame:
-    """A row for each term and concept, with its commonest spelling and its best mention."""
-    pairs = ["key", "concept"]
-    spelling_uses = mentions.groupby([*pairs, "term"])["score"].transform("size")
-    groups = mentions.groupby(pairs)
-    table = mentions.assign(
-        best=groups["score"].transform("max"),
-        frequency=groups["score"].transform("size"),
-        documents=groups["document"].transform("nunique"),
-        spelling_uses=spelling_uses,
+def _passages(texts: Iterable[str | Document | Passage]) -> Iterator[Passage]:
+    for number, each in enumerate([texts] if isinstance(texts, str) else texts, 1):
+        if isinstance(each, Passage):
+            yield each
+        elif isinstance(each, str | Document):
+            id, text = (str(number), each) if isinstance(each, str) else each[:2]
+            yield from passages_of(id, [text])
+        else:
+            raise InputError(f"Text {number} must be a string or a document; got {each!r:.40}.")
+
+
+def _link_entities(
+    tagged: Sequence[tuple[Passage, list[Entity]]], normaliser: Normaliser, left_out: Counter[str]
+) -> Iterator[_Linked]:
+    """Mentions that can be no term of one concept are counted in `left_out`, by the reason."""
+    found, queries = [], []
+    for passage, entities in tagged:
+        names = [each for each in entities if _is_name(each.text)]
+        left_out["that are no well-formed name"] += len(entities) - len(names)
+        spans = [(each.start - passage.offset, each.end - passage.offset) for each in names]
+        terms = [" ".join(each.text.split()) for each in names]
+        mentions = tuple(Mention(term, (span,)) for term, span in zip(terms, spans, strict=True))
+        queries += queries_of(Document(passage.id, passage.text, mentions))
+        edges = [0, *sentence_starts(passage.text), len(passage.text)]
+        examples = (_sentence(passage.text, edges, *span) for span in spans)
+        found += [(passage.id, *each) for each in zip(names, terms, examples, strict=True)]
+    for (id, entity, term, example), parts in zip(found, link(normaliser, queries, 1), strict=True):
+        if len(parts) > 1:
+            left_out["that name several concepts"] += 1
+        elif not parts[0].matches:
+            left_out["for which no concept was found"] += 1
+        else:
+            concept, score, matched = parts[0].matches[0]
+            score = entity.score * max(float(score), 0)
+            yield _Linked(id, *entity[:2], term, parts[0].text, concept, matched, score, example)
+
+
+def _is_name(text: str) -> bool:
+    balanced = text.count("(") == text.count(")") and text.count("[") == text.count("]")
+    opens = text[0].isalnum() or text[0] in "(["
+    return (
+        balanced and opens and len(text) <= MAX_MENTION_CHARACTERS and any(map(str.isalpha, text))
     )
-    table = table.sort_values(["spelling_uses", "score"], ascending=False, kind="stable")
-    table = table.drop_duplicates(pairs).assign(score=lambda rows: rows["best"])
-    return table.assign(name=table["concept"].map(lexicon.names).astype("str"))
 
 
-def _ranked(table: pd.DataFrame, missing: pd.Series | None, notes: list[Notice]) -> pd.DataFrame:
-    """m / (1 + m) is the chance of lacking a term, were their number geometric with mean m.
-
-    It levels off, so that a concept's great need cannot lift a poor match above a good one.
-    """
-    if missing is None:
-        table = table.assign(missing=float("nan"), priority=table["score"])
-    else:
-        table = table.assign(missing=table["concept"].map(missing).astype("float64"))
-        if unknown := int(table["missing"].isna().sum()):
-            amount = counted(unknown, "proposal")
-            notes.append(
-                Notice(
-                    "concepts_not_in_fit",
-                    f"The fit lacks the concepts of {amount}, which rank as its median concept.",
-                )
-            )
-        lack = table["missing"].fillna(missing.median())
-        table = table.assign(priority=table["score"] * lack / (1 + lack))
-    order = ["priority", "frequency", "term"]
-    table = table.sort_values(order, ascending=[False, False, True], kind="stable")
-    columns = ["term", "concept", "name", "priority", "score", "missing", "frequency", "documents"]
-    columns += ["looked_up", "matched", "document", "start", "end", "example"]
-    return table[columns].set_axis(pd.RangeIndex(1, len(table) + 1, name="rank"))
+def _sentence(text: str, edges: list[int], start: int, end: int) -> str:
+    first, last = edges[bisect_right(edges, start) - 1], edges[bisect_right(edges, end - 1)]
+    return " ".join(
+        text[max(first, start - _EXAMPLE_MARGIN) : min(last, end + _EXAMPLE_MARGIN)].split()
+    )

@@ -1,10 +1,11 @@
-"""`index_corpus`: one pass over a corpus, keeping the contexts of every word."""
+"""One pass over a corpus, which keeps the contexts of every word and of chosen phrases."""
 
 import itertools
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,8 +15,8 @@ from scipy import sparse
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
 from synestimate._base.limits import MAX_OCCURRENCES, MAX_PHRASE_TOKENS, check_limit
+from synestimate._base.paths import Location
 from synestimate._base.progress import Report, reporter
-from synestimate.text.similarity import tally
 from synestimate.text.similarity.tokens import (
     LINE_END,
     file_lines,
@@ -28,11 +29,11 @@ from synestimate.text.trie import Trie, build_trie
 
 _PIECES_PER_REPORT = 10
 
-Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CorpusIndex:
+    """The contexts of the words of a corpus, as `index_corpus` returns them."""
+
     rows: Mapping[str, int]
     """The row of each token and phrase, by its folded spelling."""
     counts: np.ndarray
@@ -68,7 +69,7 @@ class CorpusIndex:
 
 
 def index_corpus(
-    paths: Paths = (),
+    paths: Location | Iterable[Location] = (),
     *,
     texts: Iterable[str] = (),
     phrases: Iterable[str] = (),
@@ -87,7 +88,7 @@ def index_corpus(
     )
     rows: defaultdict[str, int] = defaultdict(itertools.count(1).__next__, {LINE_END: 0})
     wanted = _index_phrases(_strings("phrases", phrases), rows)
-    summed = tally.total(_tallies(pieces(lines), rows, wanted, reporter(progress)))
+    summed = _total(_tallies(pieces(lines), rows, wanted, reporter(progress)))
     if not (words := summed.context_counts.sum()):
         raise InputError("The corpus has no words.")
     summed.has.resize(len(rows), len(summed.keys))
@@ -95,6 +96,18 @@ def index_corpus(
     # A context that only phrases have counts as seen once, so phrases change no word's score.
     information = np.log(words / np.maximum(summed.context_counts, 1))
     return CorpusIndex(dict(rows), counts, _are_words(rows) & (counts > 0), summed.has, information)
+
+
+def _are_words(keys: Iterable[str]) -> np.ndarray:
+    return np.fromiter(map(is_word, keys), bool)
+
+
+def _strings(name: str, values: Any, also: type = str) -> Iterator[Any]:
+    several = isinstance(values, Iterable) and not isinstance(values, (str, bytes, also))
+    for row, value in enumerate(values if several else [values], 1):
+        if not isinstance(value, (str, also)):
+            raise InputError(f"{name}, row {row}: expected text, not {type(value).__name__}.")
+        yield value
 
 
 class _Phrases(NamedTuple):
@@ -127,9 +140,21 @@ def _index_phrases(phrases: Iterable[str], rows: defaultdict[str, int]) -> _Phra
     return _Phrases(trie, row_of_node, int(lengths.max(initial=1)))
 
 
+class _Tally(NamedTuple):
+    """Which contexts each row has, and how often each occurs, in some part of the corpus."""
+
+    keys: np.ndarray
+    """The contexts in order: the numbers of two tokens in one integer, the smaller first."""
+    context_counts: np.ndarray
+    """How often each stands around a single word."""
+    has: sparse.csr_array
+    """Rows × contexts, true where the word or phrase was seen in that context."""
+    row_counts: np.ndarray
+
+
 def _tallies(
     texts: Iterable[str], rows: defaultdict[str, int], phrases: _Phrases, report: Report
-) -> Iterator[tally.Tally]:
+) -> Iterator[_Tally]:
     """The last tokens of a piece wait for the next, which holds the rest of their contexts."""
     reach, seen = phrases.longest, 0
     waiting, row_is_word = np.array([rows[LINE_END]], np.int32), np.zeros(0, bool)
@@ -144,18 +169,42 @@ def _tallies(
         row, start, after = map(np.concatenate, zip(*found, strict=True))
         seen += len(row)
         check_limit(seen, MAX_OCCURRENCES, "words and phrases in the corpus")
-        yield tally.count(row, tokens[start - 1], tokens[after], row_is_word[row])
+        yield _tally(row, tokens[start - 1], tokens[after], row_is_word[row])
         if number % _PIECES_PER_REPORT == 0:
             report(f"Indexed {seen:,} words and phrases")
 
 
-def _are_words(keys: Iterable[str]) -> np.ndarray:
-    return np.fromiter(map(is_word, keys), bool)
+def _tally(rows: np.ndarray, before: np.ndarray, after: np.ndarray, single: np.ndarray) -> _Tally:
+    """From one entry for each occurrence; `single` is false for those of phrases."""
+    packed = np.minimum(before, after).astype(np.int64) << 32 | np.maximum(before, after)
+    keys, columns = np.unique(packed, return_inverse=True)
+    row_counts = np.bincount(rows, minlength=1)
+    entries = np.ones(len(rows), bool), (rows, columns.astype(np.int32))
+    has = sparse.csr_array(entries, shape=(len(row_counts), len(keys)))
+    return _Tally(keys, np.bincount(columns[single], minlength=len(keys)), has, row_counts)
 
 
-def _strings(name: str, values: Any, also: type = str) -> Iterator[Any]:
-    several = isinstance(values, Iterable) and not isinstance(values, (str, bytes, also))
-    for row, value in enumerate(values if several else [values], 1):
-        if not isinstance(value, (str, also)):
-            raise InputError(f"{name}, row {row}: expected text, not {type(value).__name__}.")
-        yield value
+def _total(tallies: Iterable[_Tally]) -> _Tally:
+    """Only tallies of like size are merged, so that no entry is copied more than a few times."""
+    stack: list[_Tally] = []
+    for tally in tallies:
+        stack.append(tally)
+        while len(stack) > 1 and stack[-2].has.nnz <= 2 * stack[-1].has.nnz:
+            stack.append(_merged(stack.pop(), stack.pop()))
+    return reduce(_merged, reversed(stack))
+
+
+def _merged(one: _Tally, other: _Tally) -> _Tally:
+    # A stable sort merges two sorted runs in one pass.
+    keys = np.sort(np.concatenate([one.keys, other.keys]), kind="stable")
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    shape = max(len(one.row_counts), len(other.row_counts)), len(keys)
+    context_counts, row_counts = np.zeros(shape[1], np.int64), np.zeros(shape[0], np.int64)
+    matrices = []
+    for part in (one, other):
+        columns = np.searchsorted(keys, part.keys).astype(np.int32)
+        context_counts[columns] += part.context_counts
+        row_counts[: len(part.row_counts)] += part.row_counts
+        starts = np.pad(part.has.indptr, (0, shape[0] - len(part.row_counts)), "edge")
+        matrices.append(sparse.csr_array((part.has.data, columns[part.has.indices], starts), shape))
+    return _Tally(keys, context_counts, matrices[0] + matrices[1], row_counts)

@@ -1,4 +1,4 @@
-"""Eq. 4, and the background that eq. 5 measures it against, on sparse matrices."""
+"""Eq. 4 of Blair et al. (2014), and the background that eq. 5 measures it against."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

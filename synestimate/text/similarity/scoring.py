@@ -1,27 +1,45 @@
-"""`score_pairs`: how alike two terms are in a corpus, and how unusual that is for the headword."""
+"""Scoring a table of candidate pairs: how alike two terms are, and how unusual that is."""
 
+import os
 import warnings
-from typing import Any
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from synestimate._base.arguments import whole
 from synestimate._base.errors import InputError
+from synestimate._base.files import File
+from synestimate._base.paths import Location
 from synestimate._base.progress import Report, reporter
 from synestimate.terminology.log import Log
+from synestimate.terminology.tables import Table, as_table, read_table
 from synestimate.text.similarity.index import CorpusIndex
 from synestimate.text.similarity.lin import Profiles, similarities, standard_scores
-from synestimate.text.similarity.pairs import Pairs, read_pairs
 from synestimate.text.similarity.tokens import spelling
 
-# With fewer sightings, words share few contexts by chance or otherwise.
-RELIABLE_COUNT = 50
+PairsSource: TypeAlias = Location | pd.DataFrame | Iterable[Iterable[str]]
+
+# With fewer occurrences, words share few contexts by chance or otherwise.
+_RELIABLE_COUNT = 50
+_NAMES = (("headword", "concept", "word1", "word_1"), ("synonym", "term", "word2", "word_2"))
+_REMEDY = "The pairs need a header row, such as headword,synonym."
+
+
+class Pairs(NamedTuple):
+    """The pairs to score."""
+
+    cells: pd.DataFrame
+    """Every column of the input."""
+    headwords: pd.Series
+    synonyms: pd.Series
 
 
 def score_pairs(
     index: CorpusIndex,
-    pairs: Any,
+    pairs: PairsSource,
     *,
     background: int = 10_000,
     encoding: str = "utf-8",
@@ -42,6 +60,36 @@ def score_pairs(
         warnings.warn(warning, stacklevel=2)
     table.attrs["notes"] = log.notes
     return table
+
+
+def read_pairs(pairs: PairsSource, log: Log, encoding: str = "utf-8") -> Pairs:
+    table = _table(pairs, log, encoding)
+    columns = []
+    for names in _NAMES:
+        if (name := next(filter(table.find, names), None)) is None:
+            raise table.missing(*names[:3], remedy=_REMEDY)
+        columns.append(table.required(name))
+    return Pairs(table.cells, *columns)
+
+
+def _table(pairs: PairsSource, log: Log, encoding: str) -> Table:
+    if isinstance(pairs, str | os.PathLike):
+        return read_table(File(Path(pairs).expanduser(), encoding), log)
+    if isinstance(pairs, pd.DataFrame):
+        return as_table(pairs, log)
+    if not isinstance(pairs, Iterable) or isinstance(pairs, Mapping):
+        raise InputError(
+            f"pairs must be a file, a DataFrame or a list, not {type(pairs).__name__}."
+        )
+    rows = []
+    for number, pair in enumerate(pairs, 1):
+        row = list(pair) if isinstance(pair, Iterable) and not isinstance(pair, str) else []
+        if len(row) != 2 or not all(isinstance(term, str) and term.strip() for term in row):
+            raise InputError(
+                f"pairs, row {number}: expected a headword and a synonym, not {pair!r}."
+            )
+        rows.append(row)
+    return as_table(pd.DataFrame(rows, columns=["headword", "synonym"]), log, "The list of pairs")
 
 
 def score_table(
@@ -76,7 +124,7 @@ def score_table(
         "headword not in corpus": counts[0] == 0,
         "synonym not in corpus": counts[1] == 0,
         "background does not vary": np.isnan(score),
-        "rare": np.minimum(*counts) < RELIABLE_COUNT,
+        "rare": np.minimum(*counts) < _RELIABLE_COUNT,
     }
     added = {
         "similarity": similarity,
