@@ -7,8 +7,12 @@ from hypothesis import strategies as st
 from synestimate.text.corpora.documents import Document, Mention
 from synestimate.text.language.abbreviations import expand, find_abbreviations
 from synestimate.text.language.composites import split_composite
-from synestimate.text.language.variant_matching import content_words, evaluate_term, parse_phrase
-from synestimate.text.language.variants import VariantGenerator
+from synestimate.text.language.variants import (
+    VariantGenerator,
+    content_words,
+    evaluate_term,
+    parse_phrase,
+)
 from synestimate.text.queries import queries_of
 
 WORDS = st.lists(st.text("abcdefgh", min_size=3, max_size=7), min_size=2, max_size=5)

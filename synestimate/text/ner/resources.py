@@ -27,7 +27,7 @@ from synestimate.terminology.log import Log
 from synestimate.terminology.options import reading_options
 from synestimate.terminology.reading import read_terms
 from synestimate.text.corpora.classes import place_among, role_of
-from synestimate.text.language.variant_matching import VariantIndex
+from synestimate.text.language.variants import VariantIndex
 from synestimate.text.ner.gazetteer import Gazetteer, build_gazetteer
 from synestimate.text.ner.tokens import TOKEN_PATTERN
 from synestimate.text.ner.vectors import WordVectors, learn_vectors

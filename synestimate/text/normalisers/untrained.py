@@ -5,14 +5,14 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from synestimate.text.language.variant_matching import (
+from synestimate.text.language.variants import (
     Phrase,
+    VariantGenerator,
     content_words,
     evaluate_term,
     initials,
     parse_phrase,
 )
-from synestimate.text.language.variants import VariantGenerator
 from synestimate.text.language.words import stems
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.normalisers.base import Match, Normaliser, as_matches
