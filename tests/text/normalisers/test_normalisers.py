@@ -20,7 +20,7 @@ from synestimate.text.normalisers.reranking.network import Lists, loss_and_gradi
 from synestimate.text.normalisers.reranking.word_relations import find_word_relations
 from synestimate.text.scoring import score
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "ablation"
+EXAMPLE = Path(__file__).parents[3] / "examples" / "ablation"
 NAME = st.lists(st.sampled_from(["ab", "cd", "ef", "gh", "ij"]), min_size=1, max_size=4).map(
     " ".join
 )

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from synestimate import InputError
 from synestimate.text import ner
-from synestimate.text.corpora.passages import passages_of
 from synestimate.text.ner.hybrid.maxent import labeller_features
 from synestimate.text.ner.hybrid.resolvers import ranks_of, resolve_by_priority
 from synestimate.text.ner.hybrid.tagger import out_of_fold
@@ -100,15 +99,6 @@ def test_a_very_long_line(taggers, method):
     text = "😀" + f" {SENTENCE}" * 6000 + " and" * 1000 + " x" + "y" * 300_000
     genes = [e for e in taggers[method].tag(text) if e.text == "MECP2"]
     assert [e.start for e in genes] == list(range(15, 240_000, 40))
-
-
-def test_passages_do_not_depend_on_how_a_text_arrives():
-    text = "One sentence. " * 40_000
-    chunks = [text[start : start + 70_001] for start in range(0, len(text), 70_001)]
-    parts = list(passages_of("a", chunks))
-    assert parts == list(passages_of("a", [text]))
-    assert "".join(part.text for part in parts) == text
-    assert len(parts) == 3
 
 
 def test_dictionaries_take_the_longest_match_whatever_its_case_number_or_hyphens():

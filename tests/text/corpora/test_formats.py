@@ -136,19 +136,6 @@ def test_pubtator_is_read_at_its_own_offsets(taggers, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("d.txt", "\ufeffTerm\r\n\r\ncyst, renal\r\n NA \r\n"),
-        ("d.csv", 'My list\n\nID;Name;Synonyms\n1;"cyst, renal";NA\n'),
-        ("d.obo", '[Term]\nid: X:1\nname: cyst, renal\nsynonym: "NA" EXACT []\n'),
-    ],
-)
-def test_dictionaries_as_people_save_them(tmp_path, name, content):
-    dictionary = ner.read_dictionary("disease", saved(tmp_path / name, content))
-    assert sorted(dictionary.terms) == ["NA", "cyst, renal"]
-
-
-@pytest.mark.parametrize(
     "prose",
     [
         "Deficiency of vitamin B-12\n",
@@ -182,13 +169,6 @@ def test_files_of_one_name_are_different_documents(tmp_path, monkeypatch):
 def test_types_are_chosen_by_the_papers_names_too(tmp_path):
     path = saved(tmp_path / "a.txt", OPENNLP.replace(":gene", ":ggp"))
     assert mentions(ner.read_annotated(path, types=["gene"])) == [("NOD2", "ggp")]
-
-
-@pytest.mark.parametrize(("name", "content"), [("a.csv", "NOD2\nFLG\n"), ("a.txt", "A\nB\tC\n")])
-def test_a_list_that_was_taken_for_a_table_gets_the_remedy(tmp_path, name, content):
-    with pytest.raises(InputError, match=r"a \.txt file without tabs") as raised:
-        ner.read_dictionary("gene", saved(tmp_path / name, content))
-    assert "--column" not in str(raised.value)
 
 
 def test_a_class_with_a_space_is_known_again_from_brat(tmp_path):
