@@ -11,7 +11,7 @@ from synestimate._base.limits import MAX_CLASSES, check_limit
 from synestimate._base.notices import Notice, counted, some
 from synestimate.text.corpora.documents import Corpus, Document
 
-# In the order of their priority list, each with the names that corpora use for it.
+# In the order of Collier et al.'s priority list, each with the names that corpora use for it.
 ROLES = {
     "disease": ("ds", "diseases", "disorder", "diseaseorphenotypicfeature"),
     "phenotype": ("ph", "phenotypes", "bf"),

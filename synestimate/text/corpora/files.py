@@ -18,7 +18,7 @@ def paths_of(locations: Locations) -> list[Path]:
 
 
 def files_in(folder: Path, suffix: str) -> list[Path]:
-    """Those at any depth that have this ending, in any case, and no name that hides them."""
+    """Those at any depth with this ending, in any case, unless their name starts with a dot."""
     return sorted(
         each
         for each in folder.rglob("*")

@@ -84,7 +84,7 @@ def pubtator_texts(file: File) -> Iterator[tuple[str, str]]:
         titles += passage[2] in "tT"
         return titles, passage[1].strip()
 
-    for (_, id), passages in groupby((each for *_, each in _lines(file) if each), document):
+    for (_, id), passages in groupby((each for _, _, each in _lines(file) if each), document):
         yield id, "\n".join(passage[3] for passage in passages)
 
 

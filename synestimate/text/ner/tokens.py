@@ -24,6 +24,7 @@ _PLAIN_MARKS = {"’s": "'s", "’": "'", "‐": "-", "‑": "-", "–": "-", "�
 # Longer sentences are tagged in parts.
 _LONGEST_SENTENCE_TOKENS = 250
 
+# Where a sentence may end, and the words whose stop does not end one.
 _GAP = re.compile(r"""[.!?]["'”’)\]]{0,3}\s+|[\r\n]\s*""")
 _SHORTENED = re.compile(
     r"(?<![^\W_])(?:[Aa]pprox|ca|cf|[Dd]rs?|e\.g|[Ee]q|[Ff]igs?|i\.e|i\.[mpv]|Mrs?|Ms|[Nn]os?"
