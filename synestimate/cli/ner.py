@@ -64,7 +64,7 @@ def train(
     """Learn a tagger from a corpus, or make one from dictionaries alone."""
     from synestimate.cli import tagging
     from synestimate.text import ner as tools
-    from synestimate.text.ner.training import check_method
+    from synestimate.text.ner.registry import check_method
 
     files = shared.dictionary_files(dictionary)
     if not corpus and not files:
@@ -107,7 +107,7 @@ def tag(
     """Tag texts with a model, or with dictionaries alone."""
     from synestimate.cli import tagging
     from synestimate.text import ner as tools
-    from synestimate.text.ner.formats.writing import output_format
+    from synestimate.text.corpora.streaming import output_format
 
     files = shared.dictionary_files(dictionary)
     if bool(model) == bool(files) or (model and priority):

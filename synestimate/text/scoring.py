@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from synestimate._base.errors import InputError
+from synestimate.text.examples import Example, as_examples, first_of_each
+from synestimate.text.language.words import plain
 from synestimate.text.linking import link
-from synestimate.text.mentions import Example, as_examples, first_of_each
 from synestimate.text.normalisers.base import Normaliser
-from synestimate.text.words import plain
 
 Answer = frozenset[str]
 
@@ -46,7 +46,7 @@ def _share(part: int, whole: int) -> float:
 def evaluate(
     normaliser: Normaliser, examples: Sequence[Example], seen: Sequence[Example] = ()
 ) -> pd.DataFrame:
-    """The columns of `score`, for all mentions and for unique ones.
+    """Accuracy, lenient accuracy, precision, recall and F1, for all mentions and for unique ones.
 
     Given the examples `seen` in training, there are rows too for the mentions whose spelt-out text
     is not among them: unseen, and unique unseen.

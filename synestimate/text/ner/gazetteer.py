@@ -1,29 +1,40 @@
-"""Finding the terms of many dictionaries at once, case, plurals and hyphens aside."""
+"""Finding the terms of many dictionaries at once, case, plurals and hyphens aside.
 
-import re
+Every tagger starts from these matches, and the dictionary tagger uses nothing else.
+"""
+
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import repeat
+from typing import Self
 
 import numpy as np
 
 from synestimate._base.limits import MAX_TERM_TOKENS
-from synestimate.text.ner.function_words import is_content
-from synestimate.text.ner.tokens import TOKEN_PATTERN, Spans, Tokens, key_of, numbered
+from synestimate.text.language.words import is_content
+from synestimate.text.ner.labels import longest_first
+from synestimate.text.ner.tagger import State, Tagger
+from synestimate.text.ner.tokens import (
+    TOKEN_OR_LINE_END,
+    Spans,
+    Tokens,
+    key_of,
+    numbered,
+    places_of,
+)
+from synestimate.text.trie import Trie, build_trie
 
-_TOKEN_OR_END = re.compile(rf"{TOKEN_PATTERN}|\n")
 _SKIPPED = frozenset({"-", "'", "'s"})
 _LONGEST_SYMBOL = 6
 
 
 @dataclass(frozen=True, eq=False)
 class Gazetteer:
-    """A trie over words. In a mask, each dictionary has a bit.
+    """The terms of several dictionaries in one trie. In a mask, each dictionary has a bit.
 
     Attributes:
         words: the keys of the words that terms have.
-        edges: node × len(words) + word, ascending. Edge i leads to node i + 1.
+        edges: those of the `Trie`, whose words are places in `words`.
         listed: for each node, the mask of the dictionaries with a term that ends there.
         symbols: for each word, the mask of those that list it as a symbol, like SET.
         counts: words × dictionaries × (anywhere, as a term's last word), as log2(1 + uses).
@@ -41,15 +52,20 @@ class Gazetteer:
         return self.counts.shape[1]
 
     @cached_property
+    def _trie(self) -> Trie:
+        return Trie(self.edges, len(self.words))
+
+    @cached_property
     def _place_of(self) -> dict[str, int]:
         return {word: place for place, word in enumerate(self.words)}
 
     def places(self, tokens: Tokens) -> np.ndarray:
         """Each form's place in `words`; 0, the empty word, if it has none."""
-        places = map(self._place_of.get, tokens.keys, repeat(0))
-        return np.fromiter(places, np.int64, len(tokens.forms))
+        return places_of(tokens.keys, self._place_of)
 
     def without(self, place: int) -> "Gazetteer":
+        """The same, less one dictionary."""
+
         def dropped(masks: np.ndarray) -> np.ndarray:
             wide = masks.astype(np.int64)
             return (wide & (1 << place) - 1 | wide >> place + 1 << place).astype(np.uint32)
@@ -77,20 +93,20 @@ class Gazetteer:
     def _all_matches(self, tokens: Tokens, places: np.ndarray) -> list[np.ndarray]:
         kept = np.flatnonzero(_kept(tokens.keys)[tokens.form_of])
         forms = tokens.form_of[kept]
-        words, sentences = np.append(places[forms], 0), np.append(tokens.sentence_of[kept], -1)
-        first_nodes = self._step(np.zeros_like(places), places)
-        found = [(kept, kept, self._alone(tokens.forms, places, first_nodes)[forms])]
-        starts, nodes = np.arange(len(kept)), first_nodes[forms]
-        for length in range(1, MAX_TERM_TOKENS):
-            alive = (nodes > 0) & (sentences[starts + length] == sentences[starts])
-            starts = starts[alive]
-            nodes = self._step(nodes[alive], words[starts + length])
-            found.append((kept[starts], kept[starts + length], self.listed[nodes]))
+        sentences = tokens.sentence_of[kept]
+        found = [(kept, kept, self._alone(tokens.forms, places)[forms])]
+        prefixes = self._trie.walk(places[forms], np.arange(len(kept)), MAX_TERM_TOKENS)
+        for length, starts, nodes in prefixes:
+            if length > 1:
+                ends = starts + length - 1
+                masks = self.listed[nodes] * (sentences[starts] == sentences[ends])
+                found.append((kept[starts], kept[ends], masks))
         first, last, masks = map(np.concatenate, zip(*found, strict=True))
         return [column[masks > 0] for column in (first, last, masks)]
 
-    def _alone(self, forms: list[str], places: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+    def _alone(self, forms: list[str], places: np.ndarray) -> np.ndarray:
         """The masks of forms as whole terms. "Set" is not SET, and "2" and "as" are nothing."""
+        nodes = self._trie.first_nodes[places]
         masks = self.listed[nodes] | self.symbols[places]
         for place in np.flatnonzero(masks).tolist():
             form = forms[place]
@@ -100,16 +116,6 @@ class Gazetteer:
                 masks[place] = self.listed[nodes[place]]
         return masks
 
-    def _step(self, nodes: np.ndarray, words: np.ndarray) -> np.ndarray:
-        """The next nodes; 0 where there is none."""
-        if not len(self.edges):
-            return np.zeros_like(nodes)
-        wanted = nodes * len(self.words) + words
-        # Sorted keys stay near one another in a trie that is larger than the processor's cache.
-        order, places = np.argsort(wanted), np.empty_like(wanted)
-        places[order] = np.searchsorted(self.edges, wanted[order])
-        return np.where(self.edges.take(places, mode="clip") == wanted, places + 1, 0)
-
 
 def _kept(keys: Sequence[str]) -> np.ndarray:
     return ~np.fromiter(map(_SKIPPED.__contains__, keys), bool, len(keys))
@@ -118,7 +124,7 @@ def _kept(keys: Sequence[str]) -> np.ndarray:
 def build_gazetteer(dictionaries: Sequence[Sequence[str]]) -> Gazetteer:
     """Each dictionary is a list of terms without line breaks."""
     lines = "".join(f"{term}\n" for terms in dictionaries for term in terms)
-    forms, form_of = numbered(["\n", *_TOKEN_OR_END.findall(lines)])
+    forms, form_of = numbered(["\n", *TOKEN_OR_LINE_END.findall(lines)])
     keys = ["", *map(key_of, forms[1:])]
     words, word_of_form = numbered(keys)
     form_of = form_of[_kept(keys)[form_of]]
@@ -140,14 +146,37 @@ def build_gazetteer(dictionaries: Sequence[Sequence[str]]) -> Gazetteer:
     symbols = np.zeros(len(words), np.uint32)
     np.bitwise_or.at(symbols, stream[starts[is_symbol]], bits[is_symbol])
 
-    nodes, edges = np.zeros(len(starts), np.int64), [np.zeros(0, np.int64)]
     fitting = (lengths > 0) & (lengths <= MAX_TERM_TOKENS)
-    for depth in range(MAX_TERM_TOKENS):
-        alive = np.flatnonzero(fitting & (lengths > depth))
-        wanted = nodes[alive] * len(words) + stream[starts[alive] + depth]
-        level, places = np.unique(wanted, return_inverse=True)
-        nodes[alive] = 1 + sum(map(len, edges)) + places
-        edges.append(level)
-    listed = np.zeros(1 + sum(map(len, edges)), np.uint32)
+    trie, nodes = build_trie(stream, starts, lengths * fitting, len(words))
+    listed = np.zeros(len(trie), np.uint32)
     np.bitwise_or.at(listed, nodes[fitting & ~is_symbol], bits[fitting & ~is_symbol])
-    return Gazetteer(words, np.concatenate(edges), listed, symbols, counts)
+    return Gazetteer(words, trie.edges, listed, symbols, counts)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DictionaryTagger(Tagger):
+    """The longest match wins, and of equals the first class. `kinds` is each dictionary's class."""
+
+    classes: list[str]
+    gazetteer: Gazetteer
+    kinds: np.ndarray
+
+    def find(self, tokens: Tokens) -> Spans:
+        matches = self.gazetteer.find(tokens)
+        matches = matches._replace(kind=self.kinds[matches.kind])
+        matches = longest_first(matches.take(matches.kind >= 0))
+        # A short form that its text defines is what the end of its long form is.
+        ending = np.full(len(tokens), -1)
+        ending[matches.last] = matches.kind
+        short, _, long_end = tokens.long_forms.T
+        defined = Spans(short, short, ending[long_end], np.ones(len(short)))
+        replaced = (matches.first == matches.last) & np.isin(
+            matches.first, short[defined.kind >= 0]
+        )
+        return longest_first(
+            Spans.joined([matches.take(~replaced), defined.take(defined.kind >= 0)])
+        )
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        return cls(state["classes"], Gazetteer(**state["gazetteer"]), state["kinds"])

@@ -2,41 +2,30 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
 from synestimate._base.arguments import check_kind, each_of
 from synestimate._base.errors import InputError
-from synestimate.text.ner.sentences import passages_of
+from synestimate.text.corpora.passages import Entity, Passage, passages_of
 from synestimate.text.ner.tokens import Spans, Tokens, tokenise
 
 # Names to arrays, to further states, or to what JSON can hold.
 State = dict[str, Any]
 
 _BATCH_CHARACTERS = 1_000_000
+# So that a stream of empty passages fills a batch too.
 _CHARACTERS_PER_PASSAGE = 20
 
 
-class Entity(NamedTuple):
-    """A mention that a tagger found: text[start:end], counted in code points."""
-
-    start: int
-    end: int
-    type: str
-    text: str
-    score: float = 1.0
-
-
-class Passage(NamedTuple):
-    """A document, or the part of a long one that starts at `offset`."""
-
-    id: str
-    text: str
-    offset: int = 0
-
-
 class Tagger(ABC):
+    """Finds mentions in text. `train` makes one, and `load_tagger` reads one.
+
+    Attributes:
+        classes: the names of the classes that it tags.
+    """
+
     classes: list[str]
 
     @abstractmethod
@@ -44,14 +33,16 @@ class Tagger(ABC):
         """Mentions in order, none overlapping another, for one token or more."""
 
     def state(self) -> State:
-        """All that `restore` needs."""
+        """All that `restore` needs. It is saved by name, so attributes must keep theirs."""
         return dict(vars(self))
 
     @classmethod
     @abstractmethod
-    def restore(cls, state: State) -> Self: ...
+    def restore(cls, state: State) -> Self:
+        """The tagger whose `state` this is."""
 
     def tag(self, text: str) -> list[Entity]:
+        """The mentions of one text, in order."""
         return self.tag_all([text])[0]
 
     def tag_all(self, texts: Iterable[str]) -> list[list[Entity]]:
@@ -105,5 +96,4 @@ def _passages(texts: Iterable[str]) -> Iterator[Passage]:
     for number, text in enumerate(texts, 1):
         if not isinstance(text, str):
             raise InputError(f"Text {number} must be a string; got {type(text).__name__}.")
-        for offset, part in passages_of([text]):
-            yield Passage(str(number), part, offset)
+        yield from passages_of(str(number), [text])

@@ -5,23 +5,33 @@ mentions apart cannot reach a tagger.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from synestimate.text.abbreviations import find_abbreviations
-from synestimate.text.ner.sentences import sentence_starts
-from synestimate.text.variants import singular
+from synestimate.text.language.abbreviations import find_abbreviations
+from synestimate.text.language.variants import singular
 
 TOKEN_PATTERN = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*|['’]s\b|\S"
 _TOKEN = re.compile(f"({TOKEN_PATTERN})")
+TOKEN_OR_LINE_END = re.compile(rf"{TOKEN_PATTERN}|\n")
 _BETWEEN_TEXTS = "\n\n"
 _PLAIN_MARKS = {"’s": "'s", "’": "'", "‐": "-", "‑": "-", "–": "-", "−": "-"}
-# Longer sentences and texts are tagged in parts.
-LONGEST_SENTENCE_TOKENS = 250
+# Longer sentences are tagged in parts.
+_LONGEST_SENTENCE_TOKENS = 250
+
+# Where a sentence may end, and the words whose stop does not end one.
+_GAP = re.compile(r"""[.!?]["'”’)\]]{0,3}\s+|[\r\n]\s*""")
+_SHORTENED = re.compile(
+    r"(?<![^\W_])(?:[Aa]pprox|ca|cf|[Dd]rs?|e\.g|[Ee]q|[Ff]igs?|i\.e|i\.[mpv]|Mrs?|Ms|[Nn]os?"
+    r"|Prof|[Rr]efs?|s\.c|spp?|St|subsp|var|vs|al)\Z"
+)
+_LONGEST_SHORTENED = 7
+_LOWER_CASE_WORD = re.compile(r"[a-z]+(?![^\W_])")
 
 
 class Spans(NamedTuple):
@@ -72,6 +82,7 @@ class Tokens:
 
     @cached_property
     def keys(self) -> list[str]:
+        """Each form without its case or its plural ending."""
         return list(map(key_of, self.forms))
 
     @cached_property
@@ -129,16 +140,37 @@ def tokenise(texts: Sequence[str]) -> Tokens:
 
 def _bounded(bounds: np.ndarray) -> np.ndarray:
     cuts = [
-        np.arange(bounds[place], bounds[place + 1], LONGEST_SENTENCE_TOKENS)
-        for place in np.flatnonzero(np.diff(bounds) > LONGEST_SENTENCE_TOKENS)
+        np.arange(bounds[place], bounds[place + 1], _LONGEST_SENTENCE_TOKENS)
+        for place in np.flatnonzero(np.diff(bounds) > _LONGEST_SENTENCE_TOKENS)
     ]
     return np.unique(np.concatenate([bounds, *cuts]))
+
+
+def sentence_starts(text: str) -> list[int]:
+    """The offsets at which a sentence follows another."""
+    return [gap.end() for gap in _GAP.finditer(text) if _parts_sentences(text, gap)]
+
+
+def _parts_sentences(text: str, gap: re.Match[str]) -> bool:
+    breaks = gap[0].count("\n") or gap[0].count("\r")
+    if breaks > 1:
+        return True
+    stop = gap.start()
+    if _LOWER_CASE_WORD.match(text, gap.end()):
+        # "E. coli" and a wrapped line go on; a line that ends with a stop does not.
+        return bool(breaks) and text[stop] in ".!?" and not text[stop - 2 : stop - 1].isspace()
+    return text[stop] != "." or not _SHORTENED.search(text, max(0, stop - _LONGEST_SHORTENED), stop)
 
 
 def numbered(items: Sequence[str]) -> tuple[list[str], np.ndarray]:
     """The distinct items in order of appearance, and each item's place among them."""
     places = {item: place for place, item in enumerate(dict.fromkeys(items))}
     return list(places), np.fromiter(map(places.__getitem__, items), np.int64, len(items))
+
+
+def places_of(items: Iterable[str], place_of: Mapping[str, int]) -> np.ndarray:
+    """Each item's place, or 0 if it has none."""
+    return np.fromiter(map(place_of.get, items, repeat(0)), np.int64)
 
 
 def key_of(form: str) -> str:

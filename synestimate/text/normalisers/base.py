@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from synestimate.text.examples import Example
 from synestimate.text.lexicon import Lexicon
-from synestimate.text.mentions import Example, Query
+from synestimate.text.queries import Query
 
 State = Mapping[str, np.ndarray]
 
@@ -21,7 +22,12 @@ class Match(NamedTuple):
 
 
 class Normaliser(ABC):
-    """Ranks a lexicon's concepts for mentions. A subclass needs only `rank`."""
+    """Ranks a lexicon's concepts for mentions. A subclass needs only `rank`.
+
+    Attributes:
+        lexicon: the concepts and their terms.
+        needs_training: whether it is refused without training mentions.
+    """
 
     needs_training = False
 
