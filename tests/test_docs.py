@@ -77,3 +77,15 @@ def test_every_name_and_option_that_the_docs_mention_exists():
         return reduce(set.union, map(options, getattr(command, "commands", {}).values()), own)
 
     assert set(re.findall(r"`(--[a-z-]+)", prose)) <= options(get_command(app)) | {"--help"}
+
+
+@pytest.mark.parametrize("module", ["", ".text", ".text.ner", ".text.harvest"])
+def test_the_api_page_has_every_public_name(module):
+    listed = re.search(rf"::: synestimate{module}\n.*?\[(.*?)\]", PAGES["api.md"], re.DOTALL)[1]
+    assert set(re.findall(r"\w+", listed)) == set(import_module(f"synestimate{module}").__all__)
+
+
+def test_every_file_that_the_papers_page_names_exists():
+    named = re.findall(r"`([\w/]+/(?:\w+\.py)?)`", PAGES["papers.md"])
+    assert len(named) > 20
+    assert [each for each in named if not (ROOT / "synestimate" / each).exists()] == []

@@ -93,3 +93,11 @@ class File:
         """`flowing` text, such as prose or XML, need not be broken into lines."""
         with self.binary(MAX_FLOWING_LINE_BYTES if flowing else MAX_LINE_BYTES) as stream:
             yield io.TextIOWrapper(stream, self.codec, newline=newline)
+
+
+def check_text(text: str, file: File) -> None:
+    if "\0" in text:
+        raise InputError(
+            f"{file} holds NUL characters, so it is not plain {file.encoding} text. "
+            "If it is UTF-16, give --encoding utf-16."
+        )

@@ -9,7 +9,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from synestimate._base.errors import InputError
-from synestimate._base.files import File
+from synestimate._base.files import File, check_text
 from synestimate._base.limits import MAX_LINE_BYTES, MAX_ROWS, check_limit
 from synestimate._base.notices import some
 from synestimate.terminology.export import unescape_formulas
@@ -38,11 +38,7 @@ def first_lines(file: File) -> list[str]:
             size += len(line)
             if number and size > _HEAD_CHARACTERS:
                 break
-    if any("\0" in line for line in lines):
-        raise InputError(
-            f"{file} holds NUL characters, so it is not plain {file.encoding} text. "
-            "If it is UTF-16, give --encoding utf-16."
-        )
+    check_text("".join(lines), file)
     return [line.rstrip("\n") for line in lines]
 
 

@@ -5,8 +5,6 @@ from os import PathLike
 from pathlib import Path
 
 from synestimate._base.arguments import each_of
-from synestimate._base.errors import InputError
-from synestimate._base.files import File
 from synestimate._base.paths import Location, path_of
 
 Locations = Location | Sequence[Location]
@@ -29,11 +27,3 @@ def files_in(folder: Path, suffix: str) -> list[Path]:
 def is_empty(path: Path) -> bool:
     """An empty text is a document, although `File` would refuse it."""
     return path.is_file() and path.stat().st_size == 0
-
-
-def check_text(text: str, file: File) -> None:
-    if "\0" in text:
-        raise InputError(
-            f"{file} holds NUL characters, so it is not plain {file.encoding} text. "
-            "If it is UTF-16, give --encoding utf-16."
-        )

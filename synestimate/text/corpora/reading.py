@@ -6,13 +6,13 @@ from pathlib import Path
 
 from synestimate._base.arguments import names_of
 from synestimate._base.errors import InputError
-from synestimate._base.files import File
+from synestimate._base.files import File, check_text
 from synestimate._base.limits import MAX_CORPUS_BYTES
 from synestimate._base.notices import counted, some
 from synestimate.text.corpora.brat import beside, read_brat, read_brat_folder
 from synestimate.text.corpora.classes import as_spelt, of_types, twin_classes, types_in
 from synestimate.text.corpora.documents import Corpus, Problem, awkward_mentions
-from synestimate.text.corpora.files import Locations, check_text, is_empty, paths_of
+from synestimate.text.corpora.files import Locations, is_empty, paths_of
 from synestimate.text.corpora.inline import OPENNLP_TAG, looks_like_conll, read_conll, read_opennlp
 from synestimate.text.corpora.pubtator import PUBTATOR_TEXT, read_pubtator
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from synestimate._base.arguments import each_of
 from synestimate._base.errors import InputError
-from synestimate._base.files import File
+from synestimate._base.files import File, check_text
 from synestimate._base.outputs import check_writable, guarded
 from synestimate._base.paths import Location, path_of, told_apart
 from synestimate._base.writing import new_folder, replacing
 from synestimate.text.corpora.brat import write_brat
-from synestimate.text.corpora.files import Locations, check_text, files_in, is_empty, paths_of
+from synestimate.text.corpora.files import Locations, files_in, is_empty, paths_of
 from synestimate.text.corpora.passages import (
     LONGEST_PASSAGE_CHARACTERS,
     Passage,

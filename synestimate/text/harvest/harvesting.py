@@ -11,7 +11,7 @@ import pandas as pd
 
 from synestimate._base.arguments import check_kind, names_of
 from synestimate._base.errors import InputError
-from synestimate._base.limits import MAX_MENTION_CHARACTERS, MAX_SIGHTINGS, check_limit
+from synestimate._base.limits import MAX_HARVESTED_MENTIONS, MAX_MENTION_CHARACTERS, check_limit
 from synestimate._base.notices import Notice, counted, some
 from synestimate._base.progress import Report, reporter
 from synestimate.text.corpora.classes import as_spelt, place_among
@@ -116,7 +116,7 @@ def harvest(
             else:
                 # Only a proposal needs an example.
                 rows.append(each._replace(example="") if term_key(each.term) in listed else each)
-        check_limit(len(rows), MAX_SIGHTINGS, "mentions", "Harvest the corpus in parts.")
+        check_limit(len(rows), MAX_HARVESTED_MENTIONS, "mentions", "Harvest the corpus in parts.")
         documents += sum(passage.offset == 0 for passage, _ in batch)
         report(f"{counted(documents, 'document')}, {counted(len(rows), 'mention')}")
     mentions = pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)

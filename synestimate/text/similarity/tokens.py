@@ -5,8 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from synestimate._base.files import File
-from synestimate.text.corpora.files import check_text
+from synestimate._base.files import File, check_text
 
 LINE_END = "\n"
 PIECE_CHARACTERS = 2_000_000
