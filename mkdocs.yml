@@ -1,6 +1,7 @@
 site_name: synestimate
 site_description: Estimate how many concepts and synonyms no terminology lists
 theme:
+  font: false
   features: [content.code.copy, navigation.sections]
 markdown_extensions:
   - tables
@@ -14,6 +15,7 @@ plugins:
           paths: [.]
           options:
             inherited_members: true
+            members_order: source
             show_root_heading: true
             show_root_full_path: false
             show_source: false

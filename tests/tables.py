@@ -1,5 +1,6 @@
 """Tables and parameters that several test modules share."""
 
+import jax
 import numpy as np
 
 import synestimate as se
@@ -34,3 +35,8 @@ def slopes(function, point, step=1e-5):
     """Central differences, a row for each coordinate."""
     steps = step * np.eye(point.size).reshape(-1, *point.shape)
     return np.array([(function(point + s) - function(point - s)) / (2 * step) for s in steps])
+
+
+def jit_once(function):
+    """For code that runs once, and takes longer to optimise than to run."""
+    return jax.jit(function, compiler_options={"xla_backend_optimization_level": 0})

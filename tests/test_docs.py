@@ -13,6 +13,8 @@ from samples import ROOT, sample_terms, write_samples
 from typer.main import get_command
 
 from synestimate.cli import app, main
+from synestimate.fitting import fit as fitting
+from synestimate.fitting.options import fitting_options
 
 PAGES = {path.name: path.read_text() for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -54,7 +56,12 @@ def run_command(line, folder, monkeypatch):
 def test_a_page_runs(page, samples, tmp_path, monkeypatch):
     monkeypatch.chdir(folder := shutil.copytree(samples, tmp_path / "page"))
     monkeypatch.syspath_prepend(ROOT)
-    monkeypatch.setattr("synestimate.datasets.load_example", lambda name: sample_terms())
+    for module in ("synestimate", "synestimate.datasets"):
+        monkeypatch.setattr(f"{module}.load_example", lambda name: sample_terms())
+    # Short searches and chains, in this process.
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    brief = {"effort": 0.1, "draws": 400}
+    monkeypatch.setattr(fitting, "fitting_options", lambda given: fitting_options(given) | brief)
     names = {}
     for language, block in BLOCK.findall(PAGES[page]):
         code = REPLICATES.sub("1", block)

@@ -2,6 +2,7 @@ import jax
 import numpy as np
 import pytest
 from numpyro.infer import Predictive, Trace_ELBO
+from tables import jit_once
 
 import synestimate as se
 from synestimate.mcmc.relabel import relabel
@@ -49,10 +50,10 @@ def test_nuts_agrees_with_the_default_interval(drawn):
 @pytest.mark.usefixtures("float64")
 def test_numpyro_accepts_the_model_and_its_guide(staged):
     model, guide = staged.numpyro_model(), staged.numpyro_guide()
-    traced = -jax.jit(lambda key: Trace_ELBO(20).loss(key, {}, model, guide))(jax.random.key(0))
+    traced = -jit_once(lambda key: Trace_ELBO(20).loss(key, {}, model, guide))(jax.random.key(0))
     assert staged.elbo < traced < staged.elbo + staged.likelihood.free_parameters
     predictive = Predictive(model, guide=guide, num_samples=200)
-    draws = jax.jit(lambda key: predictive(key, totals=True))(jax.random.key(0))
+    draws = jit_once(lambda key: predictive(key, totals=True))(jax.random.key(0))
     for name in ("pairs", "phi"):
         gap = draws[name] - draws[f"expected_{name}"]
         assert abs(gap.mean()) < 4 * gap.std() / np.sqrt(200)

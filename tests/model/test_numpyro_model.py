@@ -4,6 +4,7 @@ import pytest
 from numpyro import optim
 from numpyro.infer import SVI, Predictive, Trace_ELBO
 from numpyro.infer.util import log_density
+from tables import jit_once
 
 import synestimate as se
 from synestimate.mcmc.log_ratios import Potential, log_cells
@@ -30,7 +31,7 @@ def test_trace_elbo_estimates_the_mean_of_log_z_less_the_divergence(small):
     structure, concentration, draws = small.likelihood, small.variational.best.concentration, 2000
     loss = Trace_ELBO(draws).loss
     traced = -float(
-        jax.jit(lambda key: loss(key, {}, small.numpyro_model(), small.numpyro_guide()))(
+        jit_once(lambda key: loss(key, {}, small.numpyro_model(), small.numpyro_guide()))(
             jax.random.key(0)
         )
     )
@@ -49,7 +50,7 @@ def test_trace_elbo_estimates_the_mean_of_log_z_less_the_divergence(small):
 
 def test_svi_accepts_the_guide_and_starts_from_the_closed_form(small):
     svi = SVI(small.numpyro_model(), small.numpyro_guide(), optim.Adam(1e-5), Trace_ELBO())
-    result = jax.jit(lambda key: svi.run(key, 20, progress_bar=False))(jax.random.key(0))
+    result = jit_once(lambda key: svi.run(key, 20, progress_bar=False))(jax.random.key(0))
     assert np.isfinite(result.losses).all()
     moved = np.asarray(result.params["listing_concentration"])
     np.testing.assert_allclose(moved, small.variational.best.cells.listing, rtol=1e-3)
@@ -58,7 +59,7 @@ def test_svi_accepts_the_guide_and_starts_from_the_closed_form(small):
 
 def test_predictive_draws_totals_around_their_expectations(small):
     predictive = Predictive(small.numpyro_model(), guide=small.numpyro_guide(), num_samples=400)
-    drawn = jax.jit(lambda key: predictive(key, totals=True))(jax.random.key(0))
+    drawn = jit_once(lambda key: predictive(key, totals=True))(jax.random.key(0))
     draws = {name: np.asarray(values) for name, values in drawn.items()}
     names = [*small.summary().index, *["phi"] * (small.size_prior is not None)]
     for name in names:
@@ -69,8 +70,8 @@ def test_predictive_draws_totals_around_their_expectations(small):
 
 def test_the_samplers_potential_is_the_models_density(small):
     structure, rng = small.likelihood, np.random.default_rng(0)
-    potential, table = jax.jit(Potential(structure, PRIOR)), DeviceTable.of(small.table)
-    density = jax.jit(lambda values: log_density(small.numpyro_model(), (), {}, values)[0])
+    potential, table = jit_once(Potential(structure, PRIOR)), DeviceTable.of(small.table)
+    density = jit_once(lambda values: log_density(small.numpyro_model(), (), {}, values)[0])
     constants = []
     for position in rng.normal(size=(3, structure.free_parameters)):
         logs = log_cells(structure, position)
