@@ -26,14 +26,22 @@ _ONE_STRATUM = "This describes one fit. Choose a stratum, as in result.fits[name
 
 
 @overload
-def fit(data: Any, *, strata: None = None, **options: Unpack[FitOptions]) -> Fit: ...
+def fit(
+    data: Any, ids: Any = None, *, strata: None = None, **options: Unpack[FitOptions]
+) -> Fit: ...
 @overload
 def fit(
-    data: Any, *, strata: Grouping, merge_below: int = 0, **options: Unpack[FitOptions]
+    data: Any,
+    ids: Any = None,
+    *,
+    strata: Grouping,
+    merge_below: int = 0,
+    **options: Unpack[FitOptions],
 ) -> StratifiedFit: ...
 @spelt_out
 def fit(
     data: Any,
+    ids: Any = None,
     *,
     strata: Grouping | None = None,
     merge_below: int = 0,
@@ -46,9 +54,14 @@ def fit(
 
     Args:
         data: a table, one or more files, or 0/1 arrays; see `annotate`.
+        ids: the concept of each row of a 0/1 array or table; the same as `concepts`.
         strata: fit groups by themselves, and add up their totals; see `fit_strata`.
         merge_below: as for `fit_strata`.
     """
+    if ids is not None:
+        if options.get("concepts") is not None:
+            raise InputError("The concepts are given twice, as the second argument and by name.")
+        options["concepts"] = ids
     if strata is not None:
         return fit_strata(data, strata, merge_below=merge_below, **options)
     if merge_below:
@@ -70,7 +83,7 @@ def load(path: str | os.PathLike[str]) -> Fit | StratifiedFit:
 
 
 def fit_or_data(data: Any, options: Mapping[str, Any] | None = None) -> Any:
-    """The `Fit` that `data` is or names, and otherwise `data` itself. Grouping are refused."""
+    """The `Fit` that `data` is or names, and otherwise `data` itself. Strata are refused."""
     several = isinstance(data, list | tuple) and len(data) > 1
     if not several and (saved := saved_files(data)):
         data = load(saved[0])

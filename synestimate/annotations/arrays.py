@@ -12,6 +12,7 @@ from scipy import sparse
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_ROWS, MAX_SOURCES, check_limit
 from synestimate.annotations.compress import Listings
+from synestimate.annotations.identifiers import type_of
 from synestimate.terminology.log import Log
 from synestimate.terminology.sources import SourceChoice
 from synestimate.terminology.strings import encode_sorted, is_blank, to_arrow
@@ -42,7 +43,8 @@ def array_listings(
     if concepts is None:
         return Listings(sources, rows, weights)
     concepts = one_per_row(concepts, height, "concepts")
-    return Listings(sources, rows, weights, *number_concepts(concepts, _fault_in("concepts")))
+    concept_of, ids = number_concepts(concepts, _fault_in("concepts"))
+    return Listings(sources, rows, weights, concept_of, ids, id_type=type_of(concepts))
 
 
 def merge_columns(

@@ -11,7 +11,7 @@ from scipy import sparse
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_PATTERN_CELLS, check_limit
 from synestimate._base.notices import counted, some
-from synestimate.annotations.compressed import Annotations, Concepts
+from synestimate.annotations.compressed import Annotations, Concepts, IdType
 from synestimate.annotations.overlap import overlap_warnings
 from synestimate.terminology.log import Log
 from synestimate.terminology.strings import encode_sorted
@@ -32,6 +32,7 @@ class Listings:
         labels: (concepts,) a term to show for each concept; None if there are no terms.
         strata: (pairs,) each pair's stratum, empty where it has none; None unless asked for.
         details: a row for each pair, with its term or its covariates; None unless asked for.
+        id_type: the type that `ids` had when they were given.
     """
 
     sources: tuple[str, ...]
@@ -42,6 +43,7 @@ class Listings:
     labels: NDArray[np.object_] | None = None
     strata: NDArray[np.object_] | None = None
     details: pd.DataFrame | None = None
+    id_type: IdType = "str"
 
     def take(self, chosen: NDArray) -> "Listings":
         """Only some of the pairs."""
@@ -139,6 +141,7 @@ def _concepts(
         ids=listings.ids[seen],
         labels=labels[seen],
         multiset_of=multiset_of.astype(np.int64),
+        id_type=listings.id_type,
     )
 
 
@@ -147,7 +150,7 @@ def _rows(listings: Listings, pattern_of: NDArray, weights: NDArray) -> pd.DataF
         return None
     rows = listings.details.reset_index(drop=True).assign(pattern=pattern_of, count=weights)
     if listings.ids is not None:
-        rows.insert(0, "concept", listings.ids[listings.concept_of])
+        rows.insert(0, "concept", pd.array(listings.ids, "str").take(listings.concept_of))
     return rows
 
 

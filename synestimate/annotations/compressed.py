@@ -1,6 +1,8 @@
 """Who listed what, reduced to the distinct patterns that the likelihood depends on."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from synestimate._base.notices import Notice
+
+IdType = Literal["str", "int", "float"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +24,7 @@ class Concepts:
         ids: (concepts,) str, each concept's identifier.
         labels: (concepts,) str, a term to show for each concept; empty where there is none.
         multiset_of: (concepts,) int64, each concept's row of `multisets`.
+        id_type: the type that the identifiers had when they were given.
     """
 
     multisets: sparse.csr_array
@@ -27,6 +32,16 @@ class Concepts:
     ids: NDArray[np.object_]
     labels: NDArray[np.object_]
     multiset_of: NDArray[np.int64]
+    id_type: IdType = "str"
+
+    @cached_property
+    def identifiers(self) -> NDArray:
+        """`ids` as they were given, to join with the user's own tables."""
+        # Alignment may have renamed numbers to prefixed identifiers.
+        numbers = None if self.id_type == "str" else pd.to_numeric(self.ids, errors="coerce")
+        if numbers is None or np.isnan(numbers).any():
+            return self.ids
+        return self.ids.astype(float) if self.id_type == "float" else numbers
 
     def covered_by(self, patterns: NDArray[np.bool_]) -> sparse.csr_array:
         """(multisets, sources) bool: a source has a concept if it lists any of its terms."""
@@ -48,8 +63,8 @@ class Annotations:
         reading: per source, the rows `read`, `merged` as duplicates, `dropped` and `kept`.
         notes: what was done to the input, in sentences.
         warnings: properties of the input that put an estimate in doubt, in sentences.
-        rows: with `annotate(keep_rows=...)`, a row for each seen pair, or each weighted row: its
-            `concept` and `term` where it has them, its `pattern`, its `count`, and any covariates.
+        rows: where there are terms or covariates, a row for each seen pair or weighted row: those,
+            its `concept` (one of `concepts.ids`) if it has one, its `pattern` and its `count`.
     """
 
     sources: tuple[str, ...]

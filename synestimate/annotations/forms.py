@@ -14,6 +14,7 @@ from synestimate._base.options import Names, changed, check_names, part, spelt_o
 from synestimate.annotations.arrays import array_listings, one_per_row
 from synestimate.annotations.compress import Listings, compress
 from synestimate.annotations.compressed import Annotations
+from synestimate.annotations.identifiers import refuse_index_of_concepts, type_in_table
 from synestimate.annotations.options import InputOptions
 from synestimate.annotations.strata_column import StrataColumn
 from synestimate.annotations.terms import term_listings
@@ -50,15 +51,15 @@ _NETCDF_START = b"\x89HDF\r\n\x1a\n"
 
 @spelt_out
 def annotate(
-    data: Any, *, keep_rows: bool | Names = False, **options: Unpack[InputOptions]
+    data: Any, *, keep_rows: bool | Names = True, **options: Unpack[InputOptions]
 ) -> Annotations:
     """Read, validate and compress the input of an estimate.
 
     Args:
         data: one or more paths or tables; a 0/1 array of pairs × sources; a list of such arrays,
             one per concept; or `Annotations`, which are returned as they are.
-        keep_rows: also give `rows`, with each pair's term. For a 0/1 table without terms this may
-            name columns, which are then kept as covariates and not read as sources.
+        keep_rows: whether to give `rows`, with each pair's term. For a 0/1 table without terms
+            this may name columns, which are then kept as covariates and not read as sources.
 
     Raises:
         InputError: if the input is malformed, past a size limit, or allows no estimate.
@@ -71,19 +72,16 @@ def annotate(
 
 def tabulate(data: Any, given: InputOptions, keep_rows: bool | Names = False) -> Annotations:
     """As `annotate`, but accepting one source, or sources that never overlap."""
+    covariates = ([] if keep_rows is True else as_names(keep_rows)) if keep_rows else None
     if isinstance(data, Annotations):
         check_names(InputOptions, given)
         _refuse(
-            changed(InputOptions, given) + ["keep_rows"] * bool(keep_rows),
+            changed(InputOptions, given) + ["keep_rows with names"] * bool(covariates),
             "annotations that are already compressed",
         )
         return data
     log = Log()
-    covariates = ([] if keep_rows is True else as_names(keep_rows)) if keep_rows else None
-    listings = read_listings(data, given, log, covariates=covariates)
-    if keep_rows and listings.details is None:
-        listings = replace(listings, details=pd.DataFrame(index=range(listings.rows.shape[0])))
-    return compress(listings, log)
+    return compress(read_listings(data, given, log, covariates=covariates), log)
 
 
 def read_listings(
@@ -117,6 +115,10 @@ def read_listings(
             data = _with_columns(data, {"concepts": concepts, "counts": counts}, options, log)
         inputs = open_inputs(data, options, log)
         listings = _table_listings(inputs, strata_column, covariates, options, log)
+        if isinstance(data, pd.DataFrame):
+            if listings.ids is None:
+                refuse_index_of_concepts(data)
+            listings = replace(listings, id_type=type_in_table(data, options["columns"]))
     if options["clean"] == "biomedical" and listings.labels is None:
         log.warn("not_cleaned", "The input has no terms, so the cleaning rules were not applied.")
     return listings

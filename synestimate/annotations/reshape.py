@@ -17,12 +17,8 @@ def listings_of(data: Annotations) -> tuple[Listings, NDArray[np.integer]]:
     if (concepts := data.concepts) is None:
         return Listings(data.sources, rows, data.pattern_counts), np.arange(rows.shape[0])
     tally = concepts.multisets[concepts.multiset_of].tocoo()
-    return (
-        Listings(
-            data.sources, rows[tally.col], tally.data, tally.row, concepts.ids, concepts.labels
-        ),
-        tally.col,
-    )
+    listings = Listings(data.sources, rows[tally.col], tally.data, tally.row, concepts.ids)
+    return replace(listings, labels=concepts.labels, id_type=concepts.id_type), tally.col
 
 
 def regrouped(

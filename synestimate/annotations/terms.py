@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -16,6 +17,7 @@ from synestimate.terminology.strings import (
     encode_sorted,
     fold,
     to_arrow,
+    to_mask,
     to_series,
 )
 
@@ -40,7 +42,7 @@ def term_listings(terms: pd.DataFrame, log: Log, *, folded: bool, keep_terms: bo
         merit += MAX_SOURCES * terms["preferred"].to_numpy(np.int32)
     details = None
     if keep_terms:
-        details = pd.DataFrame({"term": to_series(best_terms(pair_of, text, merit))})
+        details = pd.DataFrame({"term": to_series(_spellings(pair_of, len(pairs), text, merit))})
     return Listings(
         details=details,
         sources=sources,
@@ -49,6 +51,17 @@ def term_listings(terms: pd.DataFrame, log: Log, *, folded: bool, keep_terms: bo
         ids=ids.to_numpy(zero_copy_only=False),
         labels=best_terms(concept_of, text, merit).to_numpy(zero_copy_only=False),
     )
+
+
+def _spellings(pair_of: NDArray, pairs: int, text: pa.Array, merit: NDArray) -> pa.Array:
+    """`best_terms` of each pair, with no search among the many that are spelt in one way."""
+    example = np.empty(pairs, np.int64)
+    example[pair_of] = np.arange(len(pair_of))
+    varied = np.zeros(pairs, bool)
+    varied[pair_of[to_mask(pc.not_equal(text, text.take(example[pair_of])))]] = True
+    rows = varied[pair_of]
+    best = best_terms((varied.cumsum() - 1)[pair_of[rows]], text.filter(rows), merit[rows])
+    return pc.replace_with_mask(text.take(example), pa.array(varied), best)
 
 
 def _number_sources(column: pd.Series) -> tuple[NDArray[np.int16], tuple[str, ...]]:

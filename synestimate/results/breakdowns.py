@@ -98,7 +98,7 @@ def missing(fit: Estimate, top: int | None) -> pd.DataFrame:
     lower, upper = _missing_limits(fit, points, rows, seen[rows])[:, row_of]
     return pd.DataFrame(
         {
-            "concept": concepts.ids[order],
+            "concept": concepts.identifiers[order],
             "label": concepts.labels[order],
             "seen": seen[rows][row_of],
             "missing": expected[rows][row_of],

@@ -17,6 +17,10 @@ from synestimate.results.estimate import Estimate
 
 _FORMATS = {"undocumented": "{:.1%}", "r_hat": "{:.3f}", "log_density": "{:,.1f}"}
 _FORMATS |= dict.fromkeys(["ratio", "median_factor", "worst_factor"], "{:.2f}")
+_CAPTURE_TABLE = [
+    "A capture table: no concepts were given, so each row counts as an item of its own.",
+    "If rows are terms of concepts, add a column `concept`, or call se.fit(matrix, concepts).",
+]
 
 
 def summary(fit: Estimate, level: float | None, interval: str) -> pd.DataFrame:
@@ -39,6 +43,7 @@ def interval_label(fit: Estimate, interval: str) -> str:
 def _heading(fit: Estimate, interval: str) -> list[str]:
     basis = "hierarchical logit prior" if fit.elbo is None else f"ELBO {fit.elbo:,.1f}"
     return [
+        *_CAPTURE_TABLE * (fit.data.concepts is None),
         f"{len(fit.data.sources)} sources; {fit.likelihood.describe()}; {basis}",
         f"{100 * fit.level:g}% intervals from {interval_label(fit, interval)}",
     ]

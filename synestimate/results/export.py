@@ -86,7 +86,7 @@ def _log_likelihood(fit: Estimate) -> xr.Dataset:
     step, logs = _thinned(fit, wanted)
     name, rows, labels = "item", np.repeat(np.arange(len(table.counts)), table.counts), None
     if concepts is not None:
-        name, rows, labels = "concept", concepts.multiset_of, concepts.ids
+        name, rows, labels = "concept", concepts.multiset_of, concepts.identifiers
     values = np.empty((*logs.shape[:2], table.seen))
     for index in np.ndindex(logs.shape[:2]):
         natural = fit.likelihood.natural(logs[index])

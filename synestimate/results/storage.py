@@ -8,12 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import xarray as xr
-from scipy import sparse
 
 from synestimate._base.errors import InputError
 from synestimate._base.netcdf import Saved, netcdf_bytes
 from synestimate._base.unpacked import parse_json
-from synestimate.annotations.compressed import Annotations, Concepts
 from synestimate.mcmc.samples import Samples
 from synestimate.model.base import Model
 from synestimate.model.merging import merged_to
@@ -23,6 +21,7 @@ from synestimate.model.two_stage import TwoStage
 from synestimate.results.estimate import AnyEstimate, Estimate
 from synestimate.results.export import posterior_groups
 from synestimate.results.migration import codes_of, renamed, restored, short_names
+from synestimate.results.stored_table import frame_from, frame_record, restored_table, stored_table
 from synestimate.variational.ascent import Solution
 from synestimate.variational.posterior import Variational
 
@@ -34,9 +33,9 @@ _REST_OF_SOLUTION = ("sweeps", "converged", "point")
 
 
 def fit_bytes(fit: Estimate) -> memoryview:
-    data, concepts = fit.whole, fit.whole.concepts
-    arrays: dict[str, Any] = {"patterns": data.patterns, "pattern_counts": data.pattern_counts}
-    record = {
+    data = fit.whole
+    arrays, record = stored_table(data)
+    record |= {
         name: getattr(fit, name) for name in ("method", "level", "seed", "warnings", "verdict")
     }
     record |= _variational_record(fit.variational)
@@ -46,24 +45,9 @@ def fit_bytes(fit: Estimate) -> memoryview:
         "codes": codes_of(fit.warnings, data.notes, data.warnings),
         "totals": list(fit.totals),
         "samples": list(fit.samples),
-        "diagnostics": _frame_record(fit.diagnostics),
-        "modes": _frame_record(fit.modes),
-        "data": {
-            "sources": data.sources,
-            "reading": _frame_record(data.reading),
-            "notes": data.notes,
-            "warnings": data.warnings,
-        },
+        "diagnostics": frame_record(fit.diagnostics),
+        "modes": frame_record(fit.modes),
     }
-    if concepts is not None:
-        record["concepts"] = {"ids": concepts.ids.tolist(), "labels": concepts.labels.tolist()}
-        arrays |= {
-            "multiset_terms": concepts.multisets.data,
-            "multiset_patterns": concepts.multisets.indices,
-            "multiset_starts": concepts.multisets.indptr,
-            "multiset_counts": concepts.counts,
-            "multiset_of": concepts.multiset_of,
-        }
     # As bytes, text of any kind is kept exactly; HDF5's own strings end at a NUL.
     arrays["record"] = np.frombuffer(json.dumps(record).encode(), np.uint8)
     variables = {
@@ -83,28 +67,9 @@ def restore_fit(
     arrays = saved.arrays("synestimate")
     record = parse_json(arrays["record"].tobytes(), saved.name)
     record = renamed(record, names or short_names(record, record["data"]["sources"]))
-    concepts, codes = None, record.get("codes", {})
-    if "concepts" in record:
-        parts = (arrays[f"multiset_{part}"] for part in ("terms", "patterns", "starts"))
-        shape = len(arrays["multiset_counts"]), len(arrays["patterns"])
-        multisets = sparse.csr_array(tuple(parts), shape=shape)
-        multisets.check_format()
-        ids, labels = (np.array(record["concepts"][key], dtype=object) for key in ("ids", "labels"))
-        concepts = Concepts(
-            multisets, arrays["multiset_counts"], ids, labels, arrays["multiset_of"]
-        )
-    about, posterior = record["data"], saved.arrays("posterior")
-    data = Annotations(
-        sources=tuple(about["sources"]),
-        patterns=arrays["patterns"],
-        pattern_counts=arrays["pattern_counts"],
-        concepts=concepts,
-        reading=_frame(about["reading"]),
-        notes=restored(about["notes"], codes),
-        warnings=restored(about["warnings"], codes),
-    )
+    data, posterior = restored_table(arrays, record), saved.arrays("posterior")
     # The first release saved no checksums, but a lost block shows as a total below what was seen.
-    if posterior["items" if concepts is None else "pairs"].min() < data.pair_count:
+    if posterior["items" if data.concepts is None else "pairs"].min() < data.pair_count:
         raise ValueError("a total is less than what was seen")
     model, sampled = model_from(record["structure"]), None
     if record["samples"]:
@@ -112,8 +77,8 @@ def restore_fit(
             totals={name: posterior[name] for name in record["totals"]},
             parameters={name: posterior[name] for name in record["samples"]},
             statistics=saved.arrays("sample_stats"),
-            diagnostics=_frame(record["diagnostics"]),
-            modes=_frame(record["modes"]),
+            diagnostics=frame_from(record["diagnostics"]),
+            modes=frame_from(record["modes"]),
         )
     fitted = merged_to(data, model.sources)
     return kind(
@@ -122,7 +87,7 @@ def restore_fit(
         prior=(Prior if "listing" in record["prior"] else LogitPrior)(**record["prior"]),
         level=record["level"],
         seed=record["seed"],
-        warnings=list(restored(record["warnings"], codes)),
+        warnings=list(restored(record["warnings"], record.get("codes", {}))),
         variational=_variational(record) if record["pool"] else None,
         sampled=sampled,
         verdict=record["verdict"],
@@ -153,8 +118,8 @@ def _variational_record(found: Variational | None) -> dict[str, Any]:
         "mean_field": {name: draws.tolist() for name, draws in found.mean_field.items()},
         "pool": list(map(_solution_record, found.pool)),
         "rivals": list(map(_solution_record, found.rivals)),
-        "solutions": _frame_record(found.solutions),
-        "selection": _frame_record(found.selection),
+        "solutions": frame_record(found.solutions),
+        "selection": frame_record(found.selection),
         "per_class": found.per_class,
     }
 
@@ -165,22 +130,14 @@ def _variational(record: dict[str, Any]) -> Variational:
         mean_field=_draws(record["mean_field"]),
         pool=tuple(map(_solution, record["pool"])),
         rivals=tuple(map(_solution, record["rivals"])),
-        solutions=_frame(record["solutions"]),
-        selection=_frame(record["selection"]),
+        solutions=frame_from(record["solutions"]),
+        selection=frame_from(record["selection"]),
         per_class=record["per_class"],
     )
 
 
 def _draws(record: dict[str, list]) -> Any:
     return {name: np.array(values) for name, values in record.items()}
-
-
-def _frame_record(frame: pd.DataFrame | None) -> dict | None:
-    return None if frame is None else frame.to_dict("tight")
-
-
-def _frame(record: dict | None) -> Any:
-    return None if record is None else pd.DataFrame.from_dict(record, "tight")
 
 
 def _solution_record(solution: Solution) -> dict[str, Any]:

@@ -235,10 +235,10 @@ def test_reading_does_not_load_jax():
 def test_kept_rows_give_each_pair_its_term_and_its_pattern():
     rows = [("1", "Gout", "A"), ("1", "gout", "B"), ("1", "podagra", "B"), ("2", "flu", "A")]
     table = pd.DataFrame(rows, columns=["concept", "term", "source"])
-    assert se.annotate(table).rows is None
-    data = se.annotate(table, keep_rows=True)
-    found = {(c, t.lower(), *data.patterns[p].tolist(), n) for c, t, p, n in data.rows.to_numpy()}
-    assert found == {("1", "gout", 1, 1, 1), ("1", "podagra", 0, 1, 1), ("2", "flu", 1, 0, 1)}
+    assert se.annotate(table, keep_rows=False).rows is None
+    data = se.annotate(table)
+    found = {(c, t, *data.patterns[p].tolist(), n) for c, t, p, n in data.rows.to_numpy()}
+    assert found == {("1", "Gout", 1, 1, 1), ("1", "podagra", 0, 1, 1), ("2", "flu", 1, 0, 1)}
 
 
 def test_kept_columns_follow_their_rows_and_are_not_sources():

@@ -44,7 +44,7 @@ def test_the_log_likelihood_is_each_concepts_chance_given_that_it_is_seen(
     for concept in np.unique(simulation.concepts)[:5]:
         patterns = simulation.listed[simulation.concepts == concept]
         exact = np.log(enumeration.weights_by_size(cells, patterns).sum() / seen)
-        found = tree["log_likelihood"]["listings"].sel(chain=1, draw=0, concept=str(concept))
+        found = tree["log_likelihood"]["listings"].sel(chain=1, draw=0, concept=concept)
         assert float(found) == pytest.approx(exact)
 
 
