@@ -33,6 +33,7 @@ class Listings:
         strata: (pairs,) each pair's stratum, empty where it has none; None unless asked for.
         details: a row for each pair, with its term or its covariates; None unless asked for.
         id_type: the type that `ids` had when they were given.
+        licensed: the sources whose terms may not be passed on.
     """
 
     sources: tuple[str, ...]
@@ -44,6 +45,7 @@ class Listings:
     strata: NDArray[np.object_] | None = None
     details: pd.DataFrame | None = None
     id_type: IdType = "str"
+    licensed: frozenset[str] = frozenset()
 
     def take(self, chosen: NDArray) -> "Listings":
         """Only some of the pairs."""
@@ -89,6 +91,7 @@ def compress(listings: Listings, log: Log) -> Annotations:
         notes=tuple(log.notes),
         warnings=(*log.warnings, *overlap_warnings(sources, patterns, pattern_counts)),
         rows=_rows(listings, pattern_of, weights),
+        licensed=listings.licensed.intersection(sources),
     )
 
 

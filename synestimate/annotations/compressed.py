@@ -65,6 +65,8 @@ class Annotations:
         warnings: properties of the input that put an estimate in doubt, in sentences.
         rows: where there are terms or covariates, a row for each seen pair or weighted row: those,
             its `concept` (one of `concepts.ids`) if it has one, its `pattern` and its `count`.
+            A term is empty if it was left out of the file that the table was loaded from.
+        licensed: the sources whose terms may not be passed on, such as those of UMLS.
     """
 
     sources: tuple[str, ...]
@@ -75,6 +77,7 @@ class Annotations:
     notes: tuple[Notice, ...] = ()
     warnings: tuple[Notice, ...] = ()
     rows: pd.DataFrame | None = None
+    licensed: frozenset[str] = frozenset()
 
     @property
     def pair_count(self) -> int:

@@ -225,7 +225,7 @@ def _table_listings(
         strata.mark_terms(files)
     terms = collect_terms(files, options, log, split_lone_file=True)
     note_languages(terms, options, log)
-    terms = terms.filter(["concept", "term", "source", "preferred", "stratum"])
+    terms = terms.filter(["concept", "term", "source", "preferred", "stratum", "licensed"])
     listings = term_listings(
         terms, log, folded=options["clean"] != "none", keep_terms=covariates is not None
     )

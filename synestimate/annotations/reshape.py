@@ -18,7 +18,8 @@ def listings_of(data: Annotations) -> tuple[Listings, NDArray[np.integer]]:
         return Listings(data.sources, rows, data.pattern_counts), np.arange(rows.shape[0])
     tally = concepts.multisets[concepts.multiset_of].tocoo()
     listings = Listings(data.sources, rows[tally.col], tally.data, tally.row, concepts.ids)
-    return replace(listings, labels=concepts.labels, id_type=concepts.id_type), tally.col
+    named = replace(listings, labels=concepts.labels, id_type=concepts.id_type)
+    return replace(named, licensed=data.licensed), tally.col
 
 
 def regrouped(
@@ -30,7 +31,12 @@ def regrouped(
     if kept is not None:
         patterns &= kept[:, None]
     rows = sparse.csr_array(patterns.astype(np.int64))[pattern_of]
-    return compress(replace(listings, sources=tuple(groups), rows=rows), Log())
+    licensed = frozenset(
+        name
+        for name, group in groups.items()
+        if any(data.sources[k] in data.licensed for k in group)
+    )
+    return compress(replace(listings, sources=tuple(groups), rows=rows, licensed=licensed), Log())
 
 
 def without_source(data: Annotations, source: int, *, within: bool = False) -> Annotations:

@@ -10,6 +10,7 @@ from scipy import sparse
 from synestimate._base.limits import MAX_SOURCES, check_limit
 from synestimate._base.notices import some
 from synestimate.annotations.compress import Listings
+from synestimate.terminology.licences import licensed_sources
 from synestimate.terminology.log import Log
 from synestimate.terminology.strings import (
     best_terms,
@@ -43,7 +44,14 @@ def term_listings(terms: pd.DataFrame, log: Log, *, folded: bool, keep_terms: bo
     details = None
     if keep_terms:
         details = pd.DataFrame({"term": to_series(_spellings(pair_of, len(pairs), text, merit))})
+    if licensed := licensed_sources(terms):
+        log.note(
+            "licensed_sources",
+            f"Terms that only licensed sources list ({some(sorted(licensed))}) stay out of pages "
+            "and saved fits; --terms all keeps them.",
+        )
     return Listings(
+        licensed=licensed,
         details=details,
         sources=sources,
         rows=rows,

@@ -9,7 +9,7 @@ from typer import Option
 from synestimate._base import arguments
 from synestimate._base.errors import InputError
 from synestimate._base.outputs import postponing_failure
-from synestimate.cli.flags import Json
+from synestimate.cli.flags import Json, TermsKept
 from synestimate.cli.inputs import FITTING, Input
 from synestimate.cli.outputs import FIT
 from synestimate.fitting.options import FittingOptions, fitting_options
@@ -20,6 +20,7 @@ def fit(
     options: Annotated[FittingOptions, FITTING],
     interval: Annotated[str, Option(help="default, or the paper's mean_field.")] = "default",
     save: Annotated[Path | None, Option(help="Write the fit to this NetCDF file."), FIT] = None,
+    terms: TermsKept = "open",
     as_json: Json = False,
 ) -> None:
     """Estimate the concepts, pairs and synonyms that no source lists."""
@@ -36,5 +37,5 @@ def fit(
     result = fit_table(data, options)
     if save:
         with postponing_failure():
-            result.save(save)
+            result.save(save, terms=terms)
     print(json.dumps(result.to_dict(interval)) if as_json else display.as_text(result, interval))

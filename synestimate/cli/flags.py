@@ -4,7 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import typer
 
@@ -14,6 +14,10 @@ from synestimate._base.options import Form, Option, choices, declared
 Command = Callable[..., None]
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+TermsKept = Annotated[
+    Literal["open", "all", "none"],
+    typer.Option(help="The terms to write out; open ones are those not only in licensed sources."),
+]
 Progress = Annotated[bool, typer.Option(help="Show progress on standard error.")]
 
 

@@ -10,7 +10,7 @@ from typer import Option
 from synestimate._base.errors import InputError
 from synestimate._base.outputs import postponing_failure
 from synestimate.annotations.options import InputOptions
-from synestimate.cli.flags import Json
+from synestimate.cli.flags import Json, TermsKept
 from synestimate.cli.inputs import FITTING, Input
 from synestimate.cli.outputs import FIT
 from synestimate.fitting.options import (
@@ -39,6 +39,7 @@ def strata(
         int, Option(help="Join the strata with fewer seen pairs than this.", metavar="N")
     ] = 0,
     save: Annotated[Path | None, Option(help="Write the result to this NetCDF file."), FIT] = None,
+    terms: TermsKept = "open",
     as_json: Json = False,
 ) -> None:
     """Estimate each stratum by itself, and pool the totals."""
@@ -60,5 +61,5 @@ def strata(
     result = fitting.fit_each(whole, tables, options)
     if save:
         with postponing_failure():
-            result.save(save)
+            result.save(save, terms=terms)
     print(json.dumps(result.to_dict()) if as_json else result)

@@ -11,12 +11,14 @@ from synestimate._base.arguments import whole
 from synestimate._base.arrays import Floats
 from synestimate._base.progress import Report, reporter
 from synestimate._base.writing import model_path, write_bytes
+from synestimate.annotations.withholding import Terms
 from synestimate.mcmc.samples import BLOCK
 from synestimate.model.priors import LogitPrior
 from synestimate.results import breakdowns, display, outlook
 from synestimate.results.draws import parameter_draws
 from synestimate.results.estimate import Estimate
 from synestimate.results.outlook import Outlook
+from synestimate.results.sharing import shareable
 
 if TYPE_CHECKING:
     from xarray import DataTree
@@ -141,11 +143,14 @@ class Fit(Estimate):
         """What `synestimate fit --json` prints."""
         return display.as_dict(self, interval)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a NetCDF file that `load` reads. An older file is replaced whole or not at all."""
+    def save(self, path: str | os.PathLike[str], *, terms: Terms = "open") -> None:
+        """Write a NetCDF file that `load` reads. An older file is replaced whole or not at all.
+
+        It leaves out the terms that only licensed sources list, unless `terms` is "all" or "none".
+        """
         from synestimate.results.storage import fit_bytes
 
-        write_bytes(model_path(path), fit_bytes(self))
+        write_bytes(model_path(path), fit_bytes(shareable(self, terms)))
 
     def __repr__(self) -> str:
         return display.as_text(self)

@@ -1,4 +1,4 @@
-"""What a file saved by version 0.1.0 lacks, or should not show: codes, and absolute paths."""
+"""What a file saved by version 0.1.0 lacks, or should not show: codes, licences, paths."""
 
 import json
 import re
@@ -8,6 +8,7 @@ from typing import Any
 
 from synestimate._base.notices import Notice
 from synestimate._base.paths import told_apart
+from synestimate.terminology.licences import LICENSED_IDENTIFIER, LICENSED_NAME
 
 # Version 0.1.0 saved no codes. These are its sentences, and stay as they are when ours change.
 _FIRST_WORDING = {
@@ -98,6 +99,22 @@ def restored(sentences: Iterable[str], codes: Mapping[str, str]) -> tuple[Notice
 def _first_code(text: str) -> str:
     found = (code for code, wording in _FIRST_WORDING.items() if re.search(wording, text))
     return next(found, "unknown")
+
+
+def maybe_licensed(record: Mapping[str, Any], notes: Iterable[str]) -> list[str]:
+    """Version 0.1.0 did not record formats, so one sign of a licensed one counts for all sources.
+
+    Aligning by mappings or cross-references renames concepts, and so may have left no sign.
+    """
+    about = record["data"]
+    said = " ".join([*about["sources"], *about["notes"], *notes])
+    identifier = re.compile(rf"{LICENSED_IDENTIFIER}|C[L\d]\d{{6}}$")
+    suspect = (
+        LICENSED_NAME.search(said)
+        or re.search(r"(?i)\.rrf|aligned by (mappings|cross-references)", said)
+        or any(map(identifier.match, record.get("concepts", {}).get("ids", [])))
+    )
+    return about["sources"] if suspect and "concepts" in record else []
 
 
 def short_names(record: Mapping[str, Any], sources: Iterable[str]) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """A fit's file: NetCDF, laid out as `docs/outputs.md` describes."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -20,7 +20,7 @@ from synestimate.model.priors import LogitPrior, Prior
 from synestimate.model.two_stage import TwoStage
 from synestimate.results.estimate import AnyEstimate, Estimate
 from synestimate.results.export import posterior_groups
-from synestimate.results.migration import codes_of, renamed, restored, short_names
+from synestimate.results.migration import codes_of, maybe_licensed, renamed, restored, short_names
 from synestimate.results.stored_table import frame_from, frame_record, restored_table, stored_table
 from synestimate.variational.ascent import Solution
 from synestimate.variational.posterior import Variational
@@ -61,12 +61,18 @@ def fit_bytes(fit: Estimate) -> memoryview:
 
 
 def restore_fit(
-    kind: type[AnyEstimate], saved: Saved, names: Mapping[str, str] | None = None
+    kind: type[AnyEstimate],
+    saved: Saved,
+    names: Mapping[str, str] | None = None,
+    notes: Sequence[str] = (),
 ) -> AnyEstimate:
+    """A stratum is given the `names` for sources, and the `notes`, of its whole table."""
     saved.check_version(_VERSION_KEY, FORMAT_VERSION)
     arrays = saved.arrays("synestimate")
     record = parse_json(arrays["record"].tobytes(), saved.name)
     record = renamed(record, names or short_names(record, record["data"]["sources"]))
+    if "licensed" not in record["data"]:
+        record["data"]["licensed"] = maybe_licensed(record, notes)
     data, posterior = restored_table(arrays, record), saved.arrays("posterior")
     # The first release saved no checksums, but a lost block shows as a total below what was seen.
     if posterior["items" if data.concepts is None else "pairs"].min() < data.pair_count:

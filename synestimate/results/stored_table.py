@@ -23,6 +23,7 @@ def stored_table(data: Annotations) -> tuple[Arrays, dict[str, Any]]:
             "reading": frame_record(data.reading),
             "notes": data.notes,
             "warnings": data.warnings,
+            "licensed": sorted(data.licensed),
         }
     }
     if (concepts := data.concepts) is None:
@@ -64,6 +65,7 @@ def restored_table(arrays: Arrays, record: Mapping[str, Any]) -> Annotations:
         notes=restored(about["notes"], codes),
         warnings=restored(about["warnings"], codes),
         rows=_restored_terms(arrays, concepts) if concepts and "term_text" in arrays else None,
+        licensed=frozenset(about["licensed"]),
     )
 
 

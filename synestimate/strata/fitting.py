@@ -12,6 +12,7 @@ from synestimate._base.writing import model_path, write_bytes
 from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.forms import why_no_estimate
 from synestimate.annotations.options import InputOptions
+from synestimate.annotations.withholding import Terms
 from synestimate.fitting.fit import fit_table
 from synestimate.fitting.options import (
     FitOptions,
@@ -21,7 +22,7 @@ from synestimate.fitting.options import (
 from synestimate.strata import display
 from synestimate.strata.pooling import Strata, Stratum
 from synestimate.strata.splitting import split
-from synestimate.strata.storage import strata_bytes
+from synestimate.strata.storage import shareable_strata, strata_bytes
 
 Grouping = Iterable[Any] | os.PathLike[str]
 
@@ -33,9 +34,9 @@ class StratifiedFit(Strata):
         """What `synestimate strata --json` prints."""
         return display.as_dict(self)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a NetCDF file that `load` reads. An older file is replaced whole or not at all."""
-        write_bytes(model_path(path), strata_bytes(self))
+    def save(self, path: str | os.PathLike[str], *, terms: Terms = "open") -> None:
+        """Write a NetCDF file that `load` reads, as `Fit.save` does."""
+        write_bytes(model_path(path), strata_bytes(shareable_strata(self, terms)))
 
     def __repr__(self) -> str:
         return display.as_text(self)

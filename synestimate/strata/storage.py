@@ -1,6 +1,7 @@
 """A stratified fit's file: NetCDF that holds each stratum's own saved file."""
 
 import json
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -8,8 +9,10 @@ import xarray as xr
 
 from synestimate._base.netcdf import Saved, netcdf_bytes, open_saved
 from synestimate._base.unpacked import parse_json
+from synestimate.annotations.withholding import Terms, unquoted
 from synestimate.results.fit import Fit
 from synestimate.results.migration import codes_of, renamed, restored, short_names
+from synestimate.results.sharing import shareable
 from synestimate.results.storage import fit_bytes, restore_fit
 from synestimate.strata.pooling import Strata, Stratum
 
@@ -17,6 +20,18 @@ AnyStrata = TypeVar("AnyStrata", bound=Strata)
 
 FORMAT_VERSION = 1
 STRATA_KEY = "synestimate_strata_format"
+
+
+def shareable_strata(result: AnyStrata, terms: Terms) -> AnyStrata:
+    """The result with only the `terms` asked for."""
+    fits = {name: shareable(fit, terms) for name, fit in result.fits.items()}
+    tables = [fit.whole for fit in fits.values()]
+    return replace(
+        result,
+        strata={name: replace(part, fit=fits.get(name)) for name, part in result.strata.items()},
+        notes=unquoted(result.notes, *tables),
+        input_warnings=unquoted(result.input_warnings, *tables),
+    )
 
 
 def strata_bytes(result: Strata) -> memoryview:
@@ -50,7 +65,7 @@ def restore_strata(kind: type[AnyStrata], saved: Saved) -> AnyStrata:
         fit = None
         if part["fitted"]:
             with open_saved(stored[f"fit_{number}"].tobytes(), saved.name) as own:
-                fit = restore_fit(Fit, own, names)
+                fit = restore_fit(Fit, own, names, record["notes"])
         strata[part["name"]] = Stratum(part["observed"], tuple(part["sources"]), fit)
     notes, warnings = (
         restored(record[k], record.get("codes", {})) for k in ("notes", "input_warnings")

@@ -20,7 +20,8 @@ class Terminology:
     Attributes:
         origin: what to call the file in a message.
         terms: concept, term and source; where known, preferred, scope, language and term_type;
-            and `cited`, the identifiers that a synonym is attributed to, joined by tabs.
+            `cited`, the identifiers that a synonym is attributed to, joined by tabs; and
+            `licensed`, true of a term that may not be passed on.
         prefix: what may be the prefix of its bare identifiers.
         alternatives: the live concept that each old identifier stands for.
         xrefs: (concept, identifier elsewhere) for each cross-reference.

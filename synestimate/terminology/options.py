@@ -39,6 +39,9 @@ class ReadingOptions(TypedDict, total=False):
     merge: Annotated[
         Mapping[str, Names], Option({}, "Count sources as one, under a new name.", "groups")
     ]
+    licensed: Annotated[
+        Names, Option((), "Treat these sources as licensed, like UMLS and SNOMED CT.", "names")
+    ]
     split_sources: Annotated[
         bool | None, Option(None, "Use the sources that an ontology's synonyms cite.", "switch")
     ]

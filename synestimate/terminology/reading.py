@@ -37,6 +37,11 @@ from synestimate.terminology.formats.plain import read_plain, rename_columns
 from synestimate.terminology.formats.sssom import declared_bases, exact_matches, read_sssom
 from synestimate.terminology.formats.wide import has_terms, is_wide, lengthen
 from synestimate.terminology.header import column_key
+from synestimate.terminology.licences import (
+    has_licensed_columns,
+    marked_by_identifiers,
+    marked_by_source,
+)
 from synestimate.terminology.log import Log
 from synestimate.terminology.options import ReadingOptions, reading_options
 from synestimate.terminology.sources import SourceChoice, choose_sources
@@ -45,7 +50,7 @@ from synestimate.terminology.tables import Table, as_table, read_table
 Input = Terminology | Table
 _COLUMNS = (
     *("concept", "term", "source", "preferred"),
-    *("scope", "language", "term_type", "original", "stratum"),
+    *("scope", "language", "term_type", "original", "stratum", "licensed"),
 )
 
 
@@ -56,8 +61,8 @@ def read_terminology(
     """Read one or more terminology files, and align them.
 
     Returns a row for each term, with the columns concept, term,
-    source and preferred and, where known, scope, language and term_type. What was done to the
-    input is in `attrs["notes"]`; what needs attention is raised as a warning.
+    source and preferred and, where known, scope, language, term_type and licensed. What was done
+    to the input is in `attrs["notes"]`; what needs attention is raised as a warning.
     """
     chosen, log = reading_options(options), Log()
     terms = read_terms(path, chosen, log)
@@ -115,6 +120,7 @@ def collect_terms(
     """Split, align, choose, filter and clean. Empties `files`, to free their memory early."""
     terms = _aligned(files, options, log, split_lone_file)
     files.clear()
+    terms = marked_by_source(terms, options["licensed"])
     terms = choose_sources(terms, SourceChoice.of(options), log)
     terms = filter_terms(terms, options, log)
     note_loose_scopes(terms, options, log)
@@ -133,10 +139,11 @@ def _aligned(
         files = [split_sources(f, log, required=len(files) == 1) for f in files]
     elif options["split_sources"] is None and split_lone_file and len(files) == 1:
         files = [split_sources(files[0], log, required=False, asked=False)]
-    files = [filter_prefixes(file, options["prefixes"], log) for file in files]
+    files = [marked_by_identifiers(filter_prefixes(f, options["prefixes"], log)) for f in files]
     parts = align(files, _read_mappings(options, log), options, log)
-    if any("preferred" in part for part in parts):
-        parts = [part if "preferred" in part else part.assign(preferred=False) for part in parts]
+    for flag in ("preferred", "licensed"):
+        if any(flag in part for part in parts):
+            parts = [part if flag in part else part.assign(**{flag: False}) for part in parts]
     terms = pd.concat(parts, ignore_index=True)
     return terms[[name for name in _COLUMNS if name in terms]]
 
@@ -199,7 +206,9 @@ def _open(file: File, format: str | None, log: Log, columns: Collection[str] = (
 
 
 def _recognised(table: Table, options: ReadingOptions, log: Log) -> Input:
-    table = rename_columns(table, options["columns"])
+    licensed, table = has_licensed_columns(table), rename_columns(table, options["columns"])
+    if licensed and not table.find("licensed") and not is_wide(table):
+        table = replace(table, cells=table.cells.assign(licensed=True))
     forced = {"sssom": read_sssom, "medic": read_medic}.get(options["format"] or "")
     reader = forced or (None if table.find("concept") else table_reader(table))
     return reader(table, log) if reader else table

@@ -15,7 +15,7 @@ from synestimate.terminology.log import Log
 from synestimate.terminology.options import SCOPES
 from synestimate.terminology.strings import is_blank, map_distinct, to_arrow, to_series
 from synestimate.terminology.tables import Table, as_table
-from synestimate.terminology.values import as_flags
+from synestimate.terminology.values import as_flags, looks_like_flags
 
 _ALIASES = {
     "concept": ("concept", "concept_id", "id", "identifier", "code", "cui", "headword"),
@@ -50,6 +50,9 @@ def rename_columns(table: Table, columns: Mapping[str, str]) -> Table:
 def read_plain(table: Table, log: Log) -> Terminology:
     found = roles(table)
     _check_roles(table, found)
+    # Not among the aliases, as in a table with a column for each source it may be a source.
+    if (name := table.find("licensed")) and looks_like_flags(table.cells[name]):
+        found["licensed"] = name
     if unused := [name for name in table.cells.columns if name not in found.values()]:
         log.note(
             "columns_unused", f"{table.origin}: did not use these columns: {some(unused, 10)}."
@@ -64,8 +67,8 @@ def read_plain(table: Table, log: Log) -> Terminology:
             "source": table.required("source") if "source" in found else table.default_source,
         }
     )
-    if "preferred" in found:
-        terms["preferred"] = _marked(table, found["preferred"])
+    for flag in (flag for flag in ("preferred", "licensed") if flag in found):
+        terms[flag] = _marked(table, found[flag])
     for role in (role for role in _DETAILS if role in found):
         detail = table.text(keys[role])
         terms[role] = (map_distinct(detail, _scope) if role == "scope" else detail).replace(

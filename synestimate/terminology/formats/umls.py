@@ -44,4 +44,4 @@ def read_umls(file: File, log: Log) -> Terminology:
     terms = log.drop(
         terms, terms.pop("suppress") == "O", "obsolete_dropped", f"that {file} marks obsolete"
     )
-    return Terminology(str(file), terms, prefix="UMLS")
+    return Terminology(str(file), terms.assign(licensed=True), prefix="UMLS")
