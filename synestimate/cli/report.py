@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
+from synestimate.cli.flags import TermsKept
 from synestimate.cli.inputs import COMPARING, Input
 from synestimate.cli.outputs import PAGE, TABLE
 from synestimate.fitting.options import SharedOptions
@@ -22,6 +23,13 @@ def report(
         PAGE,
     ] = None,
     title: Annotated[str | None, Option(help="By default, the files' names.")] = None,
+    about: Annotated[
+        str | None, Option(help="A sentence on what the data are.", metavar="TEXT")
+    ] = None,
+    unit: Annotated[
+        str | None, Option(help="What a capture table counts, such as deaths.", metavar="PLURAL")
+    ] = None,
+    terms: TermsKept = "open",
     csv: Annotated[
         Path | None, Option(help="Also write the concepts and their missing synonyms here."), TABLE
     ] = None,
@@ -37,6 +45,9 @@ def report(
         assessment=assess,
         backtest=backtest,
         title=title or ", ".join(path.name for path in request.files),
+        about=about,
+        unit=unit,
+        terms=terms,
         csv=csv,
         **options,
         **request.keywords,

@@ -95,10 +95,15 @@ class Picture(NamedTuple):
     narrow: str
 
 
-def picture(plot: Callable[..., Figure], *arguments: Any) -> Picture:
+def picture(reword: Callable[[str], str], plot: Callable[..., Figure], *arguments: Any) -> Picture:
+    """`reword` puts the titles of the axes in the page's words."""
     with rc_context(_SVG), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
-        return Picture(*(_address(plot(*arguments, width=w)) for w in (WIDTH, _PHONE_WIDTH)))
+        figures = [plot(*arguments, width=width) for width in (WIDTH, _PHONE_WIDTH)]
+        for axes in (axes for figure in figures for axes in figure.axes):
+            for label in (axes.xaxis.label, axes.yaxis.label):
+                label.set(text=reword(label.get_text()), parse_math=False)
+        return Picture(*map(_address, figures))
 
 
 def _address(figure: Figure) -> str:

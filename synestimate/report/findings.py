@@ -14,13 +14,17 @@ from synestimate._base.progress import reporter
 from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.forms import annotate
 from synestimate.annotations.options import InputOptions
+from synestimate.annotations.withholding import Terms, unquoted
 from synestimate.api import fit_or_data, one_fit
 from synestimate.checks import assessment as assessing
 from synestimate.checks import backtesting
 from synestimate.fitting.fit import fit_table
 from synestimate.fitting.options import FitOptions, FittingOptions, SharedOptions
+from synestimate.report.concept_list import ConceptList
+from synestimate.report.plain_words import PlainWords
 from synestimate.results.display import formatted
 from synestimate.results.fit import Fit
+from synestimate.results.sharing import shareable
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +34,8 @@ class Findings:
     fit: Fit
     assessment: pd.DataFrame | None
     backtest: pd.DataFrame | None
+    terms: Terms
+    unit: str
 
     def __str__(self) -> str:
         tables = (
@@ -41,12 +47,21 @@ class Findings:
 
     @property
     def noun(self) -> str:
-        return self.fit.table.main_total
+        return self.plain(self.fit.table.main_total)
+
+    @cached_property
+    def plain(self) -> PlainWords:
+        return PlainWords(self.unit, self.fit.whole.sources)
+
+    @cached_property
+    def shared(self) -> Fit:
+        """The only source of what the page says of any concept."""
+        return shareable(self.fit, self.terms)
 
     @cached_property
     def own(self) -> pd.Series:
         """The fit's summary of its main total."""
-        return self.fit.summary().loc[self.noun]
+        return self.fit.summary().loc[self.fit.table.main_total]
 
     @property
     def tested(self) -> pd.DataFrame:
@@ -75,19 +90,23 @@ class Findings:
         return pd.DataFrame({"listed": listed, **shares}).sort_values("listed", ascending=False)
 
     @cached_property
-    def missing(self) -> pd.DataFrame | None:
-        if self.fit.data.concepts is None:
-            return None
-        types = {"concept": "str", "label": "str", "seen": int, "lower": int, "upper": int}
-        return self.fit.missing(None).astype(types).round(2)
+    def concepts(self) -> ConceptList | None:
+        return None if self.fit.data.concepts is None else ConceptList.of([self.shared])
+
+    @property
+    def notes(self) -> list[str]:
+        """The page says for itself which terms it has."""
+        return self.plain.notices(
+            n for n in self.shared.whole.notes if n.code != "licensed_sources"
+        )
 
     @property
     def warnings(self) -> list[Notice]:
         """The assessment repeats the fit's warnings, after the names of the models they concern."""
         if self.assessment is None:
-            return self.fit.warnings
-        said = self.assessment.attrs.get("warnings", [])
-        own = [one for one in self.fit.warnings if not any(each.endswith(one) for each in said)]
+            return self.shared.warnings
+        said = unquoted(self.assessment.attrs.get("warnings", []), self.shared.whole)
+        own = [one for one in self.shared.warnings if not any(each.endswith(one) for each in said)]
         return [*said, *(w for w in own if w.code != "size_prior_matters")]
 
 
@@ -111,7 +130,7 @@ def read_input(data: Any, fit: Any, options: FitOptions) -> tuple[Annotations, F
 
 def gather(
     table: Annotations, fit: Fit | None, assessment: Any, backtest: Any, options: FitOptions
-) -> Findings:
+) -> tuple[Fit, pd.DataFrame | None, pd.DataFrame | None]:
     settings = part(FittingOptions, options)
     level = fit.level if fit else settings.get("level", 0.95)
     if not isinstance(assessment, bool | None):
@@ -126,7 +145,7 @@ def gather(
         assessment = assessing.assess(fit, **shared)
     if backtest is None or backtest is True:
         backtest = backtesting.backtest(fit, **shared)
-    return Findings(fit, *(None if each is False else each for each in (assessment, backtest)))
+    return fit, None if assessment is False else assessment, None if backtest is False else backtest
 
 
 def _sizes(table: Annotations) -> tuple[int, dict[str, int]]:

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import math
 import os
+from functools import partial
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -24,18 +25,27 @@ from synestimate._base.outputs import (
 )
 from synestimate._base.paths import Location, path_of
 from synestimate._base.writing import free_names, write_bytes
+from synestimate.annotations.withholding import Terms, checked_terms
 from synestimate.checks.predictive import check_fit
 from synestimate.fitting.options import (
     FitOptions,
 )
-from synestimate.report import model_plots, plots, source_plots, tables, trust_plots, wording
-from synestimate.report.drawing import picture
+from synestimate.report import (
+    drawing,
+    model_plots,
+    plots,
+    source_plots,
+    tables,
+    trust_plots,
+    wording,
+)
 from synestimate.report.findings import Findings, gather, read_input
 from synestimate.results.fit import Fit
 from synestimate.results.outlook import MAX_MORE_SOURCES
-from synestimate.terminology.export import FORMULA, write_table
+from synestimate.terminology.export import write_table
 
-ROWS_AT_ONCE = 25
+_SCRIPTS = ("search", "sorting", "download", "rows", "list")
+_DEFAULT_UNIT = "entries"
 _DEFAULT_NAME = "report.html"
 
 
@@ -48,6 +58,9 @@ def write_report(
     assessment: pd.DataFrame | bool | None = None,
     backtest: pd.DataFrame | bool | None = None,
     title: str | None = None,
+    about: str | None = None,
+    unit: str | None = None,
+    terms: Terms = "open",
     csv: Location | None = None,
     **options: Unpack[FitOptions],
 ) -> Path:
@@ -60,8 +73,12 @@ def write_report(
         assessment: a table from `assess`, or False to rest the answer on the one fit.
         backtest: a table from `backtest`, or False to skip it. The page says what was skipped.
         title: what the data are, for the heading.
+        about: a sentence or two on where they come from, to go under it.
+        unit: what a table without concepts counts, in the plural, such as "deaths".
+        terms: "open" leaves out those that only licensed sources list; or "all", or "none".
         csv: a table file to write the list of concepts to as well.
     """
+    terms, unit = checked_terms(terms), (unit or "").strip()
     page, listing = (None if each is None else path_of(each) for each in (path, csv))
     for output, endings in ((page, PAGE_ENDINGS), (listing, TABLE_ENDINGS)):
         if output:
@@ -73,13 +90,16 @@ def write_report(
         table, fit = read_input(data, fit, options)
         if listing and table.concepts is None:
             raise InputError("This table has no concepts, so there is no list of them to write.")
-        findings = gather(table, fit, assessment, backtest, options)
-        content = render(findings, title).encode("utf-8", "replace")
+        if unit and table.concepts is not None:
+            raise InputError("A unit is for a table without concepts; this one counts their terms.")
+        parts = gather(table, fit, assessment, backtest, options)
+        findings = Findings(*parts, terms, unit or _DEFAULT_UNIT)
+        content = render(findings, title, about).encode("utf-8", "replace")
         (page,) = [page] if page else free_names(Path(), {_DEFAULT_NAME: content})
         with postponing_failure(lambda: print(findings)):
             write_bytes(page, content)
-        if listing and findings.missing is not None:
-            write_table(findings.missing, listing)
+        if listing and findings.concepts:
+            write_table(findings.concepts.table(), listing)
     return page
 
 
@@ -88,7 +108,7 @@ def _paths_in(*inputs: Any) -> list[Path]:
     return [path_of(item) for item in items if isinstance(item, str | os.PathLike)]
 
 
-def render(findings: Findings, title: str | None) -> str:
+def render(findings: Findings, title: str | None, about: str | None) -> str:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -98,18 +118,20 @@ def render(findings: Findings, title: str | None) -> str:
     )
     environment.filters |= {"count": "{:,.0f}".format, "percent": wording.percent}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    script = (files(__package__) / "templates" / "concepts.js").read_text("utf-8")
+    parts = (files(__package__) / "templates" / "scripts" / f"{name}.js" for name in _SCRIPTS)
+    script = "\n".join(['"use strict";', *(part.read_text("utf-8") for part in parts)])
     fit, checks = findings.fit, check_fit(findings.fit)
     return environment.get_template("page.html").render(
         findings=findings,
         fit=fit,
-        warnings=list(map(wording.with_labels, findings.warnings)),
+        warnings=findings.plain.notices(map(wording.with_labels, findings.warnings)),
         noun=findings.noun,
         seen=fit.data.pair_count,
         title=title,
+        about=about,
         checks=checks,
         pictures=_pictures(findings, checks),
-        concepts=None if findings.missing is None else _concepts(findings.missing),
+        concepts=findings.concepts,
         tables=tables,
         wording=wording,
         floor=math.floor,
@@ -122,6 +144,7 @@ def render(findings: Findings, title: str | None) -> str:
 
 def _pictures(findings: Findings, checks: pd.DataFrame) -> dict[str, Any]:
     fit, assessment = findings.fit, findings.assessment
+    picture = partial(drawing.picture, findings.plain)
     drawn = {
         "completeness": picture(source_plots.plot_completeness, findings.completeness),
         "overlaps": picture(source_plots.plot_overlaps, fit),
@@ -136,13 +159,3 @@ def _pictures(findings: Findings, checks: pd.DataFrame) -> dict[str, Any]:
     if len(findings.tested):
         drawn["backtest"] = picture(trust_plots.plot_backtest, findings.tested)
     return drawn
-
-
-def _concepts(missing: pd.DataFrame) -> dict[str, Any]:
-    """What the page's script needs."""
-    return {
-        "columns": list(missing.columns),
-        "rows": missing.to_numpy(object).tolist(),
-        "step": ROWS_AT_ONCE,
-        "formula": f"^{FORMULA}",
-    }

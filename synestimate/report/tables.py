@@ -6,8 +6,9 @@ import pandas as pd
 
 from synestimate.annotations.inspection import inspect
 from synestimate.checks.backtesting import summarise_backtest
+from synestimate.report.drawing import MOST_SOURCES
 from synestimate.report.findings import Findings
-from synestimate.report.wording import describe, percent, rounded, span
+from synestimate.report.wording import KINDS, describe, percent, rounded, span
 
 GOAL = 0.9
 _MOST_CHECKS = 50
@@ -20,7 +21,7 @@ Rows = list[dict[str, Cell]]
 def totals(findings: Findings) -> Rows:
     return [
         {
-            "Total": str(name).capitalize(),
+            "Total": findings.plain(str(name).capitalize()),
             "Listed": f"{row.observed:,.0f}",
             "At least": rounded(row.at_least, row.observed, math.floor),
             **_estimate(row, row.observed),
@@ -81,9 +82,18 @@ def overlaps(findings: Findings) -> Rows:
             "Source": str(name),
             "Only here": f"{row.only_here:,}",
             "Closest source": row.closest or "none",
-            "Shared with it": percent(row.shared),
+            "Shared with it": (f"{row.shared * row.kept:,.0f}", percent(row.shared)),
         }
         for name, row in sources.iterrows()
+    ]
+
+
+def overlap_counts(findings: Findings) -> Rows:
+    names = findings.completeness.index[:MOST_SOURCES]
+    shared = inspect(findings.fit.whole).overlap.loc[names, names]
+    return [
+        {"": str(name), **{other: f"{count:,}" for other, count in row.items()}}
+        for name, row in shared.iterrows()
     ]
 
 
@@ -104,7 +114,7 @@ def misfits(checks: pd.DataFrame) -> Rows:
     worst = checks[checks.outside].sort_values("z", key=abs, ascending=False).head(_MOST_CHECKS)
     return [
         {
-            "Count": f"{row.statistic.replace('_', ' ').capitalize()}: {row.level}",
+            "Count": f"{KINDS[row.statistic].capitalize()}: {row.level}",
             "Observed": f"{row.observed:,}",
             "Predicted": f"{row.predicted:,.0f}",
             "Range": f"{row.lower:,.0f} to {row.upper:,.0f}",

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
-from synestimate._base.notices import Notice, counted
+from synestimate._base.notices import Notice, counted, some
 from synestimate.checks.estimators import CLASSICAL
 from synestimate.report.findings import Findings
 
 _AGREEMENT = 1.15
 _WIDE_DISAGREEMENT = 2
 _FEW_TESTS = 5
-_KINDS = {
+KINDS = {
     "terms_per_concept": "terms per concept",
     "sources_per_pair": "how many sources list each",
     "source_size": "sizes of sources",
@@ -110,9 +110,28 @@ def model_name(findings: Findings) -> str:
     fit = findings.fit
     terms = counted(fit.term_classes, "class", "classes")
     if fit.data.concepts is None:
-        return f"a {'mixture' if fit.variational else 'logit model'} with {terms} of items"
+        return f"a model with {terms} of {findings.noun}, which differ in how easy they are to find"
     concepts = counted(fit.concept_classes, "class", "classes")
     return f"a {fit.likelihood.title()} with {concepts} of concepts and {terms} of terms"
+
+
+def absent_terms(findings: Findings) -> str:
+    """Which terms the page lacks, or holds under licence; empty if there is nothing to say."""
+    data, listed = findings.fit.whole, findings.concepts
+    assert listed is not None
+    licensed, absent = some(sorted(data.licensed)), data.pair_count - listed.searchable
+    if findings.terms == "none":
+        return "All terms are left out of this page."
+    said = []
+    if licensed and findings.terms == "open":
+        said.append(
+            f"Terms that only licensed sources list ({licensed}) are left out of this page."
+        )
+    elif licensed and listed.searchable:
+        said.append(f"This page has terms of licensed sources ({licensed}), whose licences apply.")
+    if absent and listed.searchable:
+        said.append(f"The search covers {listed.searchable:,} of the {data.pair_count:,} terms.")
+    return " ".join(said)
 
 
 def misfit(checks: pd.DataFrame, level: float) -> str:
@@ -120,7 +139,7 @@ def misfit(checks: pd.DataFrame, level: float) -> str:
     if not checks.outside.any():
         return f"All {len(checks):,} counts that were checked lie within the model's range."
     kinds = checks.groupby("statistic", sort=False).outside.agg(["sum", "size"])
-    parts = [f"{n:,} of {size:,} for {_KINDS[kind]}" for kind, n, size in kinds.itertuples()]
+    parts = [f"{n:,} of {size:,} for {KINDS[kind]}" for kind, n, size in kinds.itertuples()]
     return (
         f"These counts lie outside the model's range: {', '.join(parts[:-1])} and {parts[-1]}. "
         f"Under a true model, no more than about {percent(1 - level)} would."

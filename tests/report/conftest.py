@@ -1,6 +1,10 @@
+import os
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
+from playwright.sync_api import sync_playwright
 
 import synestimate as se
 
@@ -11,6 +15,15 @@ TERMS = [
     '=HYPERLINK("x","y")',
     "@SUM(1,2)",
     'Ménière, "the" disease',
+]
+NAMED = [
+    ("D:1", "myocardial infarction", (0, 3)),
+    ("D:1", "heart attack", (3,)),
+    ("D:2", "Alzheimer disease", (0, 1)),
+    ("D:2", "Alzheimer’s dementia", (1,)),
+    ("D:3", "Crohn's disease", (2, 3)),
+    *(("D:4", term, (2,)) for term in ("heart block", "panic attack", "a", "b", "c")),
+    *(("D:5", term, (1,)) for term in ("silent heart attack", "x", "y", "z", "d", "e", "f")),
 ]
 
 
@@ -29,6 +42,7 @@ def awkward_fit():
         for p, k in zip(pair, source, strict=True)
     ]
     rows += [(f"-{n}", term, SOURCES[n % 4]) for n, term in enumerate(TERMS)]
+    rows += [(concept, term, SOURCES[k]) for concept, term, sources in NAMED for k in sources]
     table = pd.DataFrame(rows, columns=["concept", "term", "source"])
     return se.fit(table, concept_classes=1, draws=400, effort=0.3, progress=False, workers=1)
 
@@ -66,3 +80,31 @@ def report_file(awkward_fit, assessment, backtest, tmp_path_factory):
     given = {"assessment": assessment, "backtest": backtest, "csv": path.with_suffix(".csv")}
     se.write_report(awkward_fit, path, title="</title><h1>" + "long" * 40, **given)
     return path
+
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = next(
+        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+    )
+    if found is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found, args=QUIET)
+
+
+@pytest.fixture
+def page(browser, report_file):
+    """Fails the test if the page asks for anything but itself, logs an error or opens a dialog."""
+    page, events = browser.new_page(offline=True), []
+    page.on("request", lambda request: events.append(request.url))
+    page.on("console", lambda message: events.append(message.text))
+    page.on("pageerror", lambda error: events.append(str(error)))
+    page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
+    page.goto(report_file.as_uri())
+    yield page
+    page.close()
+    assert {e for e in events if not e.startswith(("data:", "blob:"))} == {report_file.as_uri()}

@@ -1,38 +1,12 @@
 """The page in a real browser."""
 
-import os
-import shutil
+import io
 
-import pandas as pd
+import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
+from matplotlib.image import imread
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    if found is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found, args=QUIET)
-
-
-@pytest.fixture
-def page(browser, report_file):
-    """Fails the test if the page asks for anything but itself, logs an error or opens a dialog."""
-    page, events = browser.new_page(offline=True), []
-    page.on("request", lambda request: events.append(request.url))
-    page.on("console", lambda message: events.append(message.text))
-    page.on("pageerror", lambda error: events.append(str(error)))
-    page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
-    page.goto(report_file.as_uri())
-    yield page
-    page.close()
-    assert {e for e in events if not e.startswith(("data:", "blob:"))} == {report_file.as_uri()}
+import synestimate as se
 
 
 def test_it_opens_with_the_answer_in_plain_words(page, awkward_fit):
@@ -71,20 +45,23 @@ def test_names_and_terms_stay_text(page, awkward_fit, awkward_terms):
         assert page.locator("#concepts tbody th").all_text_contents() == [f"{term}-{number}"]
 
 
-def test_the_list_is_capped_and_says_so_while_search_and_csv_cover_all(
-    page, awkward_fit, report_file
-):
-    expected = awkward_fit.missing(None)
-    assert page.inner_text("#shown") == f"Showing 25 of {len(expected)} concepts."
-    assert page.locator("#concepts small").all_text_contents() == list(expected.concept[:25])
-    page.click("#more")
-    assert page.locator("#concepts tbody tr").count() == min(125, len(expected))
-    page.fill("#search", "MENIERE")
-    assert page.inner_text("#shown") == "Showing 1 of 1 matching."
-    with page.expect_download() as download:
-        page.click("#download")
-    table = pd.read_csv(download.value.path())
-    pd.testing.assert_frame_equal(table, pd.read_csv(report_file.with_suffix(".csv")))
-    assert list(table.missing) == pytest.approx(list(expected.missing), abs=0.006)
-    assert list(table.label.str.removeprefix("'")) == list(expected.label)
-    assert not pd.concat([table.concept, table.label]).str.match(r"\s*[=+\-@]").any()
+@pytest.mark.parametrize(
+    ("theme", "media", "dark"),
+    [("dark", "screen", True), ("light", "screen", False), ("dark", "print", False)],
+)
+def test_text_and_plots_follow_the_theme_except_in_print(page, theme, media, dark):
+    page.emulate_media(color_scheme=theme, media=media)
+    for part in ("#answer .lead", "#completeness img"):
+        lightness = imread(io.BytesIO(page.locator(part).first.screenshot()))[..., :3].mean(axis=-1)
+        assert (np.median(lightness) < 0.2) == dark
+        assert np.abs(lightness - np.median(lightness)).max() > 0.7
+
+
+def test_the_overlaps_have_their_counts(page, awkward_fit):
+    overlap = se.inspect(awkward_fit.data).overlap
+    table = page.locator("#overlaps table").first
+    names = table.locator("tbody th").all_text_contents()
+    assert table.is_visible()
+    assert table.locator("tbody td").all_text_contents() == [
+        f"{n:,}" for n in overlap.loc[names, names].to_numpy().flat
+    ]

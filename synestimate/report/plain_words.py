@@ -1,0 +1,61 @@
+"""The package's sentences for a reader who never ran it: in their unit, and without options."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from synestimate._base.notices import Notice
+
+_UNSETTLED = "The calculation had not fully settled when it stopped, so the model's range is rough."
+# What the engines say is for whoever fits the model.
+_BY_CODE = {
+    "classes_unidentified": "The lists are too few to tell the model's classes apart, so the total "
+    "depends on the model's assumptions however many items are seen.",
+    "ascent_unconverged": _UNSETTLED,
+    "chains_unconverged": _UNSETTLED,
+    "search_cut_short": "A larger model than those tried may fit better, and give other totals.",
+    "curvature_doubtful": "The model's own range is only approximate.",
+    "multimodal": "Separate runs of the calculation settled on different totals, so the model's "
+    "estimate and range are unreliable.",
+    "classes_unmixed": "Separate runs of the calculation agree on the total but not on the "
+    "classes, so do not read much into those.",
+    "divergences": "The calculation had trouble exploring some totals, so the model's range may be "
+    "too narrow.",
+    "size_held_fixed": "The model's range leaves out the doubt about the number of classes.",
+    "items_scaled_down": "The table is so large that it was weighed as a smaller one, so the range "
+    "may be wider than it need be.",
+    "prior_conflict": "The lists find a very different share of the items from what the model "
+    "expects of a list, which can raise the total.",
+    "prior_unused": "One of the assumptions that were given does not apply to this model.",
+}
+_GLOSSARY = {"ELBO": "Score", "the prior": "the model's assumptions", "interval": "range"}
+_CLAUSE_END = re.compile(r"(?<=[.;:]) ")
+_OPTION = re.compile(r"(?<!\S)--[a-z]|`|\b[a-z_]+=")
+
+
+@dataclass(frozen=True)
+class PlainWords:
+    """`unit` stands for "items". The user's own `names` are never reworded."""
+
+    unit: str
+    names: tuple[str, ...]
+
+    def __call__(self, text: str) -> str:
+        words = _GLOSSARY | {"items": self.unit, "Items": self.unit[:1].upper() + self.unit[1:]}
+        words |= {name: name for name in self.names if name in text}
+        known = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+        return re.sub(rf"(?<![\w.-])(?:{known})(?![\w-]|\.\w)", lambda m: words[m[0]], text)
+
+    def notices(self, notices: Iterable[Notice]) -> list[str]:
+        said = (_BY_CODE.get(each.code) or self._without_options(each) for each in notices)
+        return list(dict.fromkeys(map(self, said)))
+
+    def _without_options(self, text: str) -> str:
+        first, *rest = _CLAUSE_END.split(text)
+        kept = [
+            clause
+            for clause in rest
+            if not _OPTION.search(clause)
+            or any(_OPTION.search(n) for n in self.names if n in clause)
+        ]
+        return text if kept == rest else " ".join([first, *kept]).rstrip(".;:") + "."

@@ -1,0 +1,57 @@
+// Finding concepts by identifier, or by the words of any one term.
+
+const APOSTROPHES = /['’‘ʼ`´′]/g;
+
+function fold(text) {
+  const plain = text.replace(APOSTROPHES, "").toLowerCase();
+  if (!/[^\0-\x7f]/.test(plain)) return plain;
+  return plain.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replaceAll("ß", "ss");
+}
+
+// Without its 's, “Alzheimer's” also finds the sources' “Alzheimer”.
+function wordsOf(query) {
+  const stems = query.replace(APOSTROPHES, "'").replace(/(?<=\p{L})'s(?!\p{L})/giu, "");
+  return fold(stems).split(/[\s,\p{Pd}]+/u).filter(Boolean);
+}
+
+// One line for the identifier with the label, and one for each term.
+function linesOf(concept) {
+  return (concept.lines ??= fold(`\n${concept.concept} ${concept.label}\n${concept.terms}\n`));
+}
+
+function hasLineWith(lines, words) {
+  if (!words.every((word) => lines.includes(word))) return false;
+  for (let at = lines.indexOf(words[0]); at >= 0; ) {
+    const end = lines.indexOf("\n", at);
+    const line = lines.slice(lines.lastIndexOf("\n", at), end);
+    if (words.every((word) => line.includes(word))) return true;
+    at = lines.indexOf(words[0], end);
+  }
+  return false;
+}
+
+function searchFor(query) {
+  const words = wordsOf(query);
+  const whole = fold(query).trim().replace(/\s+/g, " ");
+  const [term, identifier] = [`\n${whole}\n`, `\n${whole} `];
+  const fits = (text) => words.every((word) => fold(text).includes(word));
+  return {
+    isEmpty: !words.length,
+    matches: (concept) => hasLineWith(linesOf(concept), words),
+    isExact: (concept) =>
+      linesOf(concept).includes(term) ||
+      (concept.concept.length === whole.length && linesOf(concept).startsWith(identifier)),
+    // The term that matched, where the label does not show why the concept is listed.
+    otherTerm(concept) {
+      if (fits(`${concept.concept} ${concept.label}`)) return undefined;
+      return concept.terms.split("\n").filter(fits).sort((a, b) => a.length - b.length)[0];
+    },
+  };
+}
+
+// Folding a large list takes long enough to notice, so it is done in slices before anyone types.
+function prepareSearch(concepts, start = 0) {
+  const end = start + 2000;
+  concepts.slice(start, end).forEach(linesOf);
+  if (end < concepts.length) setTimeout(prepareSearch, 0, concepts, end);
+}
