@@ -8,6 +8,7 @@ from benchmarks.harness import data_parser
 
 NAMES = (
     "fitting",
+    "report",
     "sweeps",
     "svi",
     "sampling",

@@ -5,7 +5,7 @@ const { columns, rows, sourceSets, step, formula } = JSON.parse(byId("concept-da
 const concepts = rows.map((row) => {
   const concept = {};
   columns.forEach((column, place) => (concept[column] = row[place]));
-  return Object.assign(concept, { sources: sourceSets[concept.sources], lines: null });
+  return Object.assign(concept, { sources: sourceSets[concept.sources], lines: linesOf(concept) });
 });
 const body = byId("concepts").tBodies[0];
 const headings = [...byId("concepts").tHead.querySelectorAll("th")];
@@ -75,4 +75,3 @@ addEventListener("hashchange", () => history.replaceState(view, ""));
 addEventListener("pageshow", () => (byId("search").value = view.query));
 byId("concept-list").hidden = false;
 show();
-prepareSearch(concepts);

@@ -16,11 +16,12 @@ function wordsOf(query) {
 
 // One line for the identifier with the label, and one for each term.
 function linesOf(concept) {
-  return (concept.lines ??= fold(`\n${concept.concept} ${concept.label}\n${concept.terms}\n`));
+  return fold(`\n${concept.concept} ${concept.label}\n${concept.terms}\n`);
 }
 
 function hasLineWith(lines, words) {
   if (!words.every((word) => lines.includes(word))) return false;
+  if (words.length === 1) return true;
   for (let at = lines.indexOf(words[0]); at >= 0; ) {
     const end = lines.indexOf("\n", at);
     const line = lines.slice(lines.lastIndexOf("\n", at), end);
@@ -37,21 +38,14 @@ function searchFor(query) {
   const fits = (text) => words.every((word) => fold(text).includes(word));
   return {
     isEmpty: !words.length,
-    matches: (concept) => hasLineWith(linesOf(concept), words),
+    matches: (concept) => hasLineWith(concept.lines, words),
     isExact: (concept) =>
-      linesOf(concept).includes(term) ||
-      (concept.concept.length === whole.length && linesOf(concept).startsWith(identifier)),
+      concept.lines.includes(term) ||
+      (concept.concept.length === whole.length && concept.lines.startsWith(identifier)),
     // The term that matched, where the label does not show why the concept is listed.
     otherTerm(concept) {
       if (fits(`${concept.concept} ${concept.label}`)) return undefined;
       return concept.terms.split("\n").filter(fits).sort((a, b) => a.length - b.length)[0];
     },
   };
-}
-
-// Folding a large list takes long enough to notice, so it is done in slices before anyone types.
-function prepareSearch(concepts, start = 0) {
-  const end = start + 2000;
-  concepts.slice(start, end).forEach(linesOf);
-  if (end < concepts.length) setTimeout(prepareSearch, 0, concepts, end);
 }

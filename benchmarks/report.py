@@ -1,0 +1,91 @@
+"""The report: its time against the fit's, and how fast a page of 50,000 concepts answers."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+import pandas as pd
+from playwright.sync_api import sync_playwright
+
+import synestimate as se
+from benchmarks.harness import Figures, main, timed
+
+_TABLES = (
+    "terminologies/diseases.csv.gz",
+    "terminologies/anatomy.csv.gz",
+    "terminologies/more/nicknames.csv.gz",
+    "capture/kosovo.csv",
+)
+_REPEATS = 3
+_QUERIES = ("e", "heart attack", "a e", "alzheimer's disease", "zzz")
+# The event's handlers, and the layout that they cause.
+_MILLISECONDS = """(target, text) => {
+  const start = performance.now();
+  if (text === null) target.click();
+  else Object.assign(target, { value: text }).dispatchEvent(new Event("input"));
+  document.body.offsetHeight;
+  return performance.now() - start;
+}"""
+
+
+def seconds(*words: object) -> float:
+    command = [sys.executable, "-m", "synestimate", *map(str, words)]
+    with timed() as elapsed:
+        subprocess.run(command, check=True, capture_output=True)
+    return elapsed.wall
+
+
+def against_the_fit(table: Path, page: Path) -> Figures:
+    """Whole commands from a cold start, in turn. The report's includes its fit."""
+    runs = [(seconds("fit", table), seconds("report", table, "-o", page)) for _ in range(_REPEATS)]
+    fit, report = map(median, zip(*runs, strict=True))
+    name = table.name.partition(".")[0]
+    return {f"{name}: fit, report, ratio": f"{fit:.1f} s  {report:.1f} s  {report / fit:.2f}"}
+
+
+def in_the_browser(name: str, table: pd.DataFrame, path: Path) -> Figures:
+    """Each query is typed letter by letter, as soon as the page has loaded."""
+    fit = se.fit(table, concept_classes=2, term_classes=2, effort=0.1, progress=False)
+    se.write_report(fit, path)
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        with timed() as loading:
+            page.goto(path.as_uri())
+        typed = (query[:end] for query in _QUERIES for end in range(1, len(query) + 1))
+        keys = [page.locator("#search").evaluate(_MILLISECONDS, text) for text in typed]
+        page.fill("#search", "")
+        sorts = [each.evaluate(_MILLISECONDS, None) for each in page.locator("th button").all()]
+    seen = fit.summary().observed
+    return {
+        f"{name}: concepts, terms": f"{seen.concepts:,.0f}  {seen.pairs:,.0f}",
+        f"{name}: page, loading": f"{path.stat().st_size / 1e6:.1f} MB  {loading.wall:.1f} s",
+        f"{name}: ms a key, median and worst": f"{median(keys):.0f}  {max(keys):.0f}",
+        f"{name}: ms a sort, worst": f"{max(sorts):.0f}",
+    }
+
+
+def large_pages(folder: Path, page: Path) -> Figures:
+    """English has many short terms. Diseases, three times over, has long ones."""
+    english, diseases = (
+        pd.read_csv(folder / f"{name}.csv.gz", keep_default_na=False)
+        for name in ("english", "diseases")
+    )
+    thrice = pd.concat(diseases.assign(concept=diseases.concept + mark) for mark in "abc")
+    return in_the_browser("English", english, page) | in_the_browser("Diseases × 3", thrice, page)
+
+
+def run(data: Path) -> Figures:
+    """Time `synestimate report` against `synestimate fit`, and search large pages in Chromium."""
+    with tempfile.TemporaryDirectory() as folder:
+        page = Path(folder) / "report.html"
+        figures = large_pages(data / "terminologies", page)
+        for table in _TABLES:
+            figures |= against_the_fit(data / table, page)
+    return figures
+
+
+if __name__ == "__main__":
+    main(run)
