@@ -131,7 +131,6 @@ def run(data: Path) -> Figures:
         f"consensus without {table}": spread(scores.consensus.drop(table)) for table in CASES
     }
     figures |= floor_figures("at_least", cases.at_least, cases)
-    figures |= floor_figures("the default fit's at_least", cases.default_at_least, cases)
     return figures | leaving_a_table_out(cases) | simulated()
 
 

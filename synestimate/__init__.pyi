@@ -3,6 +3,7 @@ from ._base.notices import Notice as Notice
 from .annotations.compressed import Annotations as Annotations
 from .annotations.forms import annotate as annotate
 from .annotations.inspection import inspect as inspect
+from .answer.deriving import derive_calibration as derive_calibration
 from .api import fit as fit
 from .api import load as load
 from .checks.assessment import assess as assess

@@ -32,6 +32,8 @@ def write_samples(folder):
     se.fit(terms, **quick).save(folder / "fit.nc")
     _write_terminologies(folder, terms, chapters)
     _write_lists(folder)
+    (folder / "known").mkdir()
+    se.simulate(400, sources=4, unseen=0.1).table.to_csv(folder / "known/t.csv", index=False)
     _write_texts(folder)
     return folder
 

@@ -85,6 +85,21 @@ class Annotations:
         return int(self.pattern_counts.sum())
 
     @property
+    def terms(self) -> pd.Series | None:
+        """The term of each of `rows`, if they have any."""
+        return None if self.rows is None or self.concepts is None else self.rows.get("term")
+
+    def pair_rows(self) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
+        """A concept's place, a pattern and a count: for each of `terms`, or each such pair."""
+        concepts, rows = self.concepts, self.rows
+        assert concepts is not None
+        if rows is None or self.terms is None:
+            tally = concepts.multisets[concepts.multiset_of].tocoo()
+            return tally.row, tally.col, tally.data
+        places = pd.Index(concepts.ids, dtype="str").get_indexer(pd.Index(rows["concept"]))
+        return places, rows["pattern"].to_numpy(np.int64), rows["count"].to_numpy(np.int64)
+
+    @property
     def source_sizes(self) -> NDArray[np.int64]:
         """The pairs that each source lists."""
         return self.pattern_counts @ self.patterns

@@ -12,14 +12,23 @@ from synestimate.terminology.log import Log
 
 
 def listings_of(data: Annotations) -> tuple[Listings, NDArray[np.integer]]:
-    """A weighted row for each pattern, or each pattern of each concept; and the rows' patterns."""
+    """A row for each term, or a weighted one for each pattern of each concept; and its pattern."""
     rows = sparse.csr_array(data.patterns.astype(np.int64))
     if (concepts := data.concepts) is None:
         return Listings(data.sources, rows, data.pattern_counts), np.arange(rows.shape[0])
-    tally = concepts.multisets[concepts.multiset_of].tocoo()
-    listings = Listings(data.sources, rows[tally.col], tally.data, tally.row, concepts.ids)
-    named = replace(listings, labels=concepts.labels, id_type=concepts.id_type)
-    return replace(named, licensed=data.licensed), tally.col
+    concept_of, pattern_of, weights = data.pair_rows()
+    listings = Listings(
+        data.sources,
+        rows[pattern_of],
+        weights,
+        concept_of,
+        concepts.ids,
+        concepts.labels,
+        details=None if data.terms is None else data.terms.to_frame(),
+        id_type=concepts.id_type,
+        licensed=data.licensed,
+    )
+    return listings, pattern_of
 
 
 def regrouped(

@@ -23,9 +23,14 @@ _UNQUOTED = {
     "prefix_added": "Bare identifiers got their file's name as a prefix.",
     "termless_dropped": "Rows or entries without a term were dropped.",
     "old_identifiers_doubtful": "Alternative identifiers that are ambiguous were not resolved.",
+    "outsized_concept": "A concept is far larger than any other, and counts only as seen.",
     "strata_unused": "The strata give concepts that the data lack.",
 }
 _WITHHELD = "(withheld "
+
+
+def is_withheld(identifier: str) -> bool:
+    return identifier.startswith(_WITHHELD)
 
 
 def checked_terms(terms: str) -> Terms:
@@ -71,7 +76,7 @@ def withheld(data: Annotations, terms: Terms) -> Annotations:
 def unquoted(notices: Iterable[Notice], *tables: Annotations) -> tuple[Notice, ...]:
     """The notices without the concepts that they quote, if the tables withhold any of those."""
     ids = (name for table in tables if table.concepts for name in table.concepts.ids)
-    if not any(name.startswith(_WITHHELD) for name in ids):
+    if not any(map(is_withheld, ids)):
         return tuple(notices)
     plain = (Notice(n.code, _UNQUOTED[n.code]) if n.code in _UNQUOTED else n for n in notices)
     return tuple(dict.fromkeys(plain))

@@ -16,11 +16,14 @@ from synestimate._base.options import spelt_out
 from synestimate._base.progress import reporter
 from synestimate._base.workers import run_all
 from synestimate.annotations.reshape import without_source
+from synestimate.answer.calibration import Calibration, Cases
+from synestimate.answer.ranges import LIMITS
 from synestimate.checks.assessment import assessment
-from synestimate.checks.estimators import CLASSICAL, LIMITS, Task
+from synestimate.checks.estimators import CLASSICAL, Task
 from synestimate.fitting.options import (
     ComparisonOptions,
 )
+from synestimate.results.answers import Answer, checked
 
 FEWEST_OVERLAPS = 20
 MAIN_COLUMNS = ["truth", "observed", "at_least", "consensus", "lower", "upper"]
@@ -32,32 +35,35 @@ def backtest(
     data: Any,
     *,
     hold_out: str | Sequence[str] | None = None,
+    calibration: Cases | None = "default",
     **options: Unpack[ComparisonOptions],
 ) -> pd.DataFrame:
     """A row for each source: its true size, and the estimates from the others' listings of it.
 
-    For pairs, or items, the columns are `truth`, `observed`, `at_least` (of the best-fitting
-    model), `default_at_least` (of the default one), `consensus` with `lower` and `upper`, and each
-    estimator of `assess` with its own `_lower` and `_upper`. The same names after `concepts_` are
-    for concepts. A source that cannot be tested has the reason under `skipped`.
+    For pairs, or items, the columns are `truth`, `observed`, the answer's `at_least`, the answer as
+    `consensus` with `lower` and `upper`, and each estimator of `assess` with its own `_lower` and
+    `_upper`. The same names after `concepts_` are for concepts. A source that cannot be tested has
+    the reason under `skipped`.
     `attrs` holds the `level`, and the `warnings` about the input.
 
     Args:
         data: as for `assess`.
         hold_out: the only sources to test; the others still help to estimate them.
+        calibration: as for `Fit.answer`.
     """
     task, report = Task.given(data, options), reporter(options.get("progress"))
-    sources = task.data.sources
+    sources, (cases, _) = task.data.sources, checked(task.data, calibration)
     names = list(sources) if hold_out is None else _held_out(hold_out, sources)
     each = replace(task, options=task.options | {"workers": 1}, known=None)
     workers, rows = min(task.options["workers"] or cpu_count(), len(names)), []
     report(f"Backtest: {len(task.models)} models for each of {len(names)} sources")
-    for row in run_all(_one_source, [(each, sources.index(name)) for name in names], workers):
+    jobs = [(each, sources.index(name), cases) for name in names]
+    for row in run_all(_one_source, jobs, workers):
         rows.append(row)
         report(f"Backtest: source {len(rows)} of {len(names)} is done")
     estimators = [*task.models, *CLASSICAL]
     columns = [*MAIN_COLUMNS, *estimators]
-    columns += ["default_at_least", *(f"{name}_{end}" for name in estimators for end in LIMITS[1:])]
+    columns += [f"{name}_{end}" for name in estimators for end in LIMITS[1:]]
     if task.data.concepts is not None:
         columns += [_PREFIXES["concepts"] + name for name in columns]
     table = pd.DataFrame(rows, pd.Index(names, name="source"), [*columns, "skipped"])
@@ -77,7 +83,7 @@ def _held_out(given: Any, sources: tuple[str, ...]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _one_source(task: Task, source: int) -> dict[str, Any]:
+def _one_source(task: Task, source: int, calibration: Calibration | None) -> dict[str, Any]:
     data, listed = task.data, task.data.patterns[:, source]
     others = (data.patterns.sum(axis=1) - 1) * listed
     row = {"truth": data.source_sizes[source], "observed": data.pattern_counts @ (others > 0)}
@@ -92,10 +98,10 @@ def _one_source(task: Task, source: int) -> dict[str, Any]:
 
     rest = without_source(data, source, within=True)
     fits = replace(task, data=rest).fit_all()
-    default = next(iter(fits.values())).at_least
+    answer = Answer.on(task.leading(fits), calibration, None)
     for total in ("items",) if data.concepts is None else ("pairs", "concepts"):
-        table = assessment(rest, fits, total, task.level)
-        found = {"at_least": table.attrs["at_least"], "default_at_least": default[total]}
+        table = assessment(rest, fits, total, task.level, answer)
+        found = {"at_least": table.attrs["at_least"]}
         for name, values in table.iterrows():
             found |= dict(zip(_columns_of(str(name)), values, strict=True))
         row |= {_PREFIXES[total] + name: value for name, value in found.items()}

@@ -1,4 +1,4 @@
-"""Every estimator on one table, and their consensus."""
+"""Every estimator on one table."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -15,6 +15,7 @@ from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.forms import annotate
 from synestimate.annotations.options import InputOptions
 from synestimate.annotations.reshape import concepts_as_items, with_smallest_merged
+from synestimate.answer.ranges import LIMITS
 from synestimate.api import fit_or_data
 from synestimate.classical import estimators
 from synestimate.classical.log_linear import log_linear
@@ -44,7 +45,6 @@ CLASSICAL = {
     "independence": estimators.independence,
     "log_linear": log_linear,
 }
-LIMITS = ["estimate", "lower", "upper"]
 LOG_LINEAR_SOURCES = 12
 
 
@@ -93,6 +93,10 @@ class Task:
             fits[name] = self.fit(name, report)
         return fits
 
+    def leading(self, fits: dict[str, Fit]) -> Fit:
+        """The fit whose answer is the consensus: the one that was given, or the default one."""
+        return self.known or next(iter(fits.values()))
+
     def total(self, asked: str | None) -> str:
         choices = ("items",) if self.data.concepts is None else ("pairs", "concepts")
         return arguments.one_of("total", choices[0] if asked is None else asked, *choices)
@@ -119,18 +123,14 @@ def _own_part(prior: Any, model: str) -> Any:
 
 
 def side_by_side(data: Annotations, fits: dict[str, Fit], total: str, level: float) -> pd.DataFrame:
-    """A row of estimate, lower and upper for each model, each classical estimator and consensus."""
+    """A row of estimate, lower and upper for each model, and each classical estimator."""
     rows = {
         name: one.quantiles({total: one.totals[total]}, level).loc[total].tolist()
         for name, one in fits.items()
     }
     items = concepts_as_items(data) if total == "concepts" else data
     rows |= {name: _classical(items, name, level) for name in CLASSICAL}
-    table = pd.DataFrame.from_dict(rows, "index", float, LIMITS)
-    # The consensus itself must not move with the level that is asked for.
-    reach = [float(np.quantile(one.totals[total], 0.975)) for one in fits.values()]
-    table.loc["consensus"] = consensus(table.loc[list(fits)], reach, table.estimate)
-    return table.round().rename_axis("estimator")
+    return pd.DataFrame.from_dict(rows, "index", float, LIMITS).round().rename_axis("estimator")
 
 
 def _classical(data: Annotations, name: str, level: float) -> list[float]:
@@ -143,16 +143,3 @@ def _classical(data: Annotations, name: str, level: float) -> list[float]:
             return [np.nan] * 3
     unseen = CLASSICAL[name](data.patterns, data.pattern_counts)
     return [data.pair_count + count for count in (unseen.estimate, *unseen.limits(data, level))]
-
-
-def consensus(models: pd.DataFrame, reach: list[float], estimates: pd.Series) -> list[float]:
-    """The models' geometric mean, raised to Chao's or the log-linear estimate if that is higher.
-
-    The models take sources to be independent, and the log-linear one takes items to be alike.
-    Either omission tends to lower a total, so the higher view is taken; but no further than the
-    models' own upper limits `reach`, as the classical estimators overshoot where sources
-    specialise. The interval spans those of all the models.
-    """
-    centre, ceiling = (np.exp(np.log(values).mean()) for values in (models.estimate, reach))
-    estimate = max(centre, min(estimates[["chao", "log_linear"]].max(), ceiling))
-    return [estimate, models.lower.min(), max(models.upper.max(), estimate)]

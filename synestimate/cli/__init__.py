@@ -15,10 +15,12 @@ from synestimate.cli.outputs import with_guard
 
 COMMANDS: list[str] = [
     "fit",
+    "audit",
     "strata",
     "check",
     "assess",
     "backtest",
+    "cases",
     "report",
     "simulate",
     "calibrate",

@@ -8,6 +8,7 @@ from typer import Option
 from synestimate._base.errors import InputError
 from synestimate._base.notices import for_json
 from synestimate.cli import comparing
+from synestimate.cli.answering import AuditSheet, CalibrationFile, read_calibration
 from synestimate.cli.flags import Json
 from synestimate.cli.inputs import COMPARING, Input
 from synestimate.fitting.options import (
@@ -31,6 +32,8 @@ def assess(
     typos: Annotated[
         list[float] | None, Option(help="A share of single listings, may be repeated; 0.1.")
     ] = None,
+    audit: AuditSheet = None,
+    calibration: CalibrationFile = "default",
     as_json: Json = False,
 ) -> None:
     """Set the estimators side by side, and show what the assumptions do to the total.
@@ -40,23 +43,30 @@ def assess(
     from synestimate.checks import sensitivities
     from synestimate.checks.assessment import assessment
     from synestimate.checks.estimators import Task, model_name
+    from synestimate.results.answers import Answer, checked
+    from synestimate.results.headline import headline
 
     given = {"floors": floor, "typos": typos}
     varied = {name: sensitivities.shares(name, values) for name, values in given.items() if values}
     if varied and not sensitivity:
         raise InputError("--floor and --typos contradict --no-sensitivity.")
     task = Task.given(request.read_or_load(), ComparisonOptions(**options))
-    total, fits = task.total(total), task.fit_all(options["progress"])
-    table = assessment(task.data, fits, total, task.level)
+    total, basis = task.total(total), checked(task.data, read_calibration(calibration), audit)
+    fits = task.fit_all(options["progress"])
+    answer = Answer.on(base := task.leading(fits), *basis)
+    table = assessment(task.data, fits, total, task.level, answer)
     about, warnings = table.attrs, table.attrs["warnings"]
-    result = about | {"estimators": comparing.as_rows(table)}
+    result = about | {
+        "answer": comparing.as_rows(answer.table(task.level)),
+        "estimators": comparing.as_rows(table),
+    }
     blocks = [
-        f"{total.capitalize()}: {about['observed']:,} observed, and at least "
-        f"{about['at_least']:,.0f} in all. Estimates, with {100 * task.level:g}% intervals:",
+        "\n".join(headline(answer.table, total)),
+        f"{total.capitalize()} by each estimator if its assumptions hold, with "
+        f"{100 * task.level:g}% intervals. The consensus is the answer.",
         table,
     ]
     if sensitivity:
-        base = task.known or next(iter(fits.values()))
         own: Any = {name: value for name, value in options.items() if name in _OF_REFITS}
         changes = sensitivities.sensitivity(base, **own | varied | {"level": task.level})
         warnings = [*warnings, *changes.attrs["warnings"]]

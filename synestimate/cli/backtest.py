@@ -8,6 +8,7 @@ from typer import Option
 
 from synestimate._base.notices import for_json
 from synestimate.cli import comparing
+from synestimate.cli.answering import CalibrationFile, read_calibration
 from synestimate.cli.flags import Json
 from synestimate.cli.inputs import COMPARING, Input
 from synestimate.cli.outputs import TABLE
@@ -25,6 +26,7 @@ def backtest(
         Option("--output", "-o", help="Write every estimate to this CSV or Parquet."),
         TABLE,
     ] = None,
+    calibration: CalibrationFile = "default",
     as_json: Json = False,
 ) -> None:
     """Estimate each source's known size from the others, to see how far to trust each method.
@@ -34,7 +36,8 @@ def backtest(
     from synestimate.checks import backtesting
     from synestimate.terminology.export import write_table
 
-    table = backtesting.backtest(request.read_or_load(), hold_out=hold_out, **options)
+    data, cases = request.read_or_load(), read_calibration(calibration)
+    table = backtesting.backtest(data, hold_out=hold_out, calibration=cases, **options)
     if output:
         write_table(table.reset_index(), output)
     totals = {"pairs": "", "concepts": "concepts_"} if "concepts_truth" in table else {"items": ""}
@@ -47,6 +50,10 @@ def backtest(
     tested, columns, blocks = backtesting.tested_sources(table), backtesting.MAIN_COLUMNS, []
     for total, prefix in totals.items() if len(tested) else ():
         shown = tested[[prefix + name for name in columns]].set_axis(columns, axis=1)
-        blocks += [f"Each source's {total}, estimated from the others:", shown, summaries[total]]
+        blocks += [
+            f"Each source's {total}, estimated from the others; consensus is the answer:",
+            shown,
+            summaries[total],
+        ]
     blocks += [f"{name} was not tested: {why}." for name, why in table.skipped.items() if why]
     comparing.show(*blocks, *(f"Warning: {warning}" for warning in table.attrs["warnings"]))

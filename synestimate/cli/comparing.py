@@ -18,7 +18,7 @@ def show(*blocks: "str | pd.DataFrame") -> None:
 
     print(
         "\n\n".join(
-            textwrap.fill(block, 100)
+            "\n".join(textwrap.fill(line, 100) for line in block.splitlines())
             if isinstance(block, str)
             else formatted(block).to_string(col_space=9, index_names=False)
             for block in blocks

@@ -10,6 +10,7 @@ from typer import Option
 from synestimate._base.errors import InputError
 from synestimate._base.outputs import postponing_failure
 from synestimate.annotations.options import InputOptions
+from synestimate.cli.answering import CalibrationFile, read_calibration
 from synestimate.cli.flags import Json, TermsKept
 from synestimate.cli.inputs import FITTING, Input
 from synestimate.cli.outputs import FIT
@@ -38,6 +39,7 @@ def strata(
     merge_below: Annotated[
         int, Option(help="Join the strata with fewer seen pairs than this.", metavar="N")
     ] = 0,
+    calibration: CalibrationFile = "default",
     save: Annotated[Path | None, Option(help="Write the result to this NetCDF file."), FIT] = None,
     terms: TermsKept = "open",
     as_json: Json = False,
@@ -48,7 +50,10 @@ def strata(
     if branches is None and (root or several != "apart"):
         raise InputError("--root and --several go with --branches.")
     from synestimate.annotations.inspection import counts_text
-    from synestimate.strata import fitting, hierarchy, splitting
+    from synestimate.results.answers import checked
+    from synestimate.results.display import text_of
+    from synestimate.strata import display, fitting, hierarchy, splitting
+    from synestimate.strata.answers import PooledAnswer
 
     chosen: Any = groups or by
     if branches:
@@ -58,8 +63,10 @@ def strata(
         request.data, chosen, merge_below, InputOptions(**request.keywords)
     )
     print(counts_text(whole.reading), file=sys.stderr)
+    cases, _ = checked(whole, read_calibration(calibration))
     result = fitting.fit_each(whole, tables, options)
     if save:
         with postponing_failure():
             result.save(save, terms=terms)
-    print(json.dumps(result.to_dict()) if as_json else result)
+    answer = PooledAnswer.of(result, cases)
+    print(json.dumps(display.as_dict(answer)) if as_json else text_of(display.sections(answer)))

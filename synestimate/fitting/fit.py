@@ -10,6 +10,7 @@ from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_PARAMETERS
 from synestimate._base.progress import reporter
 from synestimate.annotations.compressed import Annotations
+from synestimate.answer.evidence import evidence_of
 from synestimate.fitting.options import FittingOptions, fitting_options
 from synestimate.mcmc.samples import BLOCK
 from synestimate.model.base import Model
@@ -39,8 +40,8 @@ def fit_table(whole: Annotations, given: FittingOptions) -> Fit:
     if whole.concepts is None:
         return _fit_items(data, prior, options)
     assert isinstance(prior, Prior)
-    fit = _variational(data, kind(1, 1, len(data.sources), options["size_prior"]), prior, options)
-    fit = replace(fit, unmerged=None if data is whole else whole)
+    model = kind(1, 1, len(data.sources), options["size_prior"])
+    fit = _variational(data, whole, model, prior, options)
     return _then_nuts(fit, options) if options["method"] == "nuts" else fit
 
 
@@ -65,11 +66,13 @@ def _fit_items(data: Annotations, prior: Prior | LogitPrior, options: FittingOpt
     # One class already fits two lists exactly, so they can say nothing of a second.
     classes = 1 if classes == "auto" and lists == 2 else classes
     sized = options | {"concept_classes": 1, "term_classes": classes}
-    fit = _variational(data, OneLevel(1, 1, lists), prior, sized)
+    fit = _variational(data, data, OneLevel(1, 1, lists), prior, sized)
     return fit if options["method"] == "variational" else _then_nuts(fit, options)
 
 
-def _variational(data: Annotations, model: Model, prior: Prior, options: FittingOptions) -> Fit:
+def _variational(
+    data: Annotations, whole: Annotations, model: Model, prior: Prior, options: FittingOptions
+) -> Fit:
     asked = options["concept_classes"], options["term_classes"]
     classes, terms = (each if isinstance(each, int) else None for each in asked)
     _check_size(classes or 1, terms or 1, model.sources)
@@ -80,6 +83,7 @@ def _variational(data: Annotations, model: Model, prior: Prior, options: Fitting
     report = reporter(options["progress"])
     found, cautions = fit_variational(problem, level, seed, draws, workers, report)
     fit = Fit(data, found.best.model, prior, level, seed, [], found)
+    fit = replace(fit, unmerged=None if data is whole else whole, evidence=evidence_of(whole))
     return replace(fit, warnings=cautions_of(fit, cautions))
 
 

@@ -32,21 +32,6 @@ def expectations(fit: Estimate) -> pd.Series:
     return pd.Series(means)
 
 
-def completeness(fit: Estimate, of: str | None) -> pd.DataFrame:
-    concepts = fit.data.concepts
-    choices = ("items",) if concepts is None else ("pairs", "concepts")
-    total = arguments.one_of("of", of or fit.table.main_total, *choices)
-    listed = fit.data.source_sizes
-    if concepts is not None and total == "concepts":
-        listed = concepts.count_by_source(fit.data.patterns)
-    shares = {
-        name: size / fit.totals[total] for name, size in zip(fit.data.sources, listed, strict=True)
-    }
-    table = fit.quantiles(shares).rename_axis("source")
-    table.insert(0, "listed", listed)
-    return table
-
-
 def profiles(fit: Estimate) -> pd.DataFrame:
     parameters = fit.parameters
     classes, terms, _ = parameters.listing.shape

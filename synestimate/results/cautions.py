@@ -3,12 +3,12 @@
 import numpy as np
 
 from synestimate._base.notices import Notice
+from synestimate.answer.cautions import cautions_of_answer
 from synestimate.mcmc.samples import UNMIXED_R_HAT, Samples
 from synestimate.model.base import Model
 from synestimate.model.priors import Prior
 from synestimate.model.table import Table
 from synestimate.results.estimate import Estimate
-from synestimate.variational.posterior import NOTABLE_RATIO
 
 _FEW_OVERLAPS = 20
 _MOSTLY_UNSEEN = 0.8
@@ -20,10 +20,9 @@ def cautions_of(fit: Estimate, of_engine: list[Notice]) -> list[Notice]:
     draws = fit.totals[fit.table.main_total]
     estimate = float(np.quantile(draws, 0.5, method="inverted_cdf"))
     general = [*fit.data.warnings, *_of_table(fit.table, fit.likelihood, estimate), *_of_prior(fit)]
-    of_sizes = _of_size_prior(estimate, fit.per_class["pairs"]) if fit.per_class else []
-    if fit.sampled:
-        return [*general, *of_sizes, *_of_chains(fit, fit.sampled), *of_engine]
-    return [*general, *of_engine, *of_sizes]
+    of_chains = _of_chains(fit, fit.sampled) if fit.sampled else []
+    of_answer = cautions_of_answer(fit.shortfall, fit.data) if fit.shortfall else []
+    return [*general, *of_chains, *of_engine, *of_answer]
 
 
 def _of_prior(fit: Estimate) -> list[Notice]:
@@ -48,8 +47,8 @@ def _of_table(table: Table, model: Model, estimate: float) -> list[Notice]:
         cautions.append(
             Notice(
                 "few_overlaps",
-                f"The sources share only {overlaps} of the {noun}, so the answer rests largely on "
-                "the prior.",
+                f"The sources share only {overlaps} of the {noun}, so the model's estimate "
+                "rests largely on the prior.",
             )
         )
     if table.sources == 2:
@@ -61,7 +60,8 @@ def _of_table(table: Table, model: Model, estimate: float) -> list[Notice]:
             )
         )
     cautions += model.cautions()
-    if (unseen := 1 - table.seen_pairs / estimate) > _MOSTLY_UNSEEN:
+    # With concepts, the calibrated range allows for this.
+    if noun == "items" and (unseen := 1 - table.seen_pairs / estimate) > _MOSTLY_UNSEEN:
         cautions.append(
             Notice(
                 "mostly_unseen",
@@ -70,19 +70,6 @@ def _of_table(table: Table, model: Model, estimate: float) -> list[Notice]:
             )
         )
     return cautions
-
-
-def _of_size_prior(shared: float, per_class: float) -> list[Notice]:
-    if abs(per_class / shared - 1) <= NOTABLE_RATIO - 1:
-        return []
-    return [
-        Notice(
-            "size_prior_matters",
-            "If classes of concepts may differ in how many terms they have (a γ per class), the "
-            f"pairs come to about {float(f'{per_class:.2g}'):,.0f} instead of {shared:,.0f}, so "
-            "see `assess` before you quote either.",
-        )
-    ]
 
 
 def _of_chains(fit: Estimate, sampled: Samples) -> list[Notice]:

@@ -1,10 +1,10 @@
-"""A fit's summary: as a table, as text, as HTML for a notebook, and as plain data for JSON."""
+"""A fit's answer and summary: as tables, text, HTML for a notebook, and plain data for JSON."""
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,14 +13,26 @@ from synestimate._base.intervals import quantiles
 from synestimate._base.notices import for_json
 from synestimate.model.priors import LogitPrior, Prior
 from synestimate.model.totals import Totals
+from synestimate.results.answers import Answer
 from synestimate.results.estimate import Estimate
+from synestimate.results.headline import headline
 
 _FORMATS = {"undocumented": "{:.1%}", "r_hat": "{:.3f}", "log_density": "{:,.1f}"}
+_FORMATS |= dict.fromkeys(["undocumented_lower", "undocumented_upper"], "{:.1%}")
 _FORMATS |= dict.fromkeys(["ratio", "median_factor", "worst_factor"], "{:.2f}")
+IF_RIGHT = "If the model is right, which on real terminologies it seldom is:"
+_AUDIT_HINT = "; an audit narrows them"
 _CAPTURE_TABLE = [
     "A capture table: no concepts were given, so each row counts as an item of its own.",
     "If rows are terms of concepts, add a column `concept`, or call se.fit(matrix, concepts).",
 ]
+
+
+class Section(NamedTuple):
+    """Lines of text, and the table below them."""
+
+    lines: list[str]
+    table: pd.DataFrame | None = None
 
 
 def summary(fit: Estimate, level: float | None, interval: str) -> pd.DataFrame:
@@ -59,38 +71,63 @@ def formatted(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _sections(fit: Estimate, interval: str) -> list[tuple[str, pd.DataFrame | None]]:
-    sections: list[tuple[str, pd.DataFrame | None]] = [("", summary(fit, None, interval))]
+def shown(answer: pd.DataFrame) -> pd.DataFrame:
+    """The answer's table, narrow enough to print."""
+    return answer.drop(columns=["undocumented_lower", "undocumented_upper"])
+
+
+def _sections(answer: Answer, interval: str) -> list[Section]:
+    fit, sections = answer.fit, [Section(headline(answer.table))]
+    heading, posterior = _heading(fit, interval), summary(fit, None, interval)
+    if answer.calibrated:
+        basis = f"{100 * fit.level:g}% ranges from {answer.basis}"
+        sections.append(Section([basis + _AUDIT_HINT * (not answer.audit)], shown(answer.table())))
+        sections.append(Section([IF_RIGHT, *heading], posterior.drop(columns="at_least")))
+    else:
+        sections.append(Section(heading, posterior.assign(at_least=answer.table().at_least)))
     if fit.modes is not None and len(fit.modes) > 1:
-        sections.append((f"The chains disagree; {fit.table.main_total} in each mode:", fit.modes))
+        sections.append(
+            Section([f"The chains disagree; {fit.table.main_total} in each mode:"], fit.modes)
+        )
     if fit.diagnostics is not None:
         divergences = int(fit.sample_stats["diverging"].sum())
-        sections.append((f"Diagnostics ({divergences:,} divergences):", fit.diagnostics))
+        sections.append(Section([f"Diagnostics ({divergences:,} divergences):"], fit.diagnostics))
     if fit.verdict is not None:
-        sections.append((fit.verdict["text"], None))
-    return sections + [(f"Warning: {warning}", None) for warning in fit.warnings]
+        sections.append(Section([fit.verdict["text"]]))
+    return sections + [Section([f"Warning: {warning}"]) for warning in answer.all_warnings]
 
 
-def as_text(fit: Estimate, interval: str = "default") -> str:
-    blocks = ["\n".join(_heading(fit, interval))]
-    for sentence, table in _sections(fit, interval):
-        lines = textwrap.wrap(sentence, 100)
-        lines += [] if table is None else [formatted(table).to_string(col_space=10)]
-        blocks.append("\n".join(lines))
+def text_of(sections: Iterable[Section]) -> str:
+    blocks = []
+    for lines, table in sections:
+        parts = [textwrap.fill(line, 100) for line in lines]
+        parts += [] if table is None else [formatted(table).to_string(col_space=10)]
+        blocks.append("\n".join(parts))
     return "\n\n".join(blocks)
 
 
-def as_html(fit: Estimate) -> str:
-    parts = [f"<p>{'<br>'.join(map(escape, _heading(fit, 'default')))}</p>"]
-    for sentence, table in _sections(fit, "default"):
-        parts += [f"<p>{escape(sentence)}</p>"] if sentence else []
+def html_of(sections: Iterable[Section]) -> str:
+    parts = []
+    for lines, table in sections:
+        parts.append(f"<p>{'<br>'.join(map(escape, lines))}</p>")
         parts += [] if table is None else [formatted(table).to_html(escape=True)]
     return f"<div>{''.join(parts)}</div>"
 
 
-def as_dict(fit: Estimate, interval: str) -> dict[str, Any]:
+def as_text(answer: Answer, interval: str = "default") -> str:
+    return text_of(_sections(answer, interval))
+
+
+def as_html(answer: Answer) -> str:
+    return html_of(_sections(answer, "default"))
+
+
+def as_dict(answer: Answer, interval: str) -> dict[str, Any]:
+    fit, table = answer.fit, answer.table()
     result = {
-        "totals": summary(fit, None, interval).to_dict("index"),
+        "answer": table.to_dict("index"),
+        "answer_basis": answer.basis,
+        "totals": summary(fit, None, interval).assign(at_least=table.at_least).to_dict("index"),
         "model": {
             "name": fit.model,
             "concept_classes": fit.concept_classes,
@@ -104,7 +141,7 @@ def as_dict(fit: Estimate, interval: str) -> dict[str, Any]:
         "elbo": fit.elbo,
         "converged": fit.converged,
         "sources": list(fit.data.sources),
-        **for_json(fit.warnings, fit.data.notes),
+        **for_json(answer.all_warnings, fit.data.notes),
     }
     if "phi" in (draws := fit.draws_for(interval)):
         result["phi"] = fit.quantiles({"phi": draws["phi"]}).loc["phi"].to_dict()

@@ -14,6 +14,9 @@ from synestimate._base.errors import InputError
 from synestimate._base.intervals import quantiles
 from synestimate._base.notices import Notice
 from synestimate.annotations.compressed import Annotations
+from synestimate.answer.calibration import shipped
+from synestimate.answer.evidence import Evidence
+from synestimate.answer.ranges import Unseen
 from synestimate.mcmc.samples import Samples
 from synestimate.model import dirichlet
 from synestimate.model.base import Model
@@ -38,6 +41,7 @@ class Estimate:
         sampled: None unless NUTS has run. It is then what the views describe.
         verdict: with both, how the variational answer compares with NUTS's.
         unmerged: the table as it was given, if the model had to merge sources.
+        evidence: what the answer takes from that table; None without concepts.
     """
 
     data: Annotations
@@ -50,6 +54,7 @@ class Estimate:
     sampled: Samples | None = None
     verdict: dict[str, Any] | None = None
     unmerged: Annotations | None = None
+    evidence: Evidence | None = None
 
     @property
     def whole(self) -> Annotations:
@@ -150,8 +155,13 @@ class Estimate:
 
     @cached_property
     def at_least(self) -> dict[str, float]:
-        """A floor under each total: the lowest of Chao's limit, this fit's, and `per_class`."""
-        return floors(self.data, self.totals, self.per_class)
+        """A floor under each total, which is never above the answer's 95% range."""
+        return floors(self.data, self.totals, self.per_class, self.shortfall)
+
+    @property
+    def shortfall(self) -> Unseen | None:
+        """What the table lacks by the default calibration; None without concepts."""
+        return None if self.evidence is None else Unseen(self.evidence, shipped())
 
     @property
     def parameters(self) -> Parameters:

@@ -9,12 +9,17 @@ import pandas as pd
 
 from synestimate._base.arguments import whole
 from synestimate._base.arrays import Floats
+from synestimate._base.paths import Location
 from synestimate._base.progress import Report, reporter
 from synestimate._base.writing import model_path, write_bytes
 from synestimate.annotations.withholding import Terms
+from synestimate.answer.calibration import Cases
+from synestimate.answer.planning import Plan
+from synestimate.answer.sheet import audit_sheet
 from synestimate.mcmc.samples import BLOCK
 from synestimate.model.priors import LogitPrior
 from synestimate.results import breakdowns, display, outlook
+from synestimate.results.answers import Answer
 from synestimate.results.draws import parameter_draws
 from synestimate.results.estimate import Estimate
 from synestimate.results.outlook import Outlook
@@ -31,8 +36,55 @@ class Fit(Estimate):
     def outlook(self) -> Outlook:
         return Outlook.of(self)
 
+    def answer(
+        self,
+        level: float | None = None,
+        *,
+        audit: pd.DataFrame | Location | None = None,
+        calibration: Cases | None = "default",
+    ) -> pd.DataFrame:
+        """The totals to quote, with ranges that are calibrated on real cases of known size.
+
+        The columns are observed, estimate, lower, upper, at_least, and the share undocumented with
+        its own limits. `attrs` holds the `level`, the ranges' `basis`, and `warnings`. For a table
+        without concepts this is the model's posterior.
+
+        Args:
+            level: how often the range should hold the truth; by default the fit's, 0.95.
+            audit: a sheet from `audit_sheet`, or its file, with `found` filled in from the top. It
+                adds the row pairs_of_seen_concepts, and narrows pairs and synonyms.
+            calibration: a table from `derive_calibration`, or its file. None gives the model's
+                posterior, for data that are known to follow the model.
+        """
+        return Answer.of(self, calibration, audit).table(level)
+
+    def audit_sheet(
+        self,
+        concepts: int = 50,
+        *,
+        seed: int | None = None,
+        extend: pd.DataFrame | Location | None = None,
+    ) -> pd.DataFrame:
+        """Concepts drawn at random, for a curator to search from the top down.
+
+        Under `found` go the terms that no source lists, separated by |, or "none". An empty cell
+        means not looked at. An audit counts what a search as careful as that one would find, and
+        only for concepts that are seen.
+
+        Args:
+            concepts: how many rows, if the table has so many; see `audit_size`.
+            seed: 0 by default. A longer sheet of the same seed begins with the same rows.
+            extend: a sheet, or its file, whose rows and findings the new one keeps.
+        """
+        return audit_sheet(self.whole, concepts, seed, extend)
+
+    def audit_size(self, width: float = 1.3, level: float | None = None) -> int:
+        """About how many audited concepts give pairs_of_seen_concepts this upper / lower."""
+        plan = Plan.of(self.whole, self.evidence, self.level if level is None else level)
+        return plan.concepts_needed(width)
+
     def summary(self, level: float | None = None, interval: str = "default") -> pd.DataFrame:
-        """Each total: observed, its posterior median and interval, the undocumented share, a floor.
+        """Each total if the model is right: its posterior median and interval. Quote `answer`.
 
         `interval="mean_field"` gives the paper's intervals, which are far too narrow.
         """
@@ -48,9 +100,16 @@ class Fit(Estimate):
         """The totals' means, and γ's, under the best mean-field solution: the paper's figures."""
         return breakdowns.expectations(self)
 
-    def completeness(self, of: str | None = None) -> pd.DataFrame:
-        """The share of all "pairs" (the default), "concepts" or "items" that each source lists."""
-        return breakdowns.completeness(self, of)
+    def completeness(
+        self,
+        of: str | None = None,
+        level: float | None = None,
+        *,
+        audit: pd.DataFrame | Location | None = None,
+        calibration: Cases | None = "default",
+    ) -> pd.DataFrame:
+        """Each source's share of the `answer`'s "pairs" (the default), "concepts" or "items"."""
+        return Answer.of(self, calibration, audit).completeness(of, level)
 
     def missing(self, top: int | None = 20) -> pd.DataFrame:
         """The seen concepts that lack the most terms; None for all of them."""
@@ -141,7 +200,7 @@ class Fit(Estimate):
 
     def to_dict(self, interval: str = "default") -> dict[str, Any]:
         """What `synestimate fit --json` prints."""
-        return display.as_dict(self, interval)
+        return display.as_dict(Answer.of(self), interval)
 
     def save(self, path: str | os.PathLike[str], *, terms: Terms = "open") -> None:
         """Write a NetCDF file that `load` reads. An older file is replaced whole or not at all.
@@ -153,7 +212,7 @@ class Fit(Estimate):
         write_bytes(model_path(path), fit_bytes(shareable(self, terms)))
 
     def __repr__(self) -> str:
-        return display.as_text(self)
+        return display.as_text(Answer.of(self))
 
     def _repr_html_(self) -> str:
-        return display.as_html(self)
+        return display.as_html(Answer.of(self))

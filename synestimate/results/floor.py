@@ -1,23 +1,37 @@
-"""`at_least`: the lower of two lower limits that rest on different assumptions.
+"""`at_least`: the lowest of the lower limits that rest on different assumptions.
 
 Chao's bound holds however much items differ in ease, but not if sources specialise in different
-items. A fitted mixture allows for that, but can extrapolate far too high. The floor fails only if
-both do. Nor may it rest on all classes sharing one γ.
+items. A fitted mixture allows for that, but can extrapolate far too high. The calibrated range
+allows for sources that copy one another. The floor fails only if all do.
 """
 
 import numpy as np
 
 from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.reshape import concepts_as_items
+from synestimate.answer.ranges import Unseen, calibrated
 from synestimate.classical.estimators import chao, log_normal_limits
 from synestimate.model.totals import Totals
 
 # Two-sided, so that Chao's limit is a one-sided 95% one.
 _CHAO_LEVEL = 0.9
-_TAIL = (1 - 0.95) / 2
+_LEVEL = 0.95
+_TAIL = (1 - _LEVEL) / 2
 
 
-def floors(data: Annotations, totals: Totals, per_class: dict[str, float]) -> dict[str, float]:
+def floors(
+    data: Annotations, totals: Totals, per_class: dict[str, float], unseen: Unseen | None
+) -> dict[str, float]:
+    found = _uncalibrated(data, totals, per_class)
+    if unseen is None:
+        return found
+    lower = calibrated(unseen, _LEVEL).lower
+    return {name: min(floor, float(lower[name])) for name, floor in found.items()}
+
+
+def _uncalibrated(
+    data: Annotations, totals: Totals, per_class: dict[str, float]
+) -> dict[str, float]:
     def fitted(name: str) -> float:
         lower = np.quantile(totals[name], _TAIL, method="inverted_cdf")
         return float(np.floor(min(lower, per_class.get(name, np.inf))))

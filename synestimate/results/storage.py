@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ import xarray as xr
 from synestimate._base.errors import InputError
 from synestimate._base.netcdf import Saved, netcdf_bytes
 from synestimate._base.unpacked import parse_json
+from synestimate.answer.evidence import Evidence, evidence_of
 from synestimate.mcmc.samples import Samples
 from synestimate.model.base import Model
 from synestimate.model.merging import merged_to
@@ -43,6 +44,7 @@ def fit_bytes(fit: Estimate) -> memoryview:
         "structure": model_record(fit.likelihood),
         "prior": asdict(fit.prior),
         "codes": codes_of(fit.warnings, data.notes, data.warnings),
+        "evidence": fit.evidence and asdict(fit.evidence),
         "totals": list(fit.totals),
         "samples": list(fit.samples),
         "diagnostics": frame_record(fit.diagnostics),
@@ -98,7 +100,12 @@ def restore_fit(
         sampled=sampled,
         verdict=record["verdict"],
         unmerged=None if fitted is data else data,
+        evidence=_evidence(record["evidence"]) if record.get("evidence") else evidence_of(data),
     )
+
+
+def _evidence(record: dict[str, Any]) -> Evidence:
+    return replace(Evidence(**record), outsized=tuple(record["outsized"]))
 
 
 def model_record(model: Model) -> dict[str, Any]:

@@ -1,65 +1,54 @@
-"""A stratified fit as text, as HTML for a notebook, and as plain data for JSON."""
+"""A stratified fit as sections to print, and as plain data for JSON."""
 
 import json
-import textwrap
-from html import escape
 from typing import Any
 
 import pandas as pd
 
 from synestimate._base.notices import for_json
-from synestimate.results.display import formatted
-from synestimate.strata.pooling import Strata
+from synestimate.results import display
+from synestimate.results.display import IF_RIGHT, Section, shown
+from synestimate.results.headline import headline
+from synestimate.strata.answers import PooledAnswer
 
 
-def _sections(result: Strata) -> list[tuple[str, pd.DataFrame | None]]:
-    table = result.by_stratum()
-    strata = formatted(table).mask(table.isna(), "–").rename_axis(index=None)
-    heading = (
-        f"{len(result.sources)} sources; {100 * result.level:g}% intervals from "
-        f"{result.interval_label}"
-    )
+def sections(answer: PooledAnswer) -> list[Section]:
+    result, percent = answer.result, f"{100 * answer.result.level:g}%"
+    heading = f"{len(result.sources)} sources; {percent} intervals from {result.interval_label}"
+    by_stratum = [f"{result.main_total.capitalize()} by stratum:"]
+    table = shown(answer.by_stratum()).assign(sources=result.by_stratum().sources)
+    skipped = table.pop("skipped")
+    table = (table.assign(skipped=skipped) if skipped.any() else table).rename_axis(index=None)
+    basis = f"{percent} ranges, the sums of the strata's, from {answer.basis}"
+    model = Section([IF_RIGHT, heading], result.summary().drop(columns="at_least"))
     return [
-        (heading, formatted(result.summary())),
-        (
-            f"{result.main_total.capitalize()} by stratum:",
-            strata if table.skipped.any() else strata.drop(columns="skipped"),
-        ),
-        *((f"Note: {note}", None) for note in result.notes),
-        *((f"Warning: {warning}", None) for warning in result.warnings),
+        Section(headline(answer.table)),
+        Section([basis if answer.calibrated else heading], shown(answer.table())),
+        Section(by_stratum, table),
+        *[model] * answer.calibrated,
+        *(Section([f"Note: {note}"]) for note in result.notes),
+        *(Section([f"Warning: {warning}"]) for warning in answer.all_warnings),
     ]
 
 
-def as_text(result: Strata) -> str:
-    return "\n\n".join(
-        textwrap.fill(sentence, 100) + ("" if table is None else f"\n{table.to_string()}")
-        for sentence, table in _sections(result)
-    )
-
-
-def as_html(result: Strata) -> str:
-    parts = (
-        f"<p>{escape(sentence)}</p>{'' if table is None else table.to_html(escape=True)}"
-        for sentence, table in _sections(result)
-    )
-    return f"<div>{''.join(parts)}</div>"
-
-
-def as_dict(result: Strata) -> dict[str, Any]:
-    summary, strata = result.summary(), {}
+def as_dict(answer: PooledAnswer) -> dict[str, Any]:
+    result, table, strata = answer.result, answer.table(), {}
+    summary = result.summary().assign(at_least=table.at_least)
     totals = {name: _plain(result.by_stratum(name)[summary.columns]) for name in summary.index}
     for name, part in result.strata.items():
         seen = {"totals": {total: rows[name] for total, rows in totals.items()}}
-        fitted = {} if part.fit is None else part.fit.to_dict()
+        fitted = {} if part.fit is None else display.as_dict(answer.answers[name], "default")
         strata[name] = seen | {"sources": list(part.sources), "skipped": part.obstacle} | fitted
     return {
+        "answer": _plain(table),
+        "answer_basis": answer.basis,
         "totals": _plain(summary),
         "strata": strata,
         "level": result.level,
         "interval": result.interval_label,
         "converged": result.converged,
         "sources": list(result.sources),
-        **for_json(result.warnings, result.notes),
+        **for_json(answer.all_warnings, result.notes),
     }
 
 

@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
+import pandas as pd
+
 from synestimate._base.errors import InputError
 from synestimate._base.options import check_names, part, spelt_out
 from synestimate._base.progress import reporter
@@ -13,13 +15,16 @@ from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.forms import why_no_estimate
 from synestimate.annotations.options import InputOptions
 from synestimate.annotations.withholding import Terms
+from synestimate.answer.calibration import Cases
 from synestimate.fitting.fit import fit_table
 from synestimate.fitting.options import (
     FitOptions,
     FittingOptions,
     fitting_options,
 )
+from synestimate.results.display import html_of, text_of
 from synestimate.strata import display
+from synestimate.strata.answers import PooledAnswer
 from synestimate.strata.pooling import Strata, Stratum
 from synestimate.strata.splitting import split
 from synestimate.strata.storage import shareable_strata, strata_bytes
@@ -30,19 +35,35 @@ Grouping = Iterable[Any] | os.PathLike[str]
 class StratifiedFit(Strata):
     """What `fit` returns when it is given strata."""
 
+    def answer(
+        self, level: float | None = None, *, calibration: Cases | None = "default"
+    ) -> pd.DataFrame:
+        """The totals to quote, as in `Fit.answer`: the sums of the strata's answers."""
+        return PooledAnswer.of(self, calibration).table(level)
+
+    def answer_by_stratum(
+        self,
+        of: str | None = None,
+        level: float | None = None,
+        *,
+        calibration: Cases | None = "default",
+    ) -> pd.DataFrame:
+        """Each stratum's answer for one total, as `by_stratum` gives the model's posterior."""
+        return PooledAnswer.of(self, calibration).by_stratum(of, level)
+
     def to_dict(self) -> dict[str, Any]:
         """What `synestimate strata --json` prints."""
-        return display.as_dict(self)
+        return display.as_dict(PooledAnswer.of(self))
 
     def save(self, path: str | os.PathLike[str], *, terms: Terms = "open") -> None:
         """Write a NetCDF file that `load` reads, as `Fit.save` does."""
         write_bytes(model_path(path), strata_bytes(shareable_strata(self, terms)))
 
     def __repr__(self) -> str:
-        return display.as_text(self)
+        return text_of(display.sections(PooledAnswer.of(self)))
 
     def _repr_html_(self) -> str:
-        return display.as_html(self)
+        return html_of(display.sections(PooledAnswer.of(self)))
 
 
 @spelt_out

@@ -1,6 +1,7 @@
 """The fits of several strata as plain data: their pooled totals, and the reasons to doubt those."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -85,7 +86,7 @@ class Strata:
     @cached_property
     def warnings(self) -> list[Notice]:
         """Reasons to doubt the answer, in sentences."""
-        return [*self.input_warnings, *_cautions(self)]
+        return cautions_of_strata(self, {name: fit.warnings for name, fit in self.fits.items()})
 
     @cached_property
     def totals(self) -> Totals:
@@ -104,7 +105,7 @@ class Strata:
         return sums
 
     def summary(self, level: float | None = None) -> pd.DataFrame:
-        """The pooled totals, as in `Fit.summary`."""
+        """The pooled totals if the model is right, as in `Fit.summary`."""
         floors = {name: self.by_stratum(name).at_least.sum() for name in self.totals}
         level, label = self.level if level is None else level, self.interval_label
         return summary_table(self._observed.sum(), self.totals, floors, level, label)
@@ -133,7 +134,8 @@ class Strata:
         return pd.DataFrame([part.observed for part in self.strata.values()], names)
 
 
-def _cautions(result: Strata) -> list[Notice]:
+def cautions_of_strata(result: Strata, own: Mapping[str, list[Notice]]) -> list[Notice]:
+    """All the warnings, given each stratum's `own`."""
     # A sentence that holds in several strata is said once.
     places = defaultdict(list)
     for name, fit in result.fits.items():
@@ -145,13 +147,13 @@ def _cautions(result: Strata) -> list[Notice]:
                     "sources.",
                 )
             ].append(name)
-        for warning in fit.warnings:
+        for warning in own[name]:
             places[warning].append(name)
     local = [
         warning.about(f"{'Strata' if names[1:] else 'Stratum'} {some(names)}")
         for warning, names in places.items()
     ]
-    return [*_pooling_cautions(result), *local]
+    return [*result.input_warnings, *_pooling_cautions(result), *local]
 
 
 def _pooling_cautions(result: Strata) -> list[Notice]:
@@ -174,9 +176,9 @@ def _pooling_cautions(result: Strata) -> list[Notice]:
         cautions.append(
             Notice(
                 "strata_tails_add_up",
-                f"The strata's estimates add up to {medians:,.0f} {noun}, but the pooled estimate "
-                f"is {pooled:,.0f}, as strata with little overlap have long upper tails. Fewer, "
-                "larger strata would depend less on the prior.",
+                f"The model's estimates for the strata add up to {medians:,.0f} {noun}, but its "
+                f"pooled estimate is {pooled:,.0f}, as strata with little overlap have long upper "
+                "tails. Fewer, larger strata would depend less on the prior.",
             )
         )
     return cautions

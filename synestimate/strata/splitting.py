@@ -36,7 +36,7 @@ def split(
     """The whole table, with notes on its division, and each stratum's."""
     merge_below, log, whole = arguments.whole("merge_below", merge_below, 0), Log(), None
     if _is_by_concept(data, strata):
-        whole = tabulate(data, reading)
+        whole = tabulate(data, reading, keep_rows=True)
         listings = _grouped(whole, strata, reading.get("encoding") or "utf-8", log)
     else:
         listings = _by_row(data, strata, reading, log)
@@ -67,10 +67,10 @@ def _by_row(data: Any, strata: Any, reading: InputOptions, log: Log) -> Listings
     if isinstance(strata, str):
         if not is_tabular(data):
             raise InputError(f"There is no file {strata}, and an array has no named columns.")
-        return read_listings(data, reading, log, strata)
+        return read_listings(data, reading, log, strata, covariates=[])
     if isinstance(data, pd.DataFrame):
         table, column = _with_column(data, one_per_row(strata, len(data), "strata"))
-        return read_listings(table, reading, log, column)
+        return read_listings(table, reading, log, column, covariates=[])
     if is_tabular(data):
         raise InputError("For files or several tables, give `strata` by column or by concept.")
     listings = read_listings(data, reading, log)

@@ -4,16 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import synestimate as se
 from synestimate.annotations.reshape import without_source, without_typos
-from synestimate.checks import estimators, sensitivities
-from synestimate.checks.assessment import assessment
-from synestimate.checks.estimators import consensus
+from synestimate.checks import sensitivities
 from synestimate.cli import main
-from synestimate.results.cautions import cautions_of
 
 QUICK = {"concept_classes": 1, "term_classes": 1, "effort": 0.1, "workers": 1}
 FLAGS = ["--concept-classes=1", "--term-classes=1", "--effort=0.1", "--workers=1"]
@@ -53,7 +48,7 @@ def test_the_estimators_agree_with_the_truth_where_all_are_right(plain, total):
     right = table.drop("jackknife") if total == "pairs" else table.loc[[*MODELS, "consensus"]]
     assert (right.lower <= plain.truth[total]).all()
     assert (plain.truth[total] <= right.upper).all()
-    assert table.attrs["observed"] < table.attrs["at_least"] <= plain.truth[total]
+    assert table.attrs["observed"] <= table.attrs["at_least"] <= plain.truth[total]
 
 
 def test_a_given_fit_stands_for_its_model(plain):
@@ -62,57 +57,21 @@ def test_a_given_fit_stands_for_its_model(plain):
     assert table.loc["mixture_per_class"].equals(fit.summary().loc["pairs", list(table)])
 
 
-positive = st.floats(1, 1e6)
+def test_the_consensus_is_the_answer(plain_fit):
+    for total, calibration in (("pairs", "default"), ("concepts", None)):
+        table = se.assess(plain_fit, total=total, calibration=calibration, level=0.8, **QUICK)
+        answer = plain_fit.answer(0.8, calibration=calibration).loc[total]
+        assert table.loc["consensus"].tolist() == answer[list(table)].tolist()
+        assert table.attrs["at_least"] == answer.at_least
 
 
-@given(
-    st.lists(st.tuples(positive, positive, positive), min_size=2, max_size=4), positive, positive
-)
-def test_the_consensus_stays_within_what_the_models_allow(limits, chao, log_linear):
-    models = pd.DataFrame(np.sort(limits), columns=["lower", "estimate", "upper"])
-    classical = pd.Series({"chao": chao, "log_linear": log_linear})
-    estimate, lower, upper = consensus(models, models.upper, classical)
-    assert models.estimate.min() * (1 - 1e-9) <= estimate <= models.upper.max() * (1 + 1e-9)
-    assert lower == models.lower.min()
-    assert upper == pytest.approx(models.upper.max())
-
-
-def test_the_consensus_rises_for_dependence_as_far_as_the_models_reach():
-    models = pd.DataFrame({"estimate": [100, 400], "lower": [90, 300], "upper": [150, 600]})
-    found = [
-        consensus(models, models.upper, pd.Series({"chao": 120, "log_linear": value}))[0]
-        for value in (np.nan, 150, 250, 900)
-    ]
-    assert found == pytest.approx([200, 200, 250, 300])
-
-
-def test_one_gamma_is_flagged_only_where_it_matters(fitted):
-    assert not any("γ per class" in warning for warning in fitted.warnings)
+def test_the_floor_does_not_rest_on_one_gamma():
     listing = [[[0.5, 0.5, 0.1, 0.1]], [[0.1, 0.1, 0.5, 0.5]]]
     drawn = se.simulate(2000, se.Parameters([0.3, 0.7], [[1], [1]], listing, [0.1, 0.9]), seed=0)
     fit = se.fit(drawn.data, effort=0.3)
     assert fit.summary().estimate["pairs"] > 1.4 * drawn.truth["pairs"]
-    (warning,) = (warning for warning in fit.warnings if "γ per class" in warning)
-    stated = float(warning.split("about ")[1].split()[0].replace(",", ""))
-    assert stated == pytest.approx(drawn.truth["pairs"], rel=0.2)
-    assert fit.at_least["pairs"] <= fit.per_class["pairs"]
-
-
-def test_nuts_keeps_the_warning_about_one_gamma(sampled):
-    half = {"pairs": sampled.summary().estimate["pairs"] / 2}
-    halved = replace(sampled, variational=replace(sampled.variational, per_class=half))
-    assert not any("γ per class" in warning for warning in sampled.warnings)
-    assert any("γ per class" in warning for warning in cautions_of(halved, []))
-
-
-def test_a_consensus_far_above_the_models_is_flagged(plain, plain_fit, monkeypatch):
-    def warned():
-        table = assessment(plain.data, {"mixture": plain_fit}, "pairs", 0.95)
-        return any("above every model" in warning for warning in table.attrs["warnings"])
-
-    assert not warned()
-    monkeypatch.setattr(estimators, "consensus", lambda models, *_: models.iloc[0] * 2)
-    assert warned()
+    assert fit.per_class["pairs"] == pytest.approx(drawn.truth["pairs"], rel=0.2)
+    assert fit.answer(calibration=None).at_least["pairs"] <= fit.per_class["pairs"]
 
 
 def test_a_prior_that_the_model_has_no_use_for_is_flagged(plain):
@@ -130,7 +89,14 @@ def test_a_held_out_source_is_the_table_of_its_own_pairs(plain):
     np.testing.assert_array_equal(made.concepts.multiset_of, direct.concepts.multiset_of)
 
 
-def test_the_backtest_recovers_each_sources_size(tested, plain):
+def test_a_backtest_gives_the_answer_of_the_held_out_table(tested, table):
+    own = table[table.source_1 == 1].drop(columns="source_1")
+    answer, row = se.fit(own, **QUICK).answer().loc["pairs"], tested.loc["source_1"]
+    assert [row.consensus, row.lower, row.upper] == answer[["estimate", "lower", "upper"]].tolist()
+
+
+def test_the_backtest_recovers_each_sources_size(table, plain):
+    tested = se.backtest(table, hold_out=["source_1", "loner"], calibration=None, **QUICK)
     own = plain.listed[:, 0]
     row = tested.loc["source_1"]
     assert (row.truth, row.concepts_truth) == (own.sum(), len(set(plain.concepts[own])))
@@ -151,7 +117,7 @@ def test_the_summary_counts_factors_and_cover(tested):
     summary = se.summarise_backtest(made)
     assert list(summary.index) == ["observed", "at_least", *MODELS, *CLASSICAL, "consensus"]
     assert summary.loc["consensus"].tolist() == pytest.approx([2, 1.6, 2, 1, 1])
-    assert se.summarise_backtest(made, "concepts").worst_factor["consensus"] < 1.2
+    assert se.summarise_backtest(made, "concepts").worst_factor["mixture"] < 1.2
 
 
 def test_two_sources_cannot_be_backtested(plain):

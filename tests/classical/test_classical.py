@@ -90,13 +90,13 @@ def test_the_floor_yields_to_the_fit_where_specialised_sources_break_the_bound()
     simulation = se.simulate(sources=9, rates="separated", unseen=0.5, seed=0)
     data, truth = simulation.data, simulation.truth
     assert data.pair_count + chao_limit(data) > truth["pairs"]
-    summary = se.fit(data, concept_classes=2, term_classes=2, effort=0.3).summary()
-    assert summary.at_least["pairs"] == summary.lower["pairs"]
+    fit = se.fit(data, concept_classes=2, term_classes=2, effort=0.3)
+    assert fit.answer(calibration=None).at_least["pairs"] == fit.summary().lower["pairs"]
 
 
 def test_the_floor_yields_to_the_bound_where_the_fit_is_far_too_high(simulation):
     inflated = {name: np.full(100, 50.0 * truth) for name, truth in simulation.truth.items()}
-    assert floors(simulation.data, inflated, {})["pairs"] < 1.2 * simulation.truth["pairs"]
+    assert floors(simulation.data, inflated, {}, None)["pairs"] < 1.2 * simulation.truth["pairs"]
 
 
 def test_every_summary_has_a_floor_between_the_observed_and_the_interval(fitted):

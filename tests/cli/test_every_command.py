@@ -26,6 +26,8 @@ STUDY = "--replicates 2 --sources 3 --concept-classes 1 --term-classes 1 --worke
 # The arguments, with < before an input and > before an output; and a word of the printed result.
 CASES = {
     "fit": (f"{TWINS} {QUICK} --save >f.nc", "undocumented"),
+    "audit": (f"{TWINS} -n 12 -o >sheet.csv", "found"),
+    "cases": ("<known --no-progress -o >cases.csv", "true_pairs"),
     "strata": (f"{TWINS} --groups <chapters.csv {QUICK} --save >f.nc", "undocumented"),
     "check": ("<fit.nc --plot >p.svg", "overlap"),
     "assess": (f"{TWINS} {QUICK} --no-sensitivity --json", "consensus"),

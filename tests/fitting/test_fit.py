@@ -78,8 +78,13 @@ def test_completeness_is_each_sources_share_of_the_total(fitted, simulation):
     assert concepts.listed.tolist() == [
         len(set(simulation.concepts[c])) for c in simulation.listed.T
     ]
-    total = fitted.summary().estimate.pairs
-    np.testing.assert_allclose(pairs.estimate, pairs.listed / total, rtol=1e-3)
+    total = fitted.answer().loc["pairs"]
+    shares = pairs.listed.to_numpy()[:, None] / total[["estimate", "upper", "lower"]].to_numpy(
+        float
+    )
+    np.testing.assert_allclose(pairs[["estimate", "lower", "upper"]], shares)
+    by_model = fitted.completeness(calibration=None).estimate
+    np.testing.assert_allclose(by_model, pairs.listed / fitted.summary().estimate.pairs)
 
 
 def test_missing_terms_add_up_to_those_of_seen_concepts(fitted):
@@ -188,7 +193,7 @@ def test_progress_is_reported_on_request(simulation, capsys):
 
 
 def test_text_and_notebook_views_show_totals_and_escape_text(fitted):
-    warned = replace(fitted, warnings=["<script>source</script>"])
+    warned = replace(fitted, warnings=[se.Notice("any", "<script>source</script>")])
     for view in (repr(warned), warned._repr_html_()):
         assert f"{fitted.summary().estimate.pairs:,.0f}" in view
         assert "curvature" in view

@@ -35,6 +35,16 @@ def assert_holds(now, then, where="", tolerance=0.0):
         assert now == then, where
 
 
+def unchanged(view):
+    """Less the floor and the sources' shares, which now follow the answer."""
+    if not isinstance(view, dict):
+        return view
+    if "at_least" in view.get("columns", ()):
+        place = view["columns"].index("at_least")
+        view = view | {"data": [row[:place] + row[place + 1 :] for row in view["data"]]}
+    return {k: unchanged(v) for k, v in view.items() if k not in ("at_least", "completeness")}
+
+
 def contents(file):
     """Every array of a saved file, with the JSON and the files inside it opened too."""
     if isinstance(file, Path) and file.suffix == ".npz":
@@ -61,7 +71,7 @@ def contents(file):
 def test_a_file_shows_what_its_release_showed(name):
     # Networks compute in float32, whose last digits depend on the processor.
     tolerance = 2e-3 if name.endswith(".npz") else 1e-8
-    assert_holds(views_of(FOLDER / name), VIEWS[name], name, tolerance)
+    assert_holds(*map(unchanged, (views_of(FOLDER / name), VIEWS[name])), name, tolerance)
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -32,7 +32,7 @@ def test_a_plot_of_some_sources_says_so():
 
 
 def test_completeness_and_accumulation(awkward_fit):
-    total, data = awkward_fit.summary().estimate["pairs"], awkward_fit.data
+    total, data = awkward_fit.answer().estimate["pairs"], awkward_fit.data
     axes = plot_completeness(awkward_fit).axes[0]
     bars = [bar.get_width() for bar in axes.containers[0]]
     assert axes.get_yticklabels()[0].get_text().endswith(f": {bars[0]:.1%}")
