@@ -58,7 +58,7 @@ def compare(data: se.Annotations, classes: int, terms: int) -> Figures:
     target = min(reached, accuracy(fit.variational.best)) - fit.likelihood.free_parameters / 20
     warm = min(seconds[values >= target].min(initial=np.inf) for _, seconds, values in paths)
     cold = warm + paths[0][0]
-    problem = Problem(fit.table, fit.prior, fit.likelihood, classes, terms)
+    problem = Problem(fit.table, fit.prior, fit.likelihood, (classes,), (terms,))
     ours = first_to_reach(problem, lambda solution: accuracy(solution) >= target)
     name = f"diseases at {classes} × {terms}"
     return {

@@ -61,7 +61,7 @@ def first_to_reach(problem: Problem, good: Callable[[Solution], bool], seeds: in
 def run(data: Path) -> Figures:
     """English at 10 × 4, on one core."""
     table = Table.of(se.annotate(data / "terminologies" / "english.csv.gz"))
-    problem = Problem(table, se.Prior(), Mixture(10, 4, table.sources), 10, 4)
+    problem = Problem(table, se.Prior(), Mixture(10, 4, table.sources), (10,), (4,))
     model, whole = problem.model, uncompressed(table)
     listing = np.random.default_rng(0).beta(2, 6, (10, 4, model.sources, 1))
     listings = np.concatenate([listing, 1 - listing], axis=-1)

@@ -6,11 +6,15 @@ from .annotations.inspection import inspect as inspect
 from .answer.deriving import derive_calibration as derive_calibration
 from .api import fit as fit
 from .api import load as load
+from .bayes import listings as listings
+from .bayes import numpyro_guide as numpyro_guide
+from .bayes import numpyro_model as numpyro_model
 from .checks.assessment import assess as assess
 from .checks.backtesting import backtest as backtest
 from .checks.backtesting import summarise_backtest as summarise_backtest
 from .checks.calibration import calibrate as calibrate
 from .checks.calibration import summarise_calibration as summarise_calibration
+from .checks.comparison import compare as compare
 from .checks.predictive import check_fit as check_fit
 from .checks.scenarios import Scenario as Scenario
 from .checks.sensitivities import sensitivity as sensitivity
@@ -19,6 +23,9 @@ from .checks.study import summarise_study as summarise_study
 from .datasets import load_example as load_example
 from .fitting.options import FitOptions as FitOptions
 from .model.base import Model as Model
+from .model.distributions import ConceptListings as ConceptListings
+from .model.distributions import ItemListings as ItemListings
+from .model.distributions import SeenCount as SeenCount
 from .model.mixture import Mixture as Mixture
 from .model.parameters import Parameters as Parameters
 from .model.priors import LogitPrior as LogitPrior

@@ -6,6 +6,7 @@ from types import UnionType
 from typing import Any, Literal
 
 from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_PARAMETERS, check_limit
 
 
 def one_of(name: str, value: Any, *choices: str) -> Any:
@@ -60,7 +61,12 @@ def as_names(names: str | Collection[str]) -> list[str]:
     return [names] if isinstance(names, str) else [str(name) for name in names]
 
 
-def classes(name: str, value: Any) -> int | Literal["auto"]:
+def classes(name: str, value: Any) -> int | tuple[int, ...] | Literal["auto"]:
+    """One number of classes, or several in ascending order."""
     if isinstance(value, str) and value == "auto":
         return "auto"
-    return whole(f'{name}, if not "auto",', value)
+    if isinstance(value, str) or not isinstance(value, Collection) or not len(value):
+        return whole(f'{name}, if not "auto" or a range,', value)
+    check_limit(len(value), MAX_PARAMETERS, f"values of {name}")
+    several = tuple(sorted({whole(f"Each of {name}", each) for each in value}))
+    return several if len(several) > 1 else several[0]

@@ -1,7 +1,6 @@
 """Running replicates on local processes or a Dask cluster, and resuming where they stopped."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
@@ -42,7 +41,7 @@ def replicate(
     folder: Folder,
     progress: bool | Report | None,
 ) -> pd.DataFrame:
-    """The rows of `job(design, rng)` for each replicate of each design, which is a dataclass.
+    """The rows of `job(design, rng)` for each replicate of each design, known by its `settings()`.
 
     Replicate r has the same random numbers in every design, whoever runs it and whenever.
     `attrs["settings"]` records what the study was made from.
@@ -53,7 +52,7 @@ def replicate(
     seed, report = arguments.whole("seed", seed, 0), reporter(progress)
     workers = cpu_count() if workers is None else arguments.whole("workers", workers)
     store = None if folder is None else open_folder(folder)
-    settings = [as_plain(asdict(design)) for design in designs]
+    settings = [as_plain(design.settings()) for design in designs]
     keys = [key_of(kind, each, seed) for each in settings]
     tasks = {
         f"{key}-{number}.json": (place, number)

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from synestimate._base import arguments
 from synestimate._base.errors import InputError
 from synestimate._base.progress import Report
-from synestimate.api import fit
 from synestimate.checks.replication import Folder, replicate
-from synestimate.checks.scenarios import Scenario, standard_scenarios
+from synestimate.checks.scenarios import Scenario, standard_scenarios, true_size
 from synestimate.checks.study_folder import Rows
+from synestimate.fitting.fit import fit_table
 
 
 def simulation_study(
@@ -24,7 +23,7 @@ def simulation_study(
     folder: Folder = None,
     progress: bool | Report | None = None,
 ) -> pd.DataFrame:
-    """A row for each scenario, replicate, kind of 95% interval and total.
+    """A row for each scenario, replicate, kind of interval and total.
 
     A table that cannot be fitted, say for want of any overlap, has its reason under `refused`.
 
@@ -40,8 +39,6 @@ def simulation_study(
     if not designs or len({scenario.name for scenario in designs}) < len(designs):
         raise InputError("A study needs at least one scenario, and a different name for each.")
     for scenario in designs:
-        arguments.between("effort", scenario.effort, 0, 1000)
-        arguments.one_of("method", scenario.method, "auto", "variational", "nuts")
         scenario.simulate(np.random.default_rng(0))
     return replicate(
         _one_table,
@@ -58,31 +55,24 @@ def simulation_study(
 
 def _one_table(scenario: Scenario, rng: np.random.Generator) -> Rows:
     simulation = scenario.simulate(rng)
-    classes, terms, _ = simulation.parameters.listing.shape
-    gamma = simulation.parameters.gamma
-    if gamma is None:
-        classes, terms = 1, classes * terms
+    classes, terms = true_size(simulation.parameters)
+    options = scenario.fitting(simulation.parameters)
     about = {
         "scenario": scenario.name,
         "true_concept_classes": classes,
         "true_term_classes": terms,
-        "classes_chosen": scenario.choose_classes,
+        "classes_chosen": not all(
+            isinstance(options[name], int) for name in ("concept_classes", "term_classes")
+        ),
     }
+    if "level" in scenario.fit:
+        about["level"] = options["level"]
     try:
         data = simulation.data
     except InputError as error:
         return [about | {"refused": str(error)}]
-    result = fit(
-        data,
-        concept_classes="auto" if scenario.choose_classes else classes,
-        term_classes="auto" if scenario.choose_classes else terms,
-        size_prior="per_class" if gamma is not None and len(gamma) > 1 else "shared",
-        method=scenario.method,
-        model="mixture" if simulation.parameters.coverage is None else "two_stage",
-        effort=scenario.effort,
-        seed=int(rng.integers(2**32)),
-        workers=1,
-        progress=False,
+    result = fit_table(
+        data, options | {"seed": int(rng.integers(2**32)), "workers": 1, "progress": False}
     )
     summaries = {"default": result.summary()}
     if result.variational:
@@ -107,7 +97,7 @@ def summarise_study(results: pd.DataFrame) -> pd.DataFrame:
 
     `bias` and `width` are medians, as shares of the truth. `coverage_error` is the Monte Carlo
     standard error of `coverage`. `recovered` is the share of fits that chose the true H and
-    L, where they had to choose.
+    L, where they had to choose. Where any scenario sets its `level`, that is a column too.
     """
     refused = results[results.refused != ""].groupby("scenario").size()
     fitted = results[results.refused == ""]
@@ -135,4 +125,6 @@ def summarise_study(results: pd.DataFrame) -> pd.DataFrame:
     )
     lost = refused.index.difference(table.scenario)
     table = pd.concat([table, pd.DataFrame({"scenario": lost, "replicates": 0})], ignore_index=True)
+    if "level" in results:
+        table["level"] = table.scenario.map(results.groupby("scenario").level.first()).fillna(0.95)
     return table.assign(refused=refused.reindex(table.scenario, fill_value=0).to_numpy())

@@ -50,7 +50,14 @@ def read_replicate(path: Path) -> Rows:
 
 def as_plain(value: Any) -> Any:
     """The same in JSON's types, so that a result is the same whether or not it was saved."""
-    return json.loads(json.dumps(value, default=lambda array: array.tolist()))
+    return json.loads(json.dumps(value, default=_plain))
+
+
+def _plain(value: Any) -> Any:
+    """A model of the user's own is known by its name."""
+    if isinstance(value, type):
+        return f"{value.__module__}.{value.__qualname__}"
+    return value.tolist() if hasattr(value, "tolist") else sorted(value)
 
 
 def _digest(value: Any) -> str:

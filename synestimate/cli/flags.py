@@ -114,6 +114,13 @@ def _groups(values: list[str]) -> dict[str, list[str]]:
     return merged
 
 
+def _classes(text: str) -> int | range | str:
+    low, dash, high = text.partition("-")
+    if dash and low.isdecimal() and high.isdecimal():
+        return range(int(low), int(high) + 1)
+    return int(text) if text.isdecimal() else text
+
+
 def _prior(values: list[str]) -> dict[str, Any]:
     fields, usage = {}, "--prior NAME=NUMBER or NAME=NUMBER,NUMBER"
     for name, value in assignments(values, usage):
@@ -132,7 +139,7 @@ _FORMS: dict[Form, tuple[Any, str | None, Callable[[Any], Any]]] = {
     "whole": (int, "N", int),
     "number": (float, "X", float),
     "switch": (bool, None, bool),
-    "classes": (str, "N", lambda text: int(text) if text.isdecimal() else text),
+    "classes": (str, "N[-M]", _classes),
     "names": (list[str], "NAME,...", names_in),
     "paths": (list[Path], "FILE", list),
     "roles": (list[str], "ROLE=NAME", lambda each: dict(assignments(each, "--column ROLE=NAME"))),

@@ -9,7 +9,8 @@ from typer import Option
 
 from synestimate._base.errors import InputError
 from synestimate.cli import studies
-from synestimate.cli.flags import Progress
+from synestimate.cli.flags import Flags, Progress
+from synestimate.fitting.options import FittingOptions
 
 
 def _values(help: str) -> Any:
@@ -17,6 +18,9 @@ def _values(help: str) -> Any:
 
 
 def simulate(
+    options: Annotated[
+        FittingOptions, Flags(FittingOptions, only=["size_prior", "prior", "level"])
+    ],
     study: Annotated[str, Option(help="coverage, recovery or misspecified.")] = "coverage",
     like: Annotated[Path | None, Option(help="Simulate from this saved fit instead.")] = None,
     total: Annotated[str | None, _values("True numbers of concepts.")] = None,
@@ -32,6 +36,9 @@ def simulate(
     choose_classes: Annotated[
         bool, Option("--choose-classes", help="Do not tell the fit H and L.")
     ] = False,
+    fit_model: Annotated[str | None, Option(help="Fit this model, not the true one.")] = None,
+    fit_concept_classes: Annotated[int | None, Option(help="Fit this H.", metavar="N")] = None,
+    fit_term_classes: Annotated[int | None, Option(help="Fit this L.", metavar="N")] = None,
     nuts: studies.Nuts = False,
     replicates: studies.Replicates = 100,
     seed: int = 0,
@@ -71,8 +78,17 @@ def simulate(
         fit = one_fit(like)
         size = int(fit.summary().estimate.iloc[0])
         bases = [Scenario(total=size, parameters=fit.parameters, choose_classes=True)]
+    sizes = {"concept_classes": fit_concept_classes, "term_classes": fit_term_classes}
+    fitting = {"model": fit_model and fit_model.replace("-", "_"), **sizes, **options}
+    fitting = {name: value for name, value in fitting.items() if value is not None}
+    open_size = None in sizes.values()
     scenarios = [
-        replace(scenario, nuts=nuts, choose_classes=choose_classes or scenario.choose_classes)
+        replace(
+            scenario,
+            nuts=nuts,
+            choose_classes=choose_classes or (scenario.choose_classes and open_size),
+            fit=fitting,
+        )
         for base in bases
         for scenario in base.grid(**grid)
     ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from joblib import cpu_count
 
@@ -34,18 +34,63 @@ PriorT = TypeVar("PriorT", Prior, LogitPrior)
 def fit_table(whole: Annotations, given: FittingOptions) -> Fit:
     options = fitting_options(given)
     options["progress"] = reporter(options["progress"])
-    kind = _model_class(options["model"])
+    data, model, prior, sizes = specify(whole, options)
+    if isinstance(prior, LogitPrior):
+        return _logit(data, model, prior, options)
+    fit = _variational(data, whole, Problem(Table.of(data), prior, model, *sizes), options)
+    method = options["method"]
+    if method == "nuts" or (method == "auto" and whole.concepts is None):
+        return fit.nuts(progress=options["progress"], workers=options["workers"])
+    return fit
+
+
+class Specification(NamedTuple):
+    """The table as the model takes it, and the model at the largest size that was asked for.
+
+    `sizes` are the numbers of concept and of term classes to choose among; with none, any.
+    """
+
+    data: Annotations
+    model: Model
+    prior: Prior | LogitPrior
+    sizes: tuple[tuple[int, ...], tuple[int, ...]]
+
+
+def specify(whole: Annotations, options: FittingOptions) -> Specification:
+    kind = model_class(options["model"])
     prior = model_prior(options["prior"], whole.concepts is not None, options["method"])
     data = whole if kind is Mixture else kind.prepared(whole)
+    classes, terms = map(_choices, (options["concept_classes"], options["term_classes"]))
+    sources = len(data.sources)
+    model = kind(1, 1, sources, options["size_prior"])
     if whole.concepts is None:
-        return _fit_items(data, prior, options)
-    assert isinstance(prior, Prior)
-    model = kind(1, 1, len(data.sources), options["size_prior"])
-    fit = _variational(data, whole, model, prior, options)
-    return _then_nuts(fit, options) if options["method"] == "nuts" else fit
+        if classes not in ((), (1,)):
+            raise InputError(
+                "This table has no concepts, so set term_classes, not concept_classes."
+            )
+        if options["size_prior"] != "shared":
+            raise InputError("This table has no concepts, so size_prior does not apply to it.")
+        model, classes = OneLevel(1, 1, sources), (1,)
+        if isinstance(prior, LogitPrior):
+            terms = terms or (DEFAULT_CLASSES,)
+            if len(terms) > 1:
+                raise InputError(
+                    "The logit prior has no ELBO by which to choose among term_classes. Give one "
+                    'number, or method="variational".'
+                )
+        elif sources == 2:
+            # One class already fits two lists exactly, so they can say nothing of a second.
+            terms = terms or (1,)
+    largest = max(classes, default=1), max(terms, default=1)
+    _check_size(*largest, sources)
+    return Specification(data, model.resized(*largest), prior, (classes, terms))
 
 
-def _model_class(given: object) -> type[Model]:
+def _choices(asked: Any) -> tuple[int, ...]:
+    return () if asked == "auto" else (asked,) if isinstance(asked, int) else asked
+
+
+def model_class(given: object) -> type[Model]:
     if isinstance(given, type) and issubclass(given, Model):
         return given
     if not isinstance(given, str) or given not in _MODELS:
@@ -53,42 +98,18 @@ def _model_class(given: object) -> type[Model]:
     return _MODELS[given]
 
 
-def _fit_items(data: Annotations, prior: Prior | LogitPrior, options: FittingOptions) -> Fit:
-    if options["concept_classes"] not in ("auto", 1):
-        raise InputError("This table has no concepts, so set term_classes, not concept_classes.")
-    if options["size_prior"] != "shared":
-        raise InputError("This table has no concepts, so size_prior does not apply to it.")
-    lists, classes = len(data.sources), options["term_classes"]
-    if isinstance(prior, LogitPrior):
-        classes = DEFAULT_CLASSES if classes == "auto" else classes
-        _check_size(1, classes, lists)
-        return _logit(data, OneLevel(1, classes, lists), prior, options)
-    # One class already fits two lists exactly, so they can say nothing of a second.
-    classes = 1 if classes == "auto" and lists == 2 else classes
-    sized = options | {"concept_classes": 1, "term_classes": classes}
-    fit = _variational(data, data, OneLevel(1, 1, lists), prior, sized)
-    return fit if options["method"] == "variational" else _then_nuts(fit, options)
-
-
 def _variational(
-    data: Annotations, whole: Annotations, model: Model, prior: Prior, options: FittingOptions
+    data: Annotations, whole: Annotations, problem: Problem, options: FittingOptions
 ) -> Fit:
-    asked = options["concept_classes"], options["term_classes"]
-    classes, terms = (each if isinstance(each, int) else None for each in asked)
-    _check_size(classes or 1, terms or 1, model.sources)
-    problem = Problem(Table.of(data), prior, model, classes, terms, options["effort"])
-    large = model.rows(problem.table) > _ROWS_WORTH_WORKERS
+    problem = replace(problem, effort=options["effort"])
+    large = problem.model.rows(problem.table) > _ROWS_WORTH_WORKERS
     workers = options["workers"] or (min(cpu_count(), 8) if large else 1)
     level, seed, draws = options["level"], options["seed"], options["draws"] or _VARIATIONAL_DRAWS
     report = reporter(options["progress"])
     found, cautions = fit_variational(problem, level, seed, draws, workers, report)
-    fit = Fit(data, found.best.model, prior, level, seed, [], found)
+    fit = Fit(data, found.best.model, problem.prior, level, seed, [], found)
     fit = replace(fit, unmerged=None if data is whole else whole, evidence=evidence_of(whole))
     return replace(fit, warnings=cautions_of(fit, cautions))
-
-
-def _then_nuts(fit: Fit, options: FittingOptions) -> Fit:
-    return fit.nuts(progress=options["progress"], workers=options["workers"])
 
 
 def _logit(data: Annotations, model: Model, prior: LogitPrior, options: FittingOptions) -> Fit:

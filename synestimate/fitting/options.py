@@ -1,6 +1,6 @@
 """Every choice about how a model is fitted."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 
 from synestimate._base.arguments import between, classes, whole
@@ -18,10 +18,11 @@ class SharedOptions(TypedDict, total=False):
     """The keywords of `fit` that apply to every model."""
 
     concept_classes: Annotated[
-        int | Literal["auto"], Option("auto", "H, or auto to choose it by the ELBO.", "classes")
+        int | Collection[int] | Literal["auto"],
+        Option("auto", "H; or a range of them, or auto, to choose by the ELBO.", "classes"),
     ]
     term_classes: Annotated[
-        int | Literal["auto"],
+        int | Collection[int] | Literal["auto"],
         Option("auto", "L, likewise. Under the logit prior, auto is six.", "classes"),
     ]
     prior: Annotated[

@@ -83,6 +83,9 @@ class CoverageTable:
         flat *= (scale / total).repeat(lengths)
         return flat.reshape(logits.shape), top + np.log(total)
 
+    def log_rows(self, scores: Floats) -> Floats:
+        return self.memberships(scores)[1]
+
     def mix(self, scores: Floats) -> tuple[float, Floats]:
         """Σ_i log c_i and its gradient; both arrays are (E + 2S, H)."""
         members, log_total = self.memberships(scores, self.counts.astype(float))

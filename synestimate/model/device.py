@@ -101,21 +101,33 @@ class DeviceTable:
         if self.held is not None:
             return jnp.vdot(scores, self.held), self.held
         assert self.counts is not None
-        assert self.rows is not None
         assert self.columns is not None
-        logits = self.rows.times(scores.T, len(self.counts)) + scores[:, -1]
-        top = logits.max(axis=1, keepdims=True)
-        odds = jnp.exp(logits - top)
-        total = odds.sum(axis=1)
+        odds, total, log_total = self._class_odds(scores)
         members = odds * (self.counts / total)[:, None]
         pooled = self.columns.times(members, scores.shape[1] - 1)
         gradient = jnp.concatenate([pooled, members.sum(axis=0, keepdims=True)])
-        return self.counts @ (top[:, 0] + jnp.log(total)), gradient.T
+        return self.counts @ log_total, gradient.T
+
+    def log_rows(self, scores: jax.Array) -> jax.Array:
+        """As `Table.log_rows`, and then the padding."""
+        return self._class_odds(scores)[2]
+
+    def _class_odds(self, scores: jax.Array) -> tuple[jax.Array, jax.Array, jax.Array]:
+        assert self.counts is not None
+        assert self.rows is not None
+        logits = self.rows.times(scores.T, len(self.counts)) + scores[:, -1]
+        top = jax.lax.stop_gradient(logits.max(axis=1, keepdims=True))
+        odds = jnp.exp(logits - top)
+        total = odds.sum(axis=1)
+        return odds, total, top[:, 0] + jnp.log(total)
 
 
 def need_float64() -> None:
     if not jax.config.read("jax_enable_x64"):
-        raise RuntimeError("The model needs float64: work inside `with jax.enable_x64(True):`.")
+        raise RuntimeError(
+            "The model needs float64: call `numpyro.enable_x64()` first, or work inside "
+            "`with jax.enable_x64(True):`."
+        )
 
 
 def _rounded(size: int) -> int:
@@ -151,13 +163,21 @@ class DeviceCoverage:
         return self
 
     def mix(self, scores: jax.Array) -> tuple[jax.Array, jax.Array]:
+        odds, total, log_total = self._class_odds(scores)
+        members = odds * (self.counts / total)[self.multiset_of, None]
+        return self.counts @ log_total, self.columns.times(members, len(scores))
+
+    def log_rows(self, scores: jax.Array) -> jax.Array:
+        return self._class_odds(scores)[2]
+
+    def _class_odds(self, scores: jax.Array) -> tuple[jax.Array, jax.Array, jax.Array]:
         owner, multisets = self.multiset_of, len(self.counts)
         logits = self.rows.times(scores, len(owner))
-        top = jax.ops.segment_max(logits.max(axis=1), owner, multisets, indices_are_sorted=True)
+        highest = jax.lax.stop_gradient(logits).max(axis=1)
+        top = jax.ops.segment_max(highest, owner, multisets, indices_are_sorted=True)
         odds = jnp.exp(logits - top[owner, None])
         total = jax.ops.segment_sum(odds.sum(axis=1), owner, multisets, indices_are_sorted=True)
-        members = odds * (self.counts / total)[owner, None]
-        return self.counts @ (top + jnp.log(total)), self.columns.times(members, len(scores))
+        return odds, total, top + jnp.log(total)
 
 
 # Compiled as one, since NumPyro also runs models eagerly, where each step would compile alone.

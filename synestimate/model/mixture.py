@@ -92,12 +92,10 @@ class Mixture(Model):
     def expect(self, table: Any, natural: Array, total_prior: TotalPrior) -> Expectation:
         return likelihood.expect(table, natural, total_prior)
 
-    def pointwise(self, table: Table, natural: Floats) -> Floats:
-        terms = term_mixture(table.design, natural)
-        scores = concept_scores(natural, terms)
-        unseen = np.exp(natural[:, 0]) @ (1 / np.expm1(-terms.log_pattern[:, -1]))
-        seen = [block.class_odds(scores)[2] for block in table.blocks]
-        return np.concatenate(seen) - np.log1p(-unseen)
+    def pointwise(self, table: Any, natural: Array) -> Array:
+        xp, terms = natural.__array_namespace__(), term_mixture(table.design, natural)
+        unseen = xp.exp(natural[:, 0]) @ (1 / xp.expm1(-terms.log_pattern[:, -1]))
+        return table.log_rows(concept_scores(natural, terms)) - xp.log1p(-unseen)
 
     def classes(self, table: Table, natural: Floats) -> Classes:
         terms, count = term_mixture(table.design, natural), self.concept_classes

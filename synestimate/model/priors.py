@@ -1,8 +1,11 @@
 """The priors, with their defaults in one place."""
 
 from dataclasses import dataclass
+from math import lgamma, log, log1p
+from typing import Any
 
 import numpy as np
+from scipy.special import gammaln, logit
 
 from synestimate._base.arrays import Floats
 from synestimate._base.errors import InputError
@@ -11,6 +14,20 @@ from synestimate.model.layout import Cells, Layout
 DEFAULT_CLASSES = 6
 # Far beyond this a chance of being listed is 0 or 1 in floating point.
 _LARGEST_LOGIT = 20.0
+
+
+def is_proper(total: tuple[float, float]) -> bool:
+    """Whether the prior (α, ρ) on N is a distribution."""
+    return total[0] > 0 and total[1] < 1
+
+
+def log_constant(total: tuple[float, float], seen: Any, gammaln: Any = gammaln) -> Any:
+    """What log Z leaves out of a proper prior on N. An improper one has no such constant."""
+    if not is_proper(total):
+        return 0.0
+    shape, rate = total
+    choices = gammaln(seen + shape) - gammaln(seen + 1.0) - lgamma(shape)
+    return choices + seen * log(rate) + shape * log1p(-rate)
 
 
 @dataclass(frozen=True)
@@ -53,7 +70,7 @@ class Prior:
 
     @property
     def is_proper(self) -> bool:
-        return self.total[0] > 0 and self.total[1] < 1
+        return is_proper(self.total)
 
     def concentrations(self, layout: Layout) -> Floats:
         shares = self.concept_share, self.term_share
@@ -116,3 +133,17 @@ def draw_list_effects(
 
     contrasts = conditional(across)
     return mean + contrasts + (conditional(along) - contrasts).mean(axis=1, keepdims=True)
+
+
+def draw_class_effects(
+    parameters: dict[str, Floats], rng: np.random.Generator
+) -> dict[str, Floats]:
+    """a and e, which the sampler sums out. Given draws of p, b, σ and τ, each a is Gaussian."""
+    sigma, tau = parameters["class_spread"][..., None], parameters["interaction_spread"][..., None]
+    chances = np.clip(parameters["listing"][..., 0, :, :], 1e-300, np.nextafter(1, 0))
+    excess = logit(chances) - parameters["list_effect"][..., None, :]
+    scale = tau**2 + excess.shape[-1] * sigma**2
+    noise = rng.standard_normal(excess.shape[:-1])
+    effect = sigma * excess.sum(axis=-1) / scale + tau / np.sqrt(scale) * noise
+    interaction = (excess - (sigma * effect)[..., None]) / tau[..., None]
+    return {"class_effect": effect, "interaction": interaction}

@@ -19,6 +19,16 @@ from synestimate.model.parameters import Parameters
 
 Shape = tuple[int, int, int]
 
+# How parameters are drawn where none are given.
+DRAWING: dict[str, Any] = {
+    "sources": 5,
+    "concept_classes": 2,
+    "term_classes": 2,
+    "unseen": (0.25, 0.6),
+    "rates": "independent",
+    "model": "mixture",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Simulation:
@@ -54,12 +64,12 @@ def simulate(
     total: int = 3000,
     parameters: Parameters | None = None,
     *,
-    sources: int = 5,
-    concept_classes: int = 2,
-    term_classes: int = 2,
-    unseen: float | tuple[float, float] = (0.25, 0.6),
-    rates: str = "independent",
-    model: str = "mixture",
+    sources: int | None = None,
+    concept_classes: int | None = None,
+    term_classes: int | None = None,
+    unseen: float | tuple[float, float] | None = None,
+    rates: str | None = None,
+    model: str | None = None,
     copying: float = 0.0,
     size_shape: float = 1.0,
     heterogeneity: float = 0.0,
@@ -67,13 +77,15 @@ def simulate(
 ) -> Simulation:
     """Draw a table of `total` concepts, or of so many items if `parameters` has no γ.
 
-    Without `parameters`, they are drawn afresh at the given size, so that the expected share of
-    pairs that go unseen lies in the range `unseen`. The last three options break the model's
-    assumptions.
+    Without `parameters`, they are drawn afresh, by default for 5 sources and 2 × 2 classes. With
+    them, any of the next six options that says otherwise is refused. The last three options break
+    the model's assumptions.
 
     Args:
-        rates: how p is drawn: "independent", "layered" or "separated"; see `draw_parameters`.
-        model: whose parameters to draw, "mixture" or "two_stage".
+        unseen: the expected share of pairs that go unseen, or its range; by default (0.25, 0.6).
+        rates: how p is drawn: "independent" (the default), "layered" or "separated"; see
+            `draw_parameters`.
+        model: whose parameters to draw, "mixture" (the default) or "two_stage".
         copying: the chance, for each pair, that the last source does what the first did.
         size_shape: the shape of the negative binomial number of synonyms, whose mean is kept.
             1 is the model's geometric; less is more spread out, more is more even.
@@ -81,7 +93,7 @@ def simulate(
     """
     counts = {"sources": sources, "concept_classes": concept_classes, "term_classes": term_classes}
     amounts = {"total": total, "copying": copying, "size_shape": size_shape}
-    _check_kind(counts, Integral, "a whole number")
+    _check_kind(counts, Integral | None, "a whole number")
     _check_kind(amounts | {"heterogeneity": heterogeneity}, Real, "a number")
     _check_kind({"seed": seed}, Integral | np.random.Generator, "a whole number or a Generator")
     _check_kind({"parameters": parameters}, Parameters | None, "Parameters, such as fit.parameters")
@@ -91,11 +103,13 @@ def simulate(
         raise InputError("copying must lie between 0 and 1, and heterogeneity be at least 0.")
     if isinstance(seed, int) and seed < 0:
         raise InputError(f"seed must not be negative, as {seed} is.")
-    total, unseen = int(total), (unseen, unseen) if isinstance(unseen, int | float) else unseen
-    rng = np.random.default_rng(seed)
+    asked = counts | {"unseen": unseen, "rates": rates, "model": model}
+    given: dict[str, Any] = {name: value for name, value in asked.items() if value is not None}
+    total, rng = int(total), np.random.default_rng(seed)
     if parameters is None:
-        shape = concept_classes, term_classes, sources
-        parameters = draw_parameters(rates, shape, unseen, rng, model)
+        parameters = _drawn(rng, **DRAWING | given)
+    else:
+        _check_agreement(parameters, given, size_shape)
     shares, gamma, listing = parameters.concept_share, parameters.gamma, parameters.listing
     cells = total * listing.shape[-1] * (1 if gamma is None else (shares / gamma).sum())
     if cells > MAX_LISTINGS:
@@ -126,6 +140,28 @@ def simulate(
     phi = pairs - int(sizes[np.unique(concept[seen])].sum())
     truth = {"concepts": total, "pairs": pairs, "synonyms": pairs - total, "phi": phi}
     return Simulation(listed[seen], concept[seen], truth, parameters)
+
+
+def _drawn(
+    rng: np.random.Generator, unseen: Any, rates: str, model: str, **size: int
+) -> Parameters:
+    shape = size["concept_classes"], size["term_classes"], size["sources"]
+    unseen = (unseen, unseen) if isinstance(unseen, int | float) else unseen
+    return draw_parameters(rates, shape, unseen, rng, model)
+
+
+def _check_agreement(parameters: Parameters, given: dict[str, Any], size_shape: float) -> None:
+    classes, terms, sources = parameters.listing.shape
+    fixed = {"concept_classes": classes, "term_classes": terms, "sources": sources}
+    model = "mixture" if parameters.coverage is None else "two_stage"
+    for name, value in given.items():
+        if name in ("unseen", "rates") or (fixed | {"model": model})[name] != value:
+            raise InputError(
+                f"{name}={value!r} conflicts with `parameters`, which already set it. Give one or "
+                "the other. To fit a table otherwise than it arose, use a scenario's `fit`."
+            )
+    if parameters.gamma is None and size_shape != 1:
+        raise InputError("size_shape needs concepts, and these `parameters` have no gamma.")
 
 
 def _check_kind(values: dict[str, Any], kind: Any, wanted: str) -> None:

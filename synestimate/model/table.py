@@ -101,6 +101,10 @@ class Table:
             gradient += block.pool(odds, block.counts / total)
         return value, gradient.T
 
+    def log_rows(self, scores: Floats) -> Floats:
+        """(M,) each multiset's term of `mix`."""
+        return np.concatenate([block.class_odds(scores)[2] for block in self.blocks])
+
     def memberships(self, scores: Floats) -> Floats:
         """(M, H) the probability of each concept class, for each multiset."""
         weighed = (block.class_odds(scores) for block in self.blocks)

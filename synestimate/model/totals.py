@@ -68,9 +68,22 @@ def extrapolate(concepts: int, mean: Floats, variance: Floats, rng: np.random.Ge
 
     With one γ this is eq. 13; with several, the negative binomial of the same two moments.
     """
+    shape, scale = _synonyms_of(concepts, mean, variance)
+    return concepts + poisson(rng.gamma(shape, scale), rng)
+
+
+def pairs_chance(pairs: Integers, concepts: int, mean: Floats, variance: Floats) -> Floats:
+    """The probability that `extrapolate` gives each of `pairs`, over all draws of the moments."""
+    from scipy.stats import nbinom
+
+    shape, scale = _synonyms_of(concepts, mean, variance)
+    return np.array([nbinom.pmf(w - concepts, shape, 1 / (1 + scale)).mean() for w in pairs])
+
+
+def _synonyms_of(concepts: int, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
     synonyms = np.maximum(mean - 1, 1e-300)
     scale = np.maximum(variance / synonyms - 1, 1e-12)
-    return concepts + poisson(rng.gamma(concepts * synonyms / scale, scale), rng)
+    return concepts * synonyms / scale, scale
 
 
 def poisson(rate: Floats, rng: np.random.Generator) -> Floats:

@@ -44,10 +44,9 @@ class TwoStage(Model):
     def expect(self, table: Any, natural: Array, total_prior: TotalPrior) -> Expectation:
         return _expect(table.coverage, self, natural, total_prior)
 
-    def pointwise(self, table: Table, natural: Floats) -> Floats:
-        weights = _weigh(table.coverage, self, natural)
-        unseen = weights.unseen_chance.sum()
-        return table.coverage.memberships(weights.scores)[1] - np.log1p(-unseen)
+    def pointwise(self, table: Any, natural: Array) -> Array:
+        xp, weights = natural.__array_namespace__(), _weigh(table.coverage, self, natural)
+        return table.coverage.log_rows(weights.scores) - xp.log1p(-weights.unseen_chance.sum())
 
     def classes(self, table: Table, natural: Floats) -> Classes:
         rows, count = table.coverage, self.concept_classes

@@ -98,4 +98,4 @@ def _evidence(data: Experiments, likelihood: str, dispersion: float | None) -> L
         return counts
     # The posterior's centre, unlike the maximum, is never at a boundary.
     pilot = integrate(counts, dispersion, _PILOT_DRAWS, np.random.default_rng(0)).draws
-    return counts.discounted(reuse_factor(data, pilot.median()))
+    return replace(counts, discount=reuse_factor(data, pilot.median()))

@@ -1,6 +1,6 @@
 """The likelihood of the counts (the paper's eq. 3), and of each mention's outcomes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
@@ -25,6 +25,8 @@ class Counts:
     kept: np.ndarray
     hits: np.ndarray
     misses: np.ndarray
+    discount: float = 1.0
+    """How many times over the counts hold their evidence."""
 
     @classmethod
     def of(cls, data: Experiments) -> "Counts":
@@ -35,7 +37,7 @@ class Counts:
     @property
     def units(self) -> float:
         """How many values of K are summed out."""
-        return float((self.hits + self.misses).sum())
+        return float((self.hits + self.misses).sum()) / self.discount
 
     @property
     def width(self) -> int:
@@ -44,17 +46,14 @@ class Counts:
 
     def log_likelihood(self, spares: Spares, xp: ModuleType = np) -> Any:
         missed = log_missed(spares.columns(xp), self.kept, xp)
-        return missed @ self.misses + xp.log(-xp.expm1(missed)) @ self.hits
+        return (missed @ self.misses + xp.log(-xp.expm1(missed)) @ self.hits) / self.discount
 
     def expected_spares(self, mean: float) -> float:
         """E ΣK given the data, where K is geometric with this mean."""
         missed = log_missed(Spares(mean, 1.0), self.kept)
         if_missed = mean * (1 - self.kept) / (1 + mean * self.kept)
         if_hit = (mean - np.exp(missed) * if_missed) / -np.expm1(missed)
-        return float(self.misses @ if_missed + self.hits @ if_hit)
-
-    def discounted(self, factor: float) -> "Counts":
-        return replace(self, hits=self.hits / factor, misses=self.misses / factor)
+        return float(self.misses @ if_missed + self.hits @ if_hit) / self.discount
 
 
 def reuse_factor(data: Experiments, spares: Spares) -> float:
@@ -91,6 +90,7 @@ class Mentions:
     counts: np.ndarray
     pattern_of: np.ndarray
     """For each mention."""
+    data: Experiments
 
     @classmethod
     def of(cls, data: Experiments) -> "Mentions":
@@ -107,15 +107,9 @@ class Mentions:
         hits, pattern_of, counts = np.unique(
             by_level, axis=0, return_inverse=True, return_counts=True
         )
-        last = int(np.ceil(np.log(_NEGLIGIBLE / repeats.sum()) / np.log1p(-kept[0])))
-        cells = max(hits.shape) * (last + 1)
+        cells = max(hits.shape) * (_last(kept, repeats) + 1)
         check_limit(cells, _MAX_CELLS, "patterns of outcomes times values of K", _REMEDY)
-        missed = np.outer(np.log1p(-kept), np.arange(1, last + 2))
-        logs = hits @ np.log(-np.expm1(missed)) + (repeats - hits) @ missed
-        scale = logs.max(axis=1)
-        logs -= scale[:, None]
-        # Products that underflow gradually make a matrix product many times slower.
-        return cls(np.exp(np.where(logs < -300, -np.inf, logs)), scale, counts, pattern_of.ravel())
+        return cls(*given_spares(hits, kept, repeats), counts, pattern_of.ravel(), data)
 
     @property
     def units(self) -> float:
@@ -131,8 +125,7 @@ class Mentions:
 
     def log_patterns(self, spares: Spares, xp: ModuleType = np) -> Any:
         """The log-likelihood of one mention of each pattern, along a new last axis."""
-        chances = xp.maximum(probabilities(spares, self.last, xp), 1e-150)
-        return xp.log(chances @ self.given_spares.T) + self.log_scale
+        return summed_over_spares(self.given_spares, self.log_scale, spares, xp)
 
     def log_likelihood(self, spares: Spares, xp: ModuleType = np) -> Any:
         return self.log_patterns(spares, xp) @ self.counts
@@ -143,6 +136,27 @@ class Mentions:
         values = np.append(np.arange(self.last), self.last + mean)
         each = self.given_spares @ (chances * values) / (self.given_spares @ chances)
         return float(self.counts @ each)
+
+
+def given_spares(
+    hits: Any, kept: np.ndarray, repeats: np.ndarray, xp: ModuleType = np
+) -> tuple[Any, Any]:
+    """The first two fields of `Mentions`, for (..., levels) counts of recall."""
+    missed = np.outer(np.log1p(-kept), np.arange(1, _last(kept, repeats) + 2))
+    logs = hits @ np.log(-np.expm1(missed)) + (repeats - hits) @ missed
+    scale = logs.max(axis=-1)
+    logs -= scale[..., None]
+    # Products that underflow gradually make a matrix product many times slower.
+    return xp.exp(xp.where(logs < -300, -np.inf, logs)), scale
+
+
+def summed_over_spares(given: Any, log_scale: Any, spares: Spares, xp: ModuleType) -> Any:
+    chances = xp.maximum(probabilities(spares, given.shape[-1] - 1, xp), 1e-150)
+    return xp.log(xp.inner(chances, given)) + log_scale
+
+
+def _last(kept: np.ndarray, repeats: np.ndarray) -> int:
+    return int(np.ceil(np.log(_NEGLIGIBLE / repeats.sum()) / np.log1p(-kept[0])))
 
 
 Likelihood = Counts | Mentions

@@ -9,6 +9,7 @@ from synestimate._base.errors import InputError
 from synestimate.api import one_fit
 from synestimate.report import drawing
 from synestimate.report.drawing import BAND, MISS, MOST_SOURCES, WIDTH, canvas, largest
+from synestimate.results.classes import in_use
 from synestimate.results.fit import Fit
 
 
@@ -19,13 +20,13 @@ def plot_profiles(fit: Fit, *, width: float = WIDTH) -> Figure:
     sizes = parameters.concept_share[:, None] * parameters.term_share
     if parameters.gamma is not None:
         sizes = sizes / parameters.gamma[:, None]
-    sizes = sizes.ravel() / sizes.sum()
-    detection = parameters.detection.reshape(len(sizes), -1)
+    detection = parameters.detection.reshape(sizes.size, -1)[in_use(fit)]
+    sizes = (sizes.ravel() / sizes.sum())[in_use(fit)]
     classes, class_title = largest(sizes, int(2.2 * width), "classes")
     sources, source_title = largest(fit.data.source_sizes, MOST_SOURCES)
     title = "\n".join(filter(None, [class_title, source_title]))
     figure, axes = canvas(width, 1.1 + 0.3 * len(sources), title)
-    unseen = fit.profiles().unseen.to_numpy()
+    unseen = (1 - detection).prod(axis=1)
     drawing.percent_grid(axes, np.vstack([detection.T[sources], unseen])[:, classes])
     drawing.name_rows(axes, [*(fit.data.sources[k] for k in sources), "none of them"], width)
     axes.axhline(len(sources) - 0.5, color="white", linewidth=5)

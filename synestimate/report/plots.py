@@ -88,7 +88,9 @@ def plot_coverage(summary: pd.DataFrame) -> Figure:
     names = list(rows.scenario.unique())
     figure = Figure(figsize=(8, 1.6 + 0.4 * len(names)), layout="constrained")
     axes = figure.subplots()
-    axes.axvline(0.95, color=DATA, linewidth=1, linestyle="--", label="95%")
+    levels = rows.groupby("scenario", sort=False).first().get("level", [0.95] * len(names))
+    places = np.arange(len(names))
+    axes.vlines(levels, places - 0.5, places + 0.5, DATA, "--", label="nominal", linewidth=1)
     for offset, (interval, part) in enumerate(rows.groupby("interval", sort=False)):
         y = np.array([names.index(name) for name in part.scenario]) + 0.2 * offset - 0.1
         label = str(interval).replace("_", " ")
@@ -97,6 +99,6 @@ def plot_coverage(summary: pd.DataFrame) -> Figure:
         )
     axes.set_yticks(range(len(names)), names, parse_math=False)
     axes.set(xlim=(-0.02, 1.02), ylim=(len(names) - 0.4, -0.6))
-    axes.set_xlabel("Share of 95% intervals that hold the true number of pairs")
+    axes.set_xlabel("Share of intervals that hold the true total")
     figure.legend(loc="outside upper center", ncols=4)
     return figure

@@ -1,4 +1,4 @@
-"""What a fit says of its sources, concepts and classes."""
+"""What a fit says of its sources and concepts."""
 
 from typing import Any
 
@@ -8,8 +8,10 @@ import pandas as pd
 from synestimate._base import arguments
 from synestimate._base.arrays import Floats
 from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_DRAWS, MAX_ROWS, check_limit
+from synestimate._base.notices import some
 from synestimate.model.base import Model
-from synestimate.model.totals import Classes, expected_totals, extrapolate
+from synestimate.model.totals import Classes, expected_totals, extrapolate, pairs_chance
 from synestimate.results.draws import sampled_logs
 from synestimate.results.estimate import Estimate
 
@@ -32,39 +34,24 @@ def expectations(fit: Estimate) -> pd.Series:
     return pd.Series(means)
 
 
-def profiles(fit: Estimate) -> pd.DataFrame:
-    parameters = fit.parameters
-    classes, terms, _ = parameters.listing.shape
-    columns = {
-        "concept_share": parameters.concept_share.repeat(terms),
-        "term_share": parameters.term_share.ravel(),
-        "unseen": (1 - parameters.detection).prod(axis=-1).ravel(),
-    }
-    if parameters.gamma is not None:
-        columns["terms_per_concept"] = np.broadcast_to(1 / parameters.gamma, classes).repeat(terms)
-    index = pd.MultiIndex.from_product(
-        [range(classes), range(terms)], names=["concept_class", "term_class"]
-    )
-    listing = pd.DataFrame(parameters.listing.reshape(len(index), -1), index, fit.data.sources)
-    parts = [pd.DataFrame(columns, index), listing.add_prefix("p: ")]
-    if parameters.coverage is not None:
-        coverage = pd.DataFrame(parameters.coverage.repeat(terms, axis=0), index, fit.data.sources)
-        parts.append(coverage.add_prefix("covers: "))
-    return pd.concat(parts, axis=1)
-
-
-def extrapolation(fit: Estimate, concepts: Any) -> pd.DataFrame:
+def extrapolation(fit: Estimate, concepts: Any, pairs: Any) -> pd.DataFrame:
     need_concepts(fit, "pairs to extrapolate")
-    # 1e6 is a natural way to write a million.
-    given = [
-        int(n) if isinstance(n, float) and n % 1 == 0 else n for n in np.ravel(concepts).tolist()
-    ]
-    rng = np.random.default_rng(fit.seed)
-    moments = fit.totals["size_mean"], fit.totals["size_variance"]
-    draws = {
-        n: extrapolate(arguments.whole("concepts", n, 1, 10**18), *moments, rng) for n in given
-    }
-    return fit.quantiles(draws).rename_axis("concepts")
+    sizes = _grid("concepts", concepts)
+    mean, variance = fit.totals["size_mean"], fit.totals["size_variance"]
+    if pairs is None:
+        rng = np.random.default_rng(fit.seed)
+        draws = {n: extrapolate(n, mean, variance, rng) for n in sizes}
+        return fit.quantiles(draws).rename_axis("concepts")
+    grid = pd.Index(_grid("pairs", pairs), name="pairs")
+    chances = [pairs_chance(grid.to_numpy(), n, mean.ravel(), variance.ravel()) for n in sizes]
+    return pd.DataFrame(chances, pd.Index(sizes, name="concepts"), grid)
+
+
+def _grid(name: str, values: Any) -> list[int]:
+    """Floats are rounded, as 1e6 and `geomspace` are natural ways to write such numbers."""
+    given = np.ravel(values).tolist()
+    rounded = (round(n) if isinstance(n, float) and 1 <= n < np.inf else n for n in given)
+    return list(dict.fromkeys(arguments.whole(name, n, 1, 10**18) for n in rounded))
 
 
 def missing(fit: Estimate, top: int | None) -> pd.DataFrame:
@@ -72,10 +59,7 @@ def missing(fit: Estimate, top: int | None) -> pd.DataFrame:
     concepts = fit.data.concepts
     assert concepts is not None
     seen = concepts.multisets.sum(axis=1)
-    points = [
-        (weight, model.classes(fit.table, model.natural(logs)))
-        for weight, model, logs in _points(fit)
-    ]
+    points = _class_points(fit)
     expected = (seen + 1) * sum(weight * classes.mean(classes.odds) for weight, classes in points)
     order = np.argsort(-expected[concepts.multiset_of], kind="stable")
     order = order[: None if top is None else arguments.whole("top", top)]
@@ -93,6 +77,29 @@ def missing(fit: Estimate, top: int | None) -> pd.DataFrame:
     )
 
 
+def term_counts(fit: Estimate, wanted: Any, draws: int) -> pd.DataFrame:
+    need_concepts(fit, "terms by concept")
+    concepts, draws = fit.data.concepts, arguments.whole("draws", draws, 1, MAX_DRAWS)
+    assert concepts is not None
+    known = pd.Index(concepts.identifiers, name="concept")
+    asked = known if wanted is None else pd.Index(np.atleast_1d(np.array(wanted, object)))
+    if absent := [repr(each) for each in asked[~asked.isin(known)]]:
+        raise InputError(f"The table has no concept {some(absent, 5)}.")
+    check_limit(len(asked) * draws, MAX_ROWS, "draws in all", "Name fewer concepts, or draws.")
+    places, rng = known.get_indexer(asked), np.random.default_rng(fit.seed)
+    rows = concepts.multiset_of[places]
+    seen = concepts.multisets.sum(axis=1)[rows]
+    drawn = seen[:, None] + _draw_missing(_class_points(fit), rows, seen, draws, rng)
+    return pd.DataFrame(drawn.T[rng.permutation(draws)], columns=known[places]).rename_axis("draw")
+
+
+def _class_points(fit: Estimate) -> list[tuple[float, Classes]]:
+    return [
+        (weight, model.classes(fit.table, model.natural(logs)))
+        for weight, model, logs in _points(fit)
+    ]
+
+
 def _points(fit: Estimate) -> list[tuple[float, Model, Floats]]:
     """Weighted log weights that stand for the posterior."""
     if not fit.samples:
@@ -108,17 +115,27 @@ def _points(fit: Estimate) -> list[tuple[float, Model, Floats]]:
 def _missing_limits(
     fit: Estimate, points: list[tuple[float, Classes]], rows: np.ndarray, seen: np.ndarray
 ) -> Floats:
-    rng = np.random.default_rng(fit.seed)
-    weights = np.cumsum([weight for weight, _ in points])
-    counts = np.diff(np.round(weights * _DRAWS_PER_CONCEPT), prepend=0).astype(int)
-    limits = []
+    rng, limits = np.random.default_rng(fit.seed), []
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         chunk = slice(start, start + _ROWS_AT_ONCE)
-        odds = [
-            classes.odds[classes.draw(rows[chunk, None].repeat(count, axis=1), rng)]
-            for count, (_, classes) in zip(counts, points, strict=True)
-        ]
-        draws = rng.poisson(rng.gamma(seen[chunk, None] + 1, np.hstack(odds)))
+        draws = _draw_missing(points, rows[chunk], seen[chunk], _DRAWS_PER_CONCEPT, rng)
         tails = [(1 - fit.level) / 2, (1 + fit.level) / 2]
         limits.append(np.quantile(draws, tails, axis=1, method="inverted_cdf"))
     return np.hstack(limits)
+
+
+def _draw_missing(
+    points: list[tuple[float, Classes]],
+    rows: np.ndarray,
+    seen: np.ndarray,
+    draws: int,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """(rows, draws) the unseen terms of a concept with each of those multisets."""
+    weights = np.cumsum([weight for weight, _ in points])
+    counts = np.diff(np.round(weights * draws), prepend=0).astype(int)
+    odds = [
+        classes.odds[classes.draw(rows[:, None].repeat(count, axis=1), rng)]
+        for count, (_, classes) in zip(counts, points, strict=True)
+    ]
+    return rng.poisson(rng.gamma(seen[:, None] + 1, np.hstack(odds)))

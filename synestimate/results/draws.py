@@ -1,32 +1,68 @@
-"""Draws of a fit's parameters, whether it is variational or from NUTS."""
+"""Joint draws of a fit's parameters and totals, whether it is variational or from NUTS."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from synestimate._base.arrays import Floats
 from synestimate._base.workers import one_thread
-from synestimate.model import dirichlet
+from synestimate.model.totals import Totals
 from synestimate.results.estimate import Estimate
-from synestimate.variational.response import draw_weights, respond
+from synestimate.variational.joint import draw_logs
+
+_VARIATIONAL_DRAWS = 1000
 
 
-def parameter_draws(fit: Estimate, step: int) -> dict[str, Floats]:
-    if fit.samples:
-        return {name: values[:, ::step] for name, values in fit.samples.items()}
-    count = len(range(0, fit.totals[fit.table.main_total].shape[1], step))
-    weights = widened_draws(fit, count, np.random.default_rng(fit.seed))
-    return fit.likelihood.by_name(np.exp(dirichlet.log_normalise(fit.likelihood, weights))[None])
+@dataclass(frozen=True, eq=False)
+class Joint:
+    """Every array is (chains, draws, ...). A variational fit's are of its best solution.
 
+    Attributes:
+        step: the spacing of these draws among all that there are.
+    """
 
-def widened_draws(fit: Estimate, count: int, rng: np.random.Generator) -> Floats:
-    """(count, cells) log weights around the best variational solution."""
-    found, prior = fit.variational_for()
-    with one_thread():
-        return draw_weights(respond(fit.table, prior, found.best), count, rng)
+    parameters: dict[str, Floats]
+    totals: Totals
+    step: int = 1
+
+    @classmethod
+    def of(cls, fit: Estimate, draws: int | None = None) -> "Joint":
+        """`draws` is for a variational fit."""
+        if fit.sampled:
+            return cls(fit.samples, fit.totals)
+        (found, prior), model = fit.variational_for(), fit.likelihood
+        draws = draws or min(fit.totals[fit.table.main_total].size, _VARIATIONAL_DRAWS)
+        rng = np.random.default_rng(fit.seed)
+        with one_thread():
+            logs = draw_logs(fit.table, prior, found.best, draws, rng)
+            totals = model.draw_totals(fit.table, model.natural(logs), prior.total, rng)
+        totals |= model.size_moments(logs)
+        return cls(model.by_name(np.exp(logs)[None]), {k: v[None] for k, v in totals.items()})
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        chains, draws = self.parameters["listing"].shape[:2]
+        return chains, draws
+
+    def at_most(self, draws: float) -> "Joint":
+        """Evenly spaced draws, about so many in all."""
+        step = int(np.ceil(np.prod(self.shape) / draws))
+        parameters, totals = (
+            {name: values[:, ::step] for name, values in part.items()}
+            for part in (self.parameters, self.totals)
+        )
+        return Joint(parameters, totals, self.step * step)
 
 
 def sampled_logs(fit: Estimate, wanted: int) -> Floats:
     """(draws, cells) of log θ, about so many of NUTS's draws, evenly spaced."""
     step = max(fit.totals[fit.table.main_total].size // wanted, 1)
-    return fit.likelihood.flat_logs(parameter_draws(fit, step)).reshape(
-        -1, fit.likelihood.cell_count
-    )
+    logs = fit.likelihood.flat_logs({name: x[:, ::step] for name, x in fit.samples.items()})
+    return logs.reshape(-1, fit.likelihood.cell_count)
+
+
+def class_logs(fit: Estimate, joint: Joint, wanted: int) -> Floats:
+    """(draws, cells) of log θ in which a class is one thing, so from NUTS's first mode alone."""
+    chains = [0] if fit.modes is None else list(fit.modes.chains.iloc[0])
+    kept = joint.at_most(wanted * joint.shape[0] / len(chains)).parameters
+    return np.concatenate(fit.likelihood.flat_logs({name: x[chains] for name, x in kept.items()}))

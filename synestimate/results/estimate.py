@@ -1,14 +1,15 @@
 """An estimate as plain data. Every view of a fit is a function of this."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from synestimate._base.arguments import one_of
+from synestimate._base.arguments import between, one_of
 from synestimate._base.arrays import Floats
 from synestimate._base.errors import InputError
 from synestimate._base.intervals import quantiles
@@ -21,7 +22,7 @@ from synestimate.mcmc.samples import Samples
 from synestimate.model import dirichlet
 from synestimate.model.base import Model
 from synestimate.model.parameters import Parameters
-from synestimate.model.priors import LogitPrior, Prior
+from synestimate.model.priors import LogitPrior, Prior, draw_class_effects, log_constant
 from synestimate.model.table import Table
 from synestimate.model.totals import Totals
 from synestimate.results.floor import floors
@@ -116,27 +117,45 @@ class Estimate:
     @property
     def elbo(self) -> float | None:
         """Of the best variational solution; None where there was none."""
-        return self.variational.best.elbo if self.variational else None
+        return self.variational.best.elbo + self._elbo_constant if self.variational else None
 
     @property
     def selection(self) -> pd.DataFrame:
         """A row for each size of model that was tried, with its best ELBO."""
-        return self.variational.selection if self.variational else pd.DataFrame()
+        return self._whole_elbos(self.variational.selection) if self.variational else pd.DataFrame()
 
     @property
     def solutions(self) -> pd.DataFrame:
         """A row for each solution behind the default interval, with its weight and estimate."""
-        return self.variational.solutions if self.variational else pd.DataFrame()
+        return self._whole_elbos(self.variational.solutions) if self.variational else pd.DataFrame()
+
+    @property
+    def _elbo_constant(self) -> float:
+        """The engine and saved files leave it out, as it is the same for every solution."""
+        return float(log_constant(self.prior.total, self.table.seen))
+
+    def _whole_elbos(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table.assign(elbo=table.elbo + self._elbo_constant)
+
+    @property
+    def weight_of_size(self) -> float:
+        """The share of the variational interval's draws that come from this size of model."""
+        pool = self.solutions[~self.solutions.relaxed]
+        alike = (pool[["concept_classes", "term_classes"]] == [*self.likelihood.size]).all(axis=1)
+        return float(pool.weight[alike].sum())
 
     @property
     def per_class(self) -> dict[str, float]:
         """For a fit with one γ, the totals' means once each class is given its own."""
         return self.variational.per_class if self.variational else {}
 
-    @property
+    @cached_property
     def samples(self) -> dict[str, Floats]:
         """After NUTS, (chains, draws, ...) of each parameter, with classes matched."""
-        return self.sampled.parameters if self.sampled else {}
+        drawn = self.sampled.parameters if self.sampled else {}
+        if "list_effect" not in drawn:
+            return drawn
+        return drawn | draw_class_effects(drawn, np.random.default_rng(self.seed))
 
     @property
     def sample_stats(self) -> dict[str, np.ndarray]:
@@ -173,6 +192,15 @@ class Estimate:
         chains = list(self.sampled.modes.chains.iloc[0])
         means = {name: values[chains].mean(axis=(0, 1)) for name, values in self.samples.items()}
         return model.parameters(np.exp(model.flat_logs(means)))
+
+    def at_level(self, level: float | None) -> Self:
+        """The same estimate, whose views have intervals of this probability."""
+        if level is None:
+            return self
+        # A copy keeps what has been cached, none of which depends on the level.
+        other = copy(self)
+        object.__setattr__(other, "level", between("level", level, 0, 1))
+        return other
 
     def quantiles(self, draws: Mapping[Any, Floats], level: float | None = None) -> pd.DataFrame:
         """A row of estimate, lower and upper for each array of draws."""

@@ -10,107 +10,129 @@ import xarray as xr
 from synestimate._base.arrays import Floats
 from synestimate._base.notices import Notice
 from synestimate._base.workers import one_thread
-from synestimate.model import dirichlet
-from synestimate.model.replicates import SIZE_BINS, observed_statistics, replicate_statistics
-from synestimate.results.display import interval_label
-from synestimate.results.draws import parameter_draws
+from synestimate.model.prior_draws import draw_prior, log_prior
+from synestimate.model.priors import is_proper
+from synestimate.model.replicates import (
+    SIZE_LABELS,
+    observed_listings,
+    observed_statistics,
+    prior_totals,
+)
+from synestimate.results import predictions
+from synestimate.results.draws import Joint
 from synestimate.results.estimate import Estimate
 
-# ArviZ's LOO holds several copies of the log-likelihood at once.
-_LIKELIHOOD_VALUES = 25_000_000
-_MAX_LIKELIHOOD_ROWS = 1_000_000
-_FEWEST_LIKELIHOOD_DRAWS = 100
-_REPLICATES = 400
-_REPLICATE_WORK = 2e9
+_MAX_POINTWISE_ROWS = 1_000_000
+_PRIOR_DRAWS = 500
 _DIMENSIONS = {
     "list_effect": ["source"],
+    "class_effect": ["term_class"],
+    "interaction": ["term_class", "source"],
     "sources_per_pair": ["sources_listing"],
     "source_size": ["source"],
     "overlap": ["source", "other_source"],
-    "terms_per_concept": ["terms_at_least"],
+    "terms_per_concept": ["terms"],
 }
+Groups = dict[str, xr.Dataset]
 
 
-def to_arviz(fit: Estimate, log_likelihood: bool, predictive: bool) -> xr.DataTree:
-    groups = posterior_groups(fit, parameter_draws(fit, 1))
-    groups["observed_data"] = _dataset(fit, observed_statistics(fit.table))
+def to_arviz(fit: Estimate, joint: Joint, log_likelihood: bool, predictive: bool) -> xr.DataTree:
+    by_row = fit.table.seen <= _MAX_POINTWISE_ROWS
+    if not by_row and (log_likelihood or predictive):
+        said = (
+            f"The groups with a value for each of {fit.table.seen:,} rows are left out, as the "
+            f"limit is {_MAX_POINTWISE_ROWS:,}. For LOO, call the fit's `loo()`."
+        )
+        warnings.warn(Notice("log_likelihood_omitted", said), stacklevel=3)
+    elif log_likelihood or predictive:
+        # ArviZ takes the posterior, the likelihood and the predictions to have the same draws.
+        joint = joint.at_most(predictions.affordable_draws(fit.table.seen))
+    model, rng = fit.likelihood, np.random.default_rng([fit.seed, 1])
+    total = joint.totals["items" if fit.data.concepts is None else "concepts"]
+    prior = _prior(fit, min(_PRIOR_DRAWS, total.size), rng)
+    groups = posterior_groups(fit, joint, _drawn_from(fit)) | {
+        "prior": _dataset(fit, prior, step=1),
+        "log_prior": _dataset(
+            fit, log_prior(model, fit.prior, joint.parameters, total), joint.step
+        ),
+        "observed_statistics": _dataset(fit, observed_statistics(fit.table)),
+    }
+    if not fit.sampled:
+        groups["pooled_posterior"] = _dataset(fit, fit.totals, step=1)
     with one_thread():
         if predictive:
-            groups["posterior_predictive"] = posterior_predictive(fit)
-        if log_likelihood and fit.table.seen > _MAX_LIKELIHOOD_ROWS:
-            warnings.warn(
-                Notice(
-                    "log_likelihood_omitted",
-                    f"The log-likelihood is left out: it would have {fit.table.seen:,} rows, and "
-                    f"the limit is {_MAX_LIKELIHOOD_ROWS:,}.",
-                ),
-                stacklevel=3,
-            )
-        elif log_likelihood:
-            groups["log_likelihood"] = _log_likelihood(fit)
+            few = joint.at_most(predictions.affordable_replicates(fit))
+            drawn = predictions.predicted_statistics(fit, model.flat_logs(few.parameters))
+            groups["predicted_statistics"] = _dataset(fit, drawn, few.step)
+        if by_row:
+            groups |= _by_row(fit, joint, prior, log_likelihood, predictive, rng)
     return xr.DataTree.from_dict(groups)
 
 
-def posterior_groups(fit: Estimate, parameters: dict[str, Floats]) -> dict[str, xr.Dataset]:
-    groups = {"posterior": _dataset(fit, fit.totals | parameters, step=1)}
+def posterior_groups(fit: Estimate, joint: Joint, drawn_from: str) -> Groups:
+    groups = {"posterior": _dataset(fit, joint.totals | joint.parameters, joint.step)}
     groups["posterior"].attrs = {
         "inference_library": "synestimate",
         "inference_library_version": version("synestimate"),
-        "drawn_from": interval_label(fit, "default"),
+        "drawn_from": drawn_from,
     }
     if fit.sample_stats:
-        groups["sample_stats"] = _dataset(fit, fit.sample_stats, step=1)
+        kept = np.arange(0, fit.sample_stats["lp"].shape[1], joint.step)
+        statistics = {name: values[:, kept] for name, values in fit.sample_stats.items()}
+        # Thinning must not hide a divergence.
+        statistics["diverging"] = np.logical_or.reduceat(fit.sample_stats["diverging"], kept, 1)
+        groups["sample_stats"] = _dataset(fit, statistics, joint.step)
     return groups
 
 
-def posterior_predictive(fit: Estimate) -> xr.Dataset:
-    model, table, rng = fit.likelihood, fit.table, np.random.default_rng(fit.seed)
-    mixture = fit.parameters.as_mixture()
-    classes = mixture.term_share.size
-    groups = min(table.seen_pairs, classes << min(model.sources, 60))
-    work = 30 * (groups * model.sources + table.observed.get("concepts", 0))
-    step, logs = _thinned(fit, np.clip(_REPLICATE_WORK / work, 20, _REPLICATES))
-    drawn = [
-        [replicate_statistics(model.parameters(one), table.seen, rng) for one in row]
-        for row in np.exp(logs)
-    ]
-    stacked = {
-        name: np.array([[one[name] for one in row] for row in drawn]) for name in drawn[0][0]
-    }
-    return _dataset(fit, stacked, step)
+def _drawn_from(fit: Estimate) -> str:
+    if fit.sampled:
+        return f"NUTS; {fit.likelihood.describe()}"
+    return (
+        f"the variational solution of highest ELBO, not stretched; {fit.likelihood.describe()}; it "
+        f"has {fit.solutions.weight.iloc[0]:.0%} of the weight in pooled_posterior and summary()"
+    )
 
 
-def _log_likelihood(fit: Estimate) -> xr.Dataset:
-    table, concepts = fit.table, fit.data.concepts
-    wanted = max(_LIKELIHOOD_VALUES / table.seen, _FEWEST_LIKELIHOOD_DRAWS)
-    step, logs = _thinned(fit, wanted)
-    name, rows, labels = "item", np.repeat(np.arange(len(table.counts)), table.counts), None
-    if concepts is not None:
-        name, rows, labels = "concept", concepts.multiset_of, concepts.identifiers
-    values = np.empty((*logs.shape[:2], table.seen))
-    for index in np.ndindex(logs.shape[:2]):
-        natural = fit.likelihood.natural(logs[index])
-        values[index] = fit.likelihood.pointwise(table, natural)[rows]
-    coords = _draw_coordinates(values, step) | {
-        name: np.arange(table.seen) if labels is None else labels
-    }
-    return xr.Dataset({"listings": (["chain", "draw", name], values)}, coords)
+def _prior(fit: Estimate, draws: int, rng: np.random.Generator) -> dict[str, Floats]:
+    """One chain. It has the totals only where the prior on N is proper."""
+    model, (shape, rate) = fit.likelihood, fit.prior.total
+    named = draw_prior(model, fit.prior, draws, rng)
+    logs = model.flat_logs(named)
+    named |= model.size_moments(logs)
+    if is_proper(fit.prior.total):
+        drawn = [
+            prior_totals(model.parameters(one), None, (shape, rate), rng) for one in np.exp(logs)
+        ]
+        named |= {name: np.concatenate([one[name] for one in drawn]) for name in drawn[0]}
+    return {name: values[None] for name, values in named.items()}
 
 
-def _thinned(fit: Estimate, wanted: float) -> tuple[int, Floats]:
-    """A spacing, and (chains, draws, cells) of log θ at it, for predicting what is seen.
+def _by_row(
+    fit: Estimate,
+    joint: Joint,
+    prior: dict[str, Floats],
+    log_likelihood: bool,
+    predictive: bool,
+    rng: np.random.Generator,
+) -> Groups:
+    """The groups that hold `listings`, for each concept or item."""
+    name, rows, labels = predictions.row_of_each(fit)
+    logs = fit.likelihood.flat_logs(joint.parameters)
 
-    A variational fit gives mean-field draws. Its widened ones stray from the posterior's curved
-    ridges, and would show a misfit that is not the model's.
-    """
-    chains, draws = next(iter(fit.totals.values())).shape
-    step = max(int(chains * draws / wanted), 1)
-    if fit.samples:
-        return step, fit.likelihood.flat_logs(parameter_draws(fit, step))
-    count, rng = len(range(0, draws, step)), np.random.default_rng(fit.seed)
-    return step, dirichlet.draw_log(
-        fit.likelihood, fit.variational_for()[0].best.concentration, count, rng
-    )[None]
+    def group(values: np.ndarray, step: int | None = None) -> xr.Dataset:
+        coords = ({} if step is None else _draw_coordinates(values, step)) | {name: labels}
+        return xr.Dataset({"listings": (list(coords), values)}, coords)
+
+    groups = {"observed_data": group(observed_listings(fit.table)[rows])}
+    if log_likelihood:
+        groups["log_likelihood"] = group(predictions.pointwise(fit, logs, rows), joint.step)
+    if predictive:
+        before = predictions.predicted_listings(fit, fit.likelihood.flat_logs(prior), rng)
+        after = predictions.predicted_listings(fit, logs, rng)
+        groups["prior_predictive"] = group(before, 1)
+        groups["posterior_predictive"] = group(after, joint.step)
+    return groups
 
 
 def _draw_coordinates(values: np.ndarray, step: int) -> dict[str, Any]:
@@ -126,7 +148,7 @@ def _dataset(fit: Estimate, arrays: dict[str, Any], step: int | None = None) -> 
         "source": sources,
         "other_source": sources,
         "sources_listing": np.arange(1, len(sources) + 1),
-        "terms_at_least": SIZE_BINS,
+        "terms": SIZE_LABELS,
     }
     leading = [] if step is None else ["chain", "draw"]
     if step is not None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from synestimate._base.arguments import whole
-from synestimate._base.arrays import Floats
+from synestimate._base.limits import MAX_DRAWS
 from synestimate._base.paths import Location
 from synestimate._base.progress import Report, reporter
 from synestimate._base.writing import model_path, write_bytes
@@ -17,10 +17,9 @@ from synestimate.answer.calibration import Cases
 from synestimate.answer.planning import Plan
 from synestimate.answer.sheet import audit_sheet
 from synestimate.mcmc.samples import BLOCK
-from synestimate.model.priors import LogitPrior
-from synestimate.results import breakdowns, display, outlook
+from synestimate.results import breakdowns, classes, display, outlook, predictions
 from synestimate.results.answers import Answer
-from synestimate.results.draws import parameter_draws
+from synestimate.results.draws import Joint
 from synestimate.results.estimate import Estimate
 from synestimate.results.outlook import Outlook
 from synestimate.results.sharing import shareable
@@ -35,6 +34,10 @@ class Fit(Estimate):
     @cached_property
     def outlook(self) -> Outlook:
         return Outlook.of(self)
+
+    @cached_property
+    def joint(self) -> Joint:
+        return Joint.of(self)
 
     def answer(
         self,
@@ -111,57 +114,73 @@ class Fit(Estimate):
         """Each source's share of the `answer`'s "pairs" (the default), "concepts" or "items"."""
         return Answer.of(self, calibration, audit).completeness(of, level)
 
-    def missing(self, top: int | None = 20) -> pd.DataFrame:
+    def missing(self, top: int | None = 20, level: float | None = None) -> pd.DataFrame:
         """The seen concepts that lack the most terms; None for all of them."""
-        return breakdowns.missing(self, top)
+        return breakdowns.missing(self.at_level(level), top)
 
-    def profiles(self) -> pd.DataFrame:
-        """A row for each pair of classes: its shares, its chance of going unseen, and its p."""
-        return breakdowns.profiles(self)
+    def term_counts(self, concepts: Any = None, draws: int = 1000) -> pd.DataFrame:
+        """Draws of S_i, a seen concept's terms whether listed or not; a column for each concept."""
+        return breakdowns.term_counts(self, concepts, draws)
 
-    def extrapolate(self, concepts: Any) -> pd.DataFrame:
-        """The pairs that a number of concepts, or each of several, would have (eq. 13)."""
-        return breakdowns.extrapolation(self, concepts)
+    def profiles(self, level: float | None = None) -> pd.DataFrame:
+        """A row for each pair of classes that has members: its shares, chance to go unseen and p.
 
-    def accumulation(self, more: int | None = None) -> pd.DataFrame:
+        The means come first, and then their limits, as in `unseen_lower` and `p_upper: SOURCE`.
+        """
+        return classes.profiles(self.at_level(level), self.joint)
+
+    def memberships(self, of: str | None = None) -> pd.DataFrame:
+        """The chance of each class, for each of the seen "terms", "concepts" or "items".
+
+        Terms, the default, have a column for each pair of classes, and `sources` in the index.
+        """
+        return classes.memberships(self, self.joint if self.sampled else None, of)
+
+    def unseen(self, of: str | None = None, level: float | None = None) -> pd.DataFrame:
+        """The "terms" (the default), "concepts" or "items" of each class that no source lists."""
+        return classes.unseen(self.at_level(level), self.joint, of)
+
+    def extrapolate(
+        self, concepts: Any, level: float | None = None, *, pairs: Any = None
+    ) -> pd.DataFrame:
+        """The pairs that a number of concepts, or each of several, would have (eq. 13).
+
+        With `pairs`, a grid, it is instead the probability of each, in a column of its own.
+        """
+        return breakdowns.extrapolation(self.at_level(level), concepts, pairs)
+
+    def accumulation(self, more: int | None = None, level: float | None = None) -> pd.DataFrame:
         """The pairs, or items, that 1, 2, ... sources list between them, and `more` further ones.
 
         Up to the present number this is the exact mean over all subsets. Further sources are each
         like one of the present ones, picked at random; by default there are as many again.
         """
-        return outlook.accumulation(self, self.outlook, more)
+        return outlook.accumulation(self.at_level(level), self.outlook, more)
 
-    def next_source(self) -> pd.DataFrame:
+    def next_source(self, level: float | None = None) -> pd.DataFrame:
         """The new pairs, or items, that one more source like each present one would bring."""
-        return outlook.next_source(self, self.outlook)
+        return outlook.next_source(self.at_level(level), self.outlook)
 
-    def sources_needed(self, completeness: float = 0.9) -> pd.DataFrame:
+    def sources_needed(self, completeness: float = 0.9, level: float | None = None) -> pd.DataFrame:
         """How many more sources like each one, or like their average, would list this share.
 
         Over 1,000 is given as infinite.
         """
-        return outlook.sources_needed(self, self.outlook, completeness)
-
-    def parameter_draws(self, step: int = 1) -> dict[str, Floats]:
-        """(chains, draws, ...) of each parameter, at every `step`th draw.
-
-        A variational fit draws them around its best solution alone, as the others differ in size.
-        """
-        return parameter_draws(self, step)
+        return outlook.sources_needed(self.at_level(level), self.outlook, completeness)
 
     def numpyro_model(self) -> Callable[..., None]:
         """The NumPyro model of this table, at the chosen size and under its prior."""
-        from synestimate.model.numpyro_model import logit_model, numpyro_model
+        from synestimate.model.numpyro_model import NumpyroModel
 
-        model: Any = logit_model if isinstance(self.prior, LogitPrior) else numpyro_model
-        return partial(model, self.table, self.likelihood, self.prior)
+        return NumpyroModel(self.data, self.likelihood, self.prior)
 
     def numpyro_guide(self) -> Callable[..., None]:
-        """The best variational solution, as a guide for `numpyro_model`."""
-        from synestimate.model.numpyro_model import numpyro_guide
+        """The best variational solution as a guide; under the logit prior, NUTS's draws."""
+        from synestimate.model.numpyro_model import closed_form_guide, sampled_guide
 
-        best = self.variational_for("guide")[0].best
-        return partial(numpyro_guide, self.likelihood, best.concentration)
+        if self.variational is None:
+            return partial(sampled_guide, self.samples)
+        return partial(closed_form_guide, self.likelihood, self.variational.best.concentration)
 
     def nuts(
         self,
@@ -192,11 +211,24 @@ class Fit(Estimate):
         )
         return with_nuts(self, settings)
 
-    def to_arviz(self, *, log_likelihood: bool = True, predictive: bool = True) -> "DataTree":
-        """The posterior, with the groups that ArviZ's summary, LOO and compare need."""
+    def to_arviz(
+        self, *, log_likelihood: bool = True, predictive: bool = True, draws: int | None = None
+    ) -> "DataTree":
+        """Joint draws of the parameters and totals, with every group that ArviZ reads.
+
+        A variational fit gives `draws`, by default 1,000, around its best solution. NUTS gives its
+        own, or at most `draws` of them.
+        """
         from synestimate.results.export import to_arviz
 
-        return to_arviz(self, log_likelihood, predictive)
+        joint = (
+            self.joint if draws is None else Joint.of(self, whole("draws", draws, 100, MAX_DRAWS))
+        )
+        return to_arviz(self, joint.at_most(draws) if draws else joint, log_likelihood, predictive)
+
+    def loo(self) -> Any:
+        """ArviZ's `ELPDData` from leaving out each concept, or item, for a table of any size."""
+        return predictions.loo(self, self.joint)
 
     def to_dict(self, interval: str = "default") -> dict[str, Any]:
         """What `synestimate fit --json` prints."""

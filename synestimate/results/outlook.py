@@ -13,8 +13,9 @@ from synestimate._base.arrays import Floats
 from synestimate._base.workers import one_thread
 from synestimate.model import dirichlet
 from synestimate.model.base import Model
-from synestimate.results.draws import sampled_logs, widened_draws
+from synestimate.results.draws import sampled_logs
 from synestimate.results.estimate import Estimate
+from synestimate.variational.response import draw_weights, respond
 
 _DRAWS = 400
 _NUDGE = 1e-3
@@ -56,9 +57,9 @@ class Outlook:
         with one_thread():
             if fit.samples:
                 return cls(_stock(fit, fit.likelihood, sampled_logs(fit, _DRAWS)), [], np.empty(0))
-            pool, rng = fit.variational_for()[0].pool, np.random.default_rng(fit.seed)
-            centre = pool[0].log_weights
-            widened = widened_draws(fit, _DRAWS, rng)
+            (found, prior), rng = fit.variational_for(), np.random.default_rng(fit.seed)
+            pool, centre = found.pool, found.best.log_weights
+            widened = draw_weights(respond(fit.table, prior, found.best), _DRAWS, rng)
             weights = fit.solutions.weight.to_numpy()[::2]
             return cls(
                 _stock(fit, fit.likelihood, centre + _NUDGE * (widened - centre)),

@@ -4,7 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from synestimate._base.arrays import Floats
 from synestimate._base.workers import one_thread
 from synestimate.mcmc.dirichlet_target import DirichletTarget
 from synestimate.mcmc.driver import Settings, sample
@@ -17,6 +19,7 @@ from synestimate.results.estimate import AnyEstimate, Estimate
 
 _SHIFT_LIMIT = 0.5
 _WIDTH_LIMITS = (0.75, 1.5)
+_NOTABLE_STRETCH = 1.25
 
 
 def with_nuts(fit: AnyEstimate, settings: Settings) -> AnyEstimate:
@@ -39,30 +42,44 @@ def _sampled(fit: AnyEstimate, target: Target, settings: Settings) -> AnyEstimat
 
 
 def _verdict(fit: Estimate, samples: Samples, k: float) -> dict[str, Any]:
-    """How the default interval for the main total compares with NUTS's."""
-    name, converged = fit.table.main_total, samples.converged
-    sampled = samples.totals[name]
-    both = fit.quantiles({"default": fit.variational_for()[0].totals[name], "nuts": sampled})
-    widths = np.maximum(both.upper - both.lower, 1)
-    spread = max(float(np.diff(np.quantile(sampled, [0.1587, 0.8413]))[0]) / 2, 1)
-    shift = float((both.estimate["default"] - both.estimate["nuts"]) / spread)
-    ratio = float(widths["default"] / widths["nuts"])
-    agrees = abs(shift) <= _SHIFT_LIMIT and _WIDTH_LIMITS[0] <= ratio <= _WIDTH_LIMITS[1]
-    judgement = "agrees with NUTS" if agrees else "differs from NUTS's, which is the one to report"
+    """NUTS samples one size under one prior, so it judges the best solution, not stretched."""
+    name, converged, found = fit.table.main_total, samples.converged, fit.variational_for()[0]
+    draws = {"default": found.totals, "mean_field": found.mean_field, "nuts": samples.totals}
+    table = fit.quantiles({kind: totals[name] for kind, totals in draws.items()})
+    best = found.solutions.loc[0, list(table)].astype(float)
+    own = _against(best, table.loc["nuts"], samples.totals[name])
+    mean_field = _against(table.loc["mean_field"], table.loc["nuts"], samples.totals[name])
+    judgement = "agrees with NUTS" if own["agrees"] else "differs from NUTS, which is more exact"
     if not converged:
         judgement = "cannot be confirmed, as the chains have not mixed or do not agree"
-    estimate, lower, upper = both.loc["default"]
-    return {
+    text = (
+        "The best variational solution's {}, {:,.0f} ({:,.0f} to {:,.0f}), ".format(name, *best)
+        + f"{judgement}: shift {own['shift']:+.2f} standard deviations, interval "
+        f"{own['width_ratio']:.2f} times as wide, Pareto k {k:.2f}."
+    )
+    default = table.loc["default"]
+    stretch = max(default.upper - default.lower, 1) / max(best.upper - best.lower, 1)
+    if stretch > _NOTABLE_STRETCH:
+        text += (
+            f" The total is sensitive to the prior or to the choice of solution: allowing for "
+            f"those, as NUTS does not, gives {default.lower:,.0f} to {default.upper:,.0f}."
+        )
+    return own | {
         "total": name,
-        "variational": both.loc["default"].to_dict(),
-        "shift": shift,
-        "width_ratio": ratio,
+        "variational": best.to_dict(),
+        "default": default.to_dict(),
+        "stretch": float(stretch),
+        "mean_field": mean_field,
         "pareto_k": k,
         "converged": converged,
-        "agrees": agrees and converged,
-        "text": (
-            f"The variational answer for {name}, {estimate:,.0f} ({lower:,.0f} to {upper:,.0f}), "
-            f"{judgement}: shift {shift:+.2f} standard deviations, interval {ratio:.2f} times as "
-            f"wide, Pareto k {k:.2f}."
-        ),
+        "agrees": own["agrees"] and converged,
+        "text": text,
     }
+
+
+def _against(interval: pd.Series, nuts: pd.Series, sampled: Floats) -> dict[str, Any]:
+    spread = max(float(np.diff(np.quantile(sampled, [0.1587, 0.8413]))[0]) / 2, 1)
+    shift = float((interval.estimate - nuts.estimate) / spread)
+    ratio = float(max(interval.upper - interval.lower, 1) / max(nuts.upper - nuts.lower, 1))
+    agrees = abs(shift) <= _SHIFT_LIMIT and _WIDTH_LIMITS[0] <= ratio <= _WIDTH_LIMITS[1]
+    return {"shift": shift, "width_ratio": ratio, "agrees": agrees}

@@ -19,6 +19,8 @@ from synestimate.model.merging import merged_to
 from synestimate.model.mixture import Mixture, OneLevel
 from synestimate.model.priors import LogitPrior, Prior
 from synestimate.model.two_stage import TwoStage
+from synestimate.results.display import interval_label
+from synestimate.results.draws import Joint
 from synestimate.results.estimate import AnyEstimate, Estimate
 from synestimate.results.export import posterior_groups
 from synestimate.results.migration import codes_of, maybe_licensed, renamed, restored, short_names
@@ -34,7 +36,7 @@ _REST_OF_SOLUTION = ("sweeps", "converged", "point")
 
 
 def fit_bytes(fit: Estimate) -> memoryview:
-    data = fit.whole
+    data, samples = fit.whole, fit.sampled.parameters if fit.sampled else {}
     arrays, record = stored_table(data)
     record |= {
         name: getattr(fit, name) for name in ("method", "level", "seed", "warnings", "verdict")
@@ -46,7 +48,7 @@ def fit_bytes(fit: Estimate) -> memoryview:
         "codes": codes_of(fit.warnings, data.notes, data.warnings),
         "evidence": fit.evidence and asdict(fit.evidence),
         "totals": list(fit.totals),
-        "samples": list(fit.samples),
+        "samples": list(samples),
         "diagnostics": frame_record(fit.diagnostics),
         "modes": frame_record(fit.modes),
     }
@@ -58,7 +60,8 @@ def fit_bytes(fit: Estimate) -> memoryview:
         )
         for name, array in arrays.items()
     }
-    groups = posterior_groups(fit, fit.samples) | {"synestimate": xr.Dataset(variables)}
+    groups = posterior_groups(fit, Joint(samples, fit.totals), interval_label(fit, "default"))
+    groups["synestimate"] = xr.Dataset(variables)
     return netcdf_bytes(groups, _VERSION_KEY, FORMAT_VERSION)
 
 

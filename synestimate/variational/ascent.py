@@ -176,7 +176,7 @@ def _direction(point: _Point, secants: deque[_Secant]) -> Floats:
 
 @dataclass(frozen=True)
 class Problem:
-    """`model` may have any size. A number of classes that is None is to be chosen.
+    """`model` may have any size. The numbers of classes ascend; with none, any is admitted.
 
     `effort` scales the search's length, and `to_mode` is as in `ascend`.
     """
@@ -184,8 +184,8 @@ class Problem:
     table: Table
     prior: Prior
     model: Model
-    concept_classes: int | None = None
-    term_classes: int | None = None
+    concept_classes: tuple[int, ...] = ()
+    term_classes: tuple[int, ...] = ()
     effort: float = 1.0
     to_mode: bool = False
 
@@ -194,7 +194,7 @@ class Problem:
 
     def admits(self, size: Size) -> bool:
         asked = (self.concept_classes, self.term_classes)
-        return all(wanted in (None, found) for wanted, found in zip(asked, size, strict=True))
+        return all(not wanted or found in wanted for wanted, found in zip(asked, size, strict=True))
 
     @property
     def rough_tolerance(self) -> float:

@@ -1,6 +1,7 @@
 """One independent attempt at the best model: grow it from a single class, then anneal it."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from math import prod
 from typing import NamedTuple
 
@@ -82,22 +83,45 @@ def grow(problem: Problem, seed: np.random.SeedSequence) -> Lineage:
     smallest = problem.sized((1, 1))
     start = problem.prior.concentrations(smallest) + smallest.single_class(problem.table)
     current = lineage.climb((1, 1), start)
-    if problem.term_classes != 1:
-        terms = problem.term_classes or 2
+    if (terms := min(problem.term_classes, default=2)) > 1:
         wider = lineage.with_terms(current, terms, -np.inf)
         current = wider if problem.term_classes or wider.elbo > current.elbo else current
     while True:
         size = current.size
         current = _grow_terms(lineage, _grow_concepts(lineage, current))
         if current.size[1] == size[1]:
-            return lineage
+            break
+    if max(len(problem.concept_classes), len(problem.term_classes)) > 1:
+        _survey(lineage, current)
+    return lineage
+
+
+def _survey(lineage: Lineage, corner: Solution) -> None:
+    """Climb at every size that was asked for, from smaller neighbours and then from larger ones."""
+    problem, below = lineage.problem, list[Size]()
+    for terms in problem.term_classes or corner.size[1:]:
+        if terms != corner.size[1]:
+            corner = lineage.with_terms(corner, terms, -np.inf)
+        row = [_grow_concepts(lineage, corner)]
+        for classes in problem.concept_classes[1:]:
+            row.append(_grow_terms(lineage, _split_to(lineage, row[-1], classes)))
+        for size in below[1:]:
+            lineage.with_terms(lineage.best[size], terms, lineage.best[size[0], terms].elbo)
+        for larger, smaller in pairwise(reversed(row)):
+            merges, target = larger.size[0] - smaller.size[0], lineage.best[smaller.size].elbo
+            lineage.regrouped(lineage.best[larger.size], 0, merges, target)
+        below = [solution.size for solution in row]
+
+
+def _split_to(lineage: Lineage, current: Solution, classes: int) -> Solution:
+    while (have := current.size[0]) < classes:
+        current = lineage.regrouped(current, min(_stride(have), classes - have), 0, -np.inf)
+    return current
 
 
 def _grow_concepts(lineage: Lineage, current: Solution) -> Solution:
     if wanted := lineage.problem.concept_classes:
-        while (have := current.size[0]) < wanted:
-            current = lineage.regrouped(current, min(_stride(have), wanted - have), 0, -np.inf)
-        return current
+        return _split_to(lineage, current, wanted[0])
     splits = _stride(current.size[0])
     while splits:
         if not lineage.can_grow((current.size[0] + splits, current.size[1])):

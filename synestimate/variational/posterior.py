@@ -145,7 +145,7 @@ def refit(
     `kept` are the places, among the solution's sources, of those that the table has.
     """
     old, model = best.model, replace(best.model, sources=len(kept))
-    problem = Problem(table, prior, model, *best.size)
+    problem = Problem(table, prior, model, best.size[:1], best.size[1:])
     counts = old.split(np.maximum(best.concentration - former.concentrations(old), 0))
     counts = counts._replace(listing=counts.listing[:, :, kept], coverage=counts.coverage[:, kept])
     start = prior.concentrations(model) + model.join(counts)

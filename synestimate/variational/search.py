@@ -7,6 +7,7 @@ import pandas as pd
 
 from synestimate._base.progress import Report
 from synestimate._base.workers import run_all
+from synestimate.model.priors import log_constant
 from synestimate.variational.ascent import Problem, Size, Solution
 from synestimate.variational.lineage import NEIGHBOUR_WINDOW, Lineage, anneal, grow
 
@@ -71,12 +72,13 @@ def _run(
     problem: Problem, seeds: list[np.random.SeedSequence], done: int, workers: int, report: Report
 ) -> list[Lineage]:
     tasks: list[tuple] = [(problem, seed) for seed in seeds]
+    constant = log_constant(problem.prior.total, problem.table.seen)
     for verb, job in (("grown", grow), ("annealed", anneal)):
         lineages = []
         for lineage in run_all(job, tasks, workers):
             # A worker sends back its own copy of the table, which need not be kept.
             lineages.append(replace(lineage, problem=problem))
-            (classes, terms), elbo = lineage.winner.size, lineage.winner.elbo
+            (classes, terms), elbo = lineage.winner.size, lineage.winner.elbo + constant
             report(f"Start {done + len(lineages)} {verb}: {classes} × {terms}, ELBO {elbo:,.1f}")
         tasks = [(lineage,) for lineage in lineages]
     return lineages

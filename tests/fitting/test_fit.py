@@ -61,12 +61,12 @@ def test_a_gamma_per_class_is_recovered():
     truth = replace(WELL_IDENTIFIED, gamma=[0.2, 0.6])
     data = se.simulate(4000, truth).data
     fit = se.fit(data, concept_classes=2, term_classes=2, size_prior="per_class", effort=0.5)
-    draws = fit.parameter_draws()["gamma"][0]
+    draws = fit.joint.parameters["gamma"][0]
     assert (np.abs(draws.mean(axis=0) - truth.gamma) < 4 * draws.std(axis=0)).all()
 
 
 def test_profiles_recover_the_classes(fitted):
-    profiles, draws = fitted.profiles(), fitted.parameter_draws()["listing"][0]
+    profiles, draws = fitted.profiles(), fitted.joint.parameters["listing"][0]
     listing = profiles.filter(like="p: ").to_numpy().reshape(2, 2, 6)
     assert (np.abs(listing - WELL_IDENTIFIED.listing) < 4 * draws.std(axis=0)).all()
     assert (profiles.concept_share * profiles.term_share).sum() == pytest.approx(1)

@@ -64,7 +64,7 @@ def test_checks_and_breakdowns_hold(staged):
     summary = staged.summary()
     of_seen = summary.estimate["pairs"] - summary.observed["pairs"] - staged.phi.estimate
     assert staged.missing(None).missing.sum() == pytest.approx(of_seen, rel=0.03)
-    assert staged.profiles().filter(like="covers").shape == (4, 5)
+    assert staged.profiles().filter(like="covers: ").shape == (4, 5)
 
 
 def test_it_loads_whole(staged, tmp_path):

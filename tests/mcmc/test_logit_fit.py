@@ -96,7 +96,7 @@ def test_the_result_has_no_variational_stage(fit):
     assert record["elbo"] is None
     assert se.LogitPrior(**record["prior"]) == fit.prior
     assert fit.profiles().term_share.sum() == pytest.approx(1)
-    for ask in (fit.expectations, fit.numpyro_guide, lambda: fit.summary(interval="mean_field")):
+    for ask in (fit.expectations, lambda: fit.summary(interval="mean_field")):
         with pytest.raises(se.InputError, match="logit prior has no"):
             ask()
 

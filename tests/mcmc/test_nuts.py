@@ -35,8 +35,7 @@ def test_nuts_agrees_with_the_default_interval(fitted, sampled):
 
 def test_the_verdict_rejects_mean_field_and_shifted_answers(fitted, sampled):
     draws = sampled.totals["pairs"]
-    papers = replace(fitted.variational, totals=fitted.variational.mean_field)
-    narrow = _verdict(replace(fitted, variational=papers), sampled.sampled, 0.0)
+    narrow = sampled.verdict["mean_field"]
     assert narrow["width_ratio"] < 0.75
     assert not narrow["agrees"]
     shifted = _verdict(

@@ -21,7 +21,9 @@ NAMES = sorted(set(VIEWS) - {"study"})
 
 def assert_holds(now, then, where="", tolerance=0.0):
     """`now` may have further keys, but has everything that `then` has."""
-    if isinstance(then, dict):
+    if where.endswith("/profiles"):
+        assert_holds(by_class(now), by_class(then), f"{where} by class", tolerance)
+    elif isinstance(then, dict):
         assert set(then) <= set(now), where
         for key in then:
             assert_holds(now[key], then[key], f"{where}/{key}", tolerance)
@@ -43,6 +45,13 @@ def unchanged(view):
         place = view["columns"].index("at_least")
         view = view | {"data": [row[:place] + row[place + 1 :] for row in view["data"]]}
     return {k: unchanged(v) for k, v in view.items() if k not in ("at_least", "completeness")}
+
+
+def by_class(profiles):
+    """Less the empty classes, which the release listed too."""
+    rows = zip(profiles["index"], profiles["data"], strict=True)
+    named = {str(index): dict(zip(profiles["columns"], row, strict=True)) for index, row in rows}
+    return {k: row for k, row in named.items() if row["concept_share"] * row["term_share"] > 0.01}
 
 
 def contents(file):

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import synestimate as se
-from synestimate.results import export
 
 
 @pytest.fixture(scope="module")
@@ -13,14 +12,11 @@ def tree(sampled):
 
 
 def test_the_tree_is_complete_and_its_dimensions_are_named(tree, sampled):
-    groups = {
-        "posterior",
-        "sample_stats",
-        "observed_data",
-        "posterior_predictive",
-        "log_likelihood",
+    assert set(tree.children) == {
+        *("posterior", "sample_stats", "log_likelihood", "prior", "log_prior"),
+        *("observed_data", "posterior_predictive", "prior_predictive"),
+        *("observed_statistics", "predicted_statistics"),
     }
-    assert set(tree.children) == groups
     assert tree["posterior"]["listing"].dims == (
         "chain",
         "draw",
@@ -48,12 +44,11 @@ def test_the_log_likelihood_is_each_concepts_chance_given_that_it_is_seen(
         assert float(found) == pytest.approx(exact)
 
 
-def test_loo_prefers_the_true_size_with_thinned_draws(sampled, simulation, monkeypatch):
-    monkeypatch.setattr(export, "_LIKELIHOOD_VALUES", 1_000_000)
+def test_loo_prefers_the_true_size_with_thinned_draws(sampled, simulation):
     single = se.fit(simulation.data, concept_classes=1, term_classes=1)
     trees = {
-        "true": sampled.to_arviz(predictive=False),
-        "single": single.to_arviz(predictive=False),
+        "true": sampled.to_arviz(predictive=False, draws=400),
+        "single": single.to_arviz(predictive=False, draws=400),
     }
     assert trees["true"]["log_likelihood"]["listings"].size < 1_300_000
     compared = arviz_stats.compare(trees)
