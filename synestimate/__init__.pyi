@@ -36,7 +36,6 @@ from .redundancy.result import RedundancyFit as RedundancyFit
 from .redundancy.simulator import simulate_redundancy as simulate_redundancy
 from .report.model_plots import plot_profiles as plot_profiles
 from .report.model_plots import plot_search as plot_search
-from .report.page import write_report as write_report
 from .report.plots import plot_checks as plot_checks
 from .report.plots import plot_coverage as plot_coverage
 from .report.plots import plot_ranks as plot_ranks
@@ -45,6 +44,7 @@ from .report.source_plots import plot_completeness as plot_completeness
 from .report.source_plots import plot_overlaps as plot_overlaps
 from .report.trust_plots import plot_assessment as plot_assessment
 from .report.trust_plots import plot_backtest as plot_backtest
+from .report.writing import write_report as write_report
 from .results.fit import Fit as Fit
 from .strata.fitting import StratifiedFit as StratifiedFit
 from .strata.fitting import fit_strata as fit_strata

@@ -82,11 +82,15 @@ def load(path: str | os.PathLike[str]) -> Fit | StratifiedFit:
         )
 
 
+def loaded(data: Any) -> Any:
+    """The saved result that `data` names, and otherwise `data` itself."""
+    several = isinstance(data, list | tuple) and len(data) > 1
+    return load(saved[0]) if not several and (saved := saved_files(data)) else data
+
+
 def fit_or_data(data: Any, options: Mapping[str, Any] | None = None) -> Any:
     """The `Fit` that `data` is or names, and otherwise `data` itself. Strata are refused."""
-    several = isinstance(data, list | tuple) and len(data) > 1
-    if not several and (saved := saved_files(data)):
-        data = load(saved[0])
+    data = loaded(data)
     if isinstance(data, StratifiedFit) or (options or {}).get("strata") is not None:
         raise InputError(_ONE_STRATUM)
     return data

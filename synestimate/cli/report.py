@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
+from synestimate.cli.answering import AuditSheet, CalibrationFile, read_calibration
 from synestimate.cli.flags import TermsKept
 from synestimate.cli.inputs import COMPARING, Input
 from synestimate.cli.outputs import PAGE, TABLE
@@ -33,15 +34,19 @@ def report(
     csv: Annotated[
         Path | None, Option(help="Also write the concepts and their missing synonyms here."), TABLE
     ] = None,
-    assess: Annotated[bool, Option(help="Compare other assumptions.")] = True,
-    backtest: Annotated[bool, Option(help="Test on each source; the slowest part.")] = True,
+    audit: AuditSheet = None,
+    calibration: CalibrationFile = "default",
+    assess: Annotated[bool, Option(help="Also fit the other models, to compare them.")] = False,
+    backtest: Annotated[bool, Option(help="Also test them all on each source; slow.")] = False,
 ) -> None:
-    """Write one HTML page for a curator, from tables or from a fit saved by `fit --save`."""
-    from synestimate.report.page import write_report
+    """Write one HTML page for a curator, from tables or a file from `fit` or `strata --save`."""
+    from synestimate.report.writing import write_report
 
     written = write_report(
         request.data,
         output,
+        audit=audit,
+        calibration=read_calibration(calibration),
         assessment=assess,
         backtest=backtest,
         title=title or ", ".join(path.name for path in request.files),

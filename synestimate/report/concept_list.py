@@ -1,6 +1,6 @@
 """The seen concepts with their sources and terms, for the page's list and for a table file."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
@@ -24,7 +24,8 @@ class ConceptList:
     """Concepts, with those that lack the most terms first.
 
     Attributes:
-        rows: the columns of `Fit.missing`; `sources`, a tuple of names; and `terms`, one to a line.
+        rows: the columns of `Fit.missing`; `sources`, a tuple of names; `terms`, one to a line;
+            and for strata, `stratum`.
         searchable: how many terms there are in `terms`.
     """
 
@@ -32,8 +33,10 @@ class ConceptList:
     searchable: int
 
     @classmethod
-    def of(cls, fits: Iterable[Fit]) -> "ConceptList":
-        rows = pd.concat(map(_rows, fits), ignore_index=True)
+    def of(cls, fits: Mapping[str, Fit]) -> "ConceptList":
+        """From the fit of each stratum, or one fit whose name is empty."""
+        parts = (_rows(f).assign(stratum=name) if name else _rows(f) for name, f in fits.items())
+        rows = pd.concat(parts, ignore_index=True)
         rows = rows.sort_values("missing", ascending=False, kind="stable").round(2)
         terms = rows.terms[rows.terms != ""]
         return cls(rows, len(terms) + int(terms.str.count("\n").sum()))

@@ -1,177 +1,160 @@
-"""Everything that a report shows, computed or taken as given."""
+"""Everything that a report shows, of one fit or of strata."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from synestimate._base.errors import InputError
 from synestimate._base.notices import Notice
-from synestimate._base.options import check_names, part
-from synestimate._base.progress import reporter
-from synestimate.annotations.compressed import Annotations
-from synestimate.annotations.forms import annotate
-from synestimate.annotations.options import InputOptions
+from synestimate.annotations.inspection import Inspection, inspect
 from synestimate.annotations.withholding import Terms, unquoted
-from synestimate.api import fit_or_data, one_fit
-from synestimate.checks import assessment as assessing
-from synestimate.checks import backtesting
-from synestimate.fitting.fit import fit_table
-from synestimate.fitting.options import FitOptions, FittingOptions, SharedOptions
+from synestimate.checks.backtesting import tested_sources
 from synestimate.report.concept_list import ConceptList
-from synestimate.report.plain_words import PlainWords
+from synestimate.report.plain_words import OF_THE_MODEL, PlainWords, reworded
+from synestimate.results.answers import Answer
 from synestimate.results.display import formatted
 from synestimate.results.fit import Fit
+from synestimate.results.headline import RANGES, headline
 from synestimate.results.sharing import shareable
+from synestimate.strata.answers import PooledAnswer
+from synestimate.strata.pooling import Strata, cautions_of_strata
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """`assessment` and `backtest` are None where they were skipped."""
+    """`answer` is that of `result`. `assessment` and `backtest` are None unless asked for."""
 
-    fit: Fit
+    result: Fit | Strata
+    answer: Answer | PooledAnswer
     assessment: pd.DataFrame | None
     backtest: pd.DataFrame | None
     terms: Terms
     unit: str
 
     def __str__(self) -> str:
-        tables = (
-            formatted(each).to_string()
-            for each in (self.assessment, self.backtest)
-            if each is not None
-        )
-        return "\n\n".join([str(self.fit), *tables])
+        tables = (self.answer.table(), self.assessment, self.backtest)
+        blocks = (formatted(each).to_string() for each in tables if each is not None)
+        return "\n\n".join(["\n".join(headline(self.answer.table)), *blocks])
 
     @property
-    def noun(self) -> str:
-        return self.plain(self.fit.table.main_total)
+    def fit(self) -> Fit | None:
+        """None for strata."""
+        return self.result if isinstance(self.result, Fit) else None
+
+    @cached_property
+    def fits(self) -> dict[str, Fit]:
+        """By stratum; a lone fit has no name. Nothing else tells the page of any concept."""
+        own = {"": self.result} if isinstance(self.result, Fit) else self.result.fits
+        return {name: shareable(fit, self.terms) for name, fit in own.items()}
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return self.result.whole.sources if isinstance(self.result, Fit) else self.result.sources
 
     @cached_property
     def plain(self) -> PlainWords:
-        return PlainWords(self.unit, self.fit.whole.sources)
+        strata = () if isinstance(self.result, Fit) else self.result.strata
+        return PlainWords(self.unit, (*self.sources, *strata))
+
+    @property
+    def total(self) -> str:
+        return next(iter(self.fits.values())).table.main_total
+
+    @property
+    def noun(self) -> str:
+        return self.plain(self.total)
 
     @cached_property
-    def shared(self) -> Fit:
-        """The only source of what the page says of any concept."""
-        return shareable(self.fit, self.terms)
+    def answers(self) -> dict[float, pd.DataFrame]:
+        """The answer at the headline's levels and the fit's, from the narrowest."""
+        return {level: self.answer.table(level) for level in sorted({*RANGES, self.result.level})}
+
+    @property
+    def totals(self) -> pd.DataFrame:
+        """The widest answer, whose floors lie below every range on the page."""
+        return self.answers[max(self.answers)]
+
+    @property
+    def best(self) -> pd.Series:
+        return self.totals.loc[self.total]
+
+    @property
+    def unfitted(self) -> int:
+        """What is seen in strata that have no fit, and so no counts by source."""
+        return int(self.best.observed) - sum(fit.whole.pair_count for fit in self.fits.values())
 
     @cached_property
-    def own(self) -> pd.Series:
-        """The fit's summary of its main total."""
-        return self.fit.summary().loc[self.fit.table.main_total]
+    def posterior(self) -> pd.DataFrame:
+        return self.result.summary()
 
     @property
     def tested(self) -> pd.DataFrame:
         """The backtest's rows for the sources that it could test."""
-        return (
-            pd.DataFrame() if self.backtest is None else backtesting.tested_sources(self.backtest)
-        )
-
-    @property
-    def best(self) -> pd.Series:
-        """The estimate, lower and upper that the report leads with."""
-        return self.own if self.assessment is None else self.assessment.loc["consensus"]
-
-    @property
-    def at_least(self) -> float:
-        """The assessment's floor, which is the one that the backtest tests; or else the fit's."""
-        known = {} if self.assessment is None else self.assessment.attrs
-        return min(known.get("at_least", self.own.at_least), self.best.estimate)
+        return pd.DataFrame() if self.backtest is None else tested_sources(self.backtest)
 
     @cached_property
-    def completeness(self) -> pd.DataFrame:
-        """Shares of the best estimate, so that they agree with the headline."""
-        listed, best = pd.Series(self.fit.whole.source_sizes, self.fit.whole.sources), self.best
-        totals = {"estimate": best.estimate, "lower": best.upper, "upper": best.lower}
-        shares = {name: listed / total for name, total in totals.items()}
-        return pd.DataFrame({"listed": listed, **shares}).sort_values("listed", ascending=False)
+    def _inspections(self) -> list[Inspection]:
+        return [inspect(fit.whole) for fit in self.fits.values()]
+
+    @cached_property
+    def overlap(self) -> pd.DataFrame:
+        """What each two sources both list, and on the diagonal their sizes; largest first."""
+        both = pd.concat(each.overlap for each in self._inspections).groupby(level=0, sort=False)
+        table = both.sum().astype(int)
+        sizes = pd.Series({name: table.loc[name, name] for name in table.index})
+        order = sizes.sort_values(ascending=False, kind="stable").index
+        return table.loc[order, order]
+
+    @property
+    def only_here(self) -> pd.Series:
+        return pd.concat(e.sources.only_here for e in self._inspections).groupby(level=0).sum()
+
+    def completeness(self, level: float) -> pd.DataFrame:
+        listed = pd.Series(self.overlap.to_numpy().diagonal(), self.overlap.index)
+        return _shares(listed, self.answers[level].loc[self.total] - self.unfitted)
+
+    def by_stratum(self, level: float) -> pd.DataFrame:
+        assert isinstance(self.answer, PooledAnswer)
+        return self.answer.by_stratum(level=level)
+
+    def completeness_of_strata(self, level: float) -> pd.DataFrame:
+        table = self.by_stratum(level).query("skipped == ''")
+        return _shares(table.observed, table)
 
     @cached_property
     def concepts(self) -> ConceptList | None:
-        return None if self.fit.data.concepts is None else ConceptList.of([self.shared])
+        return None if self.total == "items" else ConceptList.of(self.fits)
 
     @property
     def notes(self) -> list[str]:
         """The page says for itself which terms it has."""
-        return self.plain.notices(
-            n for n in self.shared.whole.notes if n.code != "licensed_sources"
-        )
+        notes = self.result.whole.notes if isinstance(self.result, Fit) else self.result.notes
+        return self.said([reworded(note) for note in notes if note.code != "licensed_sources"])
 
     @property
-    def warnings(self) -> list[Notice]:
-        """The assessment repeats the fit's warnings, after the names of the models they concern."""
-        if self.assessment is None:
-            return self.shared.warnings
-        said = unquoted(self.assessment.attrs.get("warnings", []), self.shared.whole)
-        own = [one for one in self.shared.warnings if not any(each.endswith(one) for each in said)]
-        return [*said, *(w for w in own if w.code != "size_prior_matters")]
+    def warnings(self) -> list[str]:
+        """Reasons to doubt the answer."""
+        return self.said([each for each in self._warnings if not self._of_model_alone(each)])
+
+    @property
+    def model_warnings(self) -> list[str]:
+        return self.said([each for each in self._warnings if self._of_model_alone(each)])
+
+    def said(self, notices: list[Notice]) -> list[str]:
+        """In the page's words, and quoting no concept that it withholds."""
+        return self.plain.notices(unquoted(notices, *(fit.whole for fit in self.fits.values())))
+
+    def _of_model_alone(self, warning: Notice) -> bool:
+        return self.answer.calibrated and warning.code in OF_THE_MODEL
+
+    @cached_property
+    def _warnings(self) -> list[Notice]:
+        if isinstance(self.answer, Answer):
+            return [*map(reworded, self.answer.all_warnings)]
+        own = {name: [*map(reworded, a.all_warnings)] for name, a in self.answer.answers.items()}
+        return cautions_of_strata(self.answer.result, own)
 
 
-def read_input(data: Any, fit: Any, options: FitOptions) -> tuple[Annotations, Fit | None]:
-    """The table, and its fit if one was given."""
-    data = fit_or_data(data, options)
-    check_names(FitOptions, options.keys() - {"strata"})
-    settings, reading = part(FittingOptions, options), part(InputOptions, options)
-    if isinstance(data, Fit):
-        data, fit = data.whole, data if fit is None else fit
-    table = annotate(data, **reading)
-    if fit is None:
-        return table, None
-    fit = one_fit(fit)
-    if unused := sorted(set(settings).difference(["effort", "workers", "seed", "progress"])):
-        raise InputError(f"These options do not apply to a finished fit: {', '.join(unused)}.")
-    if _sizes(table) != _sizes(fit.whole):
-        raise InputError("`fit` was made from other data, or with other keywords for reading them.")
-    return fit.whole, fit
-
-
-def gather(
-    table: Annotations, fit: Fit | None, assessment: Any, backtest: Any, options: FitOptions
-) -> tuple[Fit, pd.DataFrame | None, pd.DataFrame | None]:
-    settings = part(FittingOptions, options)
-    level = fit.level if fit else settings.get("level", 0.95)
-    if not isinstance(assessment, bool | None):
-        assessment = _checked_assessment(assessment, table, level)
-    if not isinstance(backtest, bool | None):
-        backtest = _checked_backtest(backtest, table, level)
-    settings["progress"] = reporter(settings.get("progress"))
-    fit = fit or fit_table(table, settings)
-    shared = part(SharedOptions, settings)
-    shared.pop("prior", None)
-    if assessment is None or assessment is True:
-        assessment = assessing.assess(fit, **shared)
-    if backtest is None or backtest is True:
-        backtest = backtesting.backtest(fit, **shared)
-    return fit, None if assessment is False else assessment, None if backtest is False else backtest
-
-
-def _sizes(table: Annotations) -> tuple[int, dict[str, int]]:
-    return table.pair_count, dict(zip(table.sources, table.source_sizes.tolist(), strict=True))
-
-
-def _checked_assessment(given: Any, table: Annotations, level: float) -> pd.DataFrame:
-    given, seen = assessing.as_assessment(given), table.pair_count
-    if (
-        "consensus" not in given.index
-        or given.attrs.get("observed", seen) != seen
-        or given.estimate.min() < seen
-    ):
-        raise InputError("`assessment` must be of this table's pairs, or items, with a consensus.")
-    return _at_level(given, "assessment", level)
-
-
-def _checked_backtest(given: Any, table: Annotations, level: float) -> pd.DataFrame:
-    given = backtesting.as_backtest(given)
-    if not np.array_equal(given.truth, given.index.map(_sizes(table)[1])):
-        raise InputError("`backtest` was made from other data: its sources' sizes differ.")
-    return _at_level(given, "backtest", level)
-
-
-def _at_level(given: pd.DataFrame, keyword: str, level: float) -> pd.DataFrame:
-    """The page states one level for all its ranges."""
-    if (own := given.attrs.get("level", level)) != level:
-        raise InputError(f"`{keyword}` has intervals at the level {own}, and the fit at {level}.")
-    return given
+def _shares(listed: pd.Series, totals: pd.Series | pd.DataFrame) -> pd.DataFrame:
+    ends = {"estimate": totals.estimate, "lower": totals.upper, "upper": totals.lower}
+    return pd.DataFrame({"listed": listed} | {name: listed / n for name, n in ends.items()})

@@ -8,7 +8,7 @@ from synestimate._base.notices import Notice
 
 _UNSETTLED = "The calculation had not fully settled when it stopped, so the model's range is rough."
 # What the engines say is for whoever fits the model.
-_BY_CODE = {
+_OF_ENGINES = {
     "classes_unidentified": "The lists are too few to tell the model's classes apart, so the total "
     "depends on the model's assumptions however many items are seen.",
     "ascent_unconverged": _UNSETTLED,
@@ -26,11 +26,32 @@ _BY_CODE = {
     "may be wider than it need be.",
     "prior_conflict": "The lists find a very different share of the items from what the model "
     "expects of a list, which can raise the total.",
+    "log_linear_merged": "The smallest sources were counted as one.",
     "prior_unused": "One of the assumptions that were given does not apply to this model.",
+}
+# These name the sheet's file, and quote its terms.
+_OF_AUDITS = {
+    "audit_skipped": "The audit passed over some concepts. They may be unlike the rest, so the "
+    "range is wider until they are done.",
+    "audit_already_listed": "Some of the terms that the audit found are in a source already, and "
+    "were not counted.",
+    "audit_separator": "Some cells of the audit may hold several terms, but were counted as one.",
+}
+# A calibrated answer does not rest on what these doubt.
+OF_THE_MODEL = {
+    *_OF_ENGINES,
+    "solutions_disagree",
+    "smallest_sources_merged",
+    "strata_tails_add_up",
 }
 _GLOSSARY = {"ELBO": "Score", "the prior": "the model's assumptions", "interval": "range"}
 _CLAUSE_END = re.compile(r"(?<=[.;:]) ")
 _OPTION = re.compile(r"(?<!\S)--[a-z]|`|\b[a-z_]+=")
+
+
+def reworded(notice: Notice) -> Notice:
+    text = _OF_ENGINES.get(notice.code) or _OF_AUDITS.get(notice.code)
+    return Notice(notice.code, text) if text else notice
 
 
 @dataclass(frozen=True)
@@ -47,8 +68,7 @@ class PlainWords:
         return re.sub(rf"(?<![\w.-])(?:{known})(?![\w-]|\.\w)", lambda m: words[m[0]], text)
 
     def notices(self, notices: Iterable[Notice]) -> list[str]:
-        said = (_BY_CODE.get(each.code) or self._without_options(each) for each in notices)
-        return list(dict.fromkeys(map(self, said)))
+        return list(dict.fromkeys(self(self._without_options(each)) for each in notices))
 
     def _without_options(self, text: str) -> str:
         first, *rest = _CLAUSE_END.split(text)

@@ -20,7 +20,12 @@ from synestimate.results.fit import Fit
 def plot_completeness(shares: Fit | pd.DataFrame, *, width: float = WIDTH) -> Figure:
     """The share of the total that each source lists; from a fit or `Fit.completeness`."""
     table = shares if isinstance(shares, pd.DataFrame) else one_fit(shares).completeness()
-    shown, title = largest(table.listed, MOST_SOURCES)
+    return share_bars(table, "sources", width=width)
+
+
+def share_bars(table: pd.DataFrame, kind: str, *, width: float) -> Figure:
+    """`kind` says what the rows are."""
+    shown, title = largest(table.listed, MOST_SOURCES, kind)
     table = table.iloc[shown]
     figure, axes = canvas(width, 0.7 + 0.3 * len(table), title)
     rows = drawing.name_rows(axes, table.index, width)
@@ -43,11 +48,16 @@ def plot_overlaps(data: Any, *, width: float = WIDTH, **options: Unpack[InputOpt
     """The share of each row's source that each column's lists too; from a fit or any input."""
     data = fit_or_data(data)
     table = tabulate(data.whole if isinstance(data, Fit) else data, options)
-    shown, title = largest(table.source_sizes, int(2.6 * width))
-    shared = shared_counts(table.patterns[:, shown], table.pattern_counts)
+    shared = shared_counts(table.patterns, table.pattern_counts)
+    return overlap_grid(pd.DataFrame(shared, list(table.sources)), width=width)
+
+
+def overlap_grid(counts: pd.DataFrame, *, width: float) -> Figure:
+    """From what each two sources both list, with their sizes on the diagonal."""
+    shown, title = largest(counts.to_numpy().diagonal(), int(2.6 * width))
+    shared, names = counts.to_numpy()[np.ix_(shown, shown)], counts.index[shown]
     shares = shared / shared.diagonal()[:, None]
     np.fill_diagonal(shares, np.nan)
-    names = [table.sources[place] for place in shown]
     figure, axes = canvas(width, 1.3 + 0.32 * len(names), title)
     drawing.percent_grid(axes, shares)
     places = drawing.name_rows(axes, names, width)

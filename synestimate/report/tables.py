@@ -4,11 +4,14 @@ import math
 
 import pandas as pd
 
-from synestimate.annotations.inspection import inspect
+from synestimate._base.rounding import percent, rounded
+from synestimate.answer.ranges import AUDITED
 from synestimate.checks.backtesting import summarise_backtest
 from synestimate.report.drawing import MOST_SOURCES
 from synestimate.report.findings import Findings
-from synestimate.report.wording import KINDS, describe, percent, rounded, span
+from synestimate.report.wording import KINDS, describe, heading
+from synestimate.results.fit import Fit
+from synestimate.results.headline import span
 
 GOAL = 0.9
 _MOST_CHECKS = 50
@@ -18,15 +21,40 @@ Cell = str | tuple[str, str]
 Rows = list[dict[str, Cell]]
 
 
-def totals(findings: Findings) -> Rows:
+def answer(findings: Findings) -> Rows:
     return [
         {
-            "Total": findings.plain(str(name).capitalize()),
+            "Total": _total(findings, name),
             "Listed": f"{row.observed:,.0f}",
             "At least": rounded(row.at_least, row.observed, math.floor),
+            "Answer": rounded(row.estimate, row.observed),
+            **{heading(level): span(each.loc[name]) for level, each in findings.answers.items()},
+        }
+        for name, row in findings.totals.iterrows()
+    ]
+
+
+def strata(findings: Findings) -> Rows:
+    tables = {level: findings.by_stratum(level) for level in findings.answers}
+    return [
+        {
+            "Stratum": str(name),
+            "Listed": f"{row.observed:,.0f}",
+            "Answer": ("none", row.skipped) if row.skipped else rounded(row.estimate, row.observed),
+            **{heading(p): "–" if row.skipped else span(t.loc[name]) for p, t in tables.items()},
+        }
+        for name, row in tables[max(tables)].iterrows()
+    ]
+
+
+def posterior(findings: Findings) -> Rows:
+    return [
+        {
+            "Total": _total(findings, name),
+            "Listed": f"{row.observed:,.0f}",
             **_estimate(row, row.observed),
         }
-        for name, row in findings.fit.summary().iterrows()
+        for name, row in findings.posterior.iterrows()
     ]
 
 
@@ -64,42 +92,46 @@ def backtest_by_method(table: pd.DataFrame) -> Rows:
 
 
 def completeness(findings: Findings) -> Rows:
+    tables = {level: findings.completeness(level) for level in findings.answers}
     return [
         {
             "Source": str(name),
             "Lists": f"{row.listed:,.0f}",
-            "Share": f"{row.estimate:.1%}",
-            "Range": f"{row.lower:.1%} to {row.upper:.1%}",
+            "Share": _share(row.estimate),
+            **{
+                heading(level): f"{_share(each.lower[name])} to {_share(each.upper[name])}"
+                for level, each in tables.items()
+            },
         }
-        for name, row in findings.completeness.iterrows()
+        for name, row in tables[max(tables)].iterrows()
     ]
 
 
 def overlaps(findings: Findings) -> Rows:
-    sources = inspect(findings.fit.whole).sources.loc[findings.completeness.index]
-    return [
-        {
-            "Source": str(name),
-            "Only here": f"{row.only_here:,}",
-            "Closest source": row.closest or "none",
-            "Shared with it": (f"{row.shared * row.kept:,.0f}", percent(row.shared)),
-        }
-        for name, row in sources.iterrows()
-    ]
+    rows: Rows = []
+    for name, alone in findings.only_here[findings.overlap.index].items():
+        others, size = findings.overlap[name].drop(name), findings.overlap.loc[name, name]
+        rows.append(
+            {
+                "Source": str(name),
+                "Only here": f"{alone:,}",
+                "Closest source": others.idxmax() if others.any() else "none",
+                "Shared with it": (f"{others.max():,}", percent(others.max() / size)),
+            }
+        )
+    return rows
 
 
 def overlap_counts(findings: Findings) -> Rows:
-    names = findings.completeness.index[:MOST_SOURCES]
-    shared = inspect(findings.fit.whole).overlap.loc[names, names]
     return [
         {"": str(name), **{other: f"{count:,}" for other, count in row.items()}}
-        for name, row in shared.iterrows()
+        for name, row in findings.overlap.iloc[:MOST_SOURCES, :MOST_SOURCES].iterrows()
     ]
 
 
-def next_sources(findings: Findings) -> Rows:
-    added = findings.fit.next_source().sort_values("estimate", ascending=False)
-    needed = findings.fit.sources_needed(GOAL)
+def next_sources(fit: Fit) -> Rows:
+    added = fit.next_source().sort_values("estimate", ascending=False).assign(observed=0)
+    needed = fit.sources_needed(GOAL)
     return [
         {
             "One more like": str(name),
@@ -123,17 +155,26 @@ def misfits(checks: pd.DataFrame) -> Rows:
     ]
 
 
-def reading(findings: Findings) -> Rows:
+def reading(fit: Fit) -> Rows:
     return [
         {"Source": str(name), **{str(step).capitalize(): f"{n:,}" for step, n in row.items()}}
-        for name, row in findings.fit.data.reading.iterrows()
+        for name, row in fit.data.reading.iterrows()
     ]
+
+
+def _share(share: float) -> str:
+    return "<0.1%" if share < 0.0005 else f"{share:.1%}"
+
+
+def _total(findings: Findings, name: str) -> str:
+    return "Pairs of listed concepts" if name == AUDITED else findings.plain(name.capitalize())
 
 
 def _estimate(row: pd.Series, seen: float) -> dict[str, Cell]:
     if pd.isna(row.estimate):
         return {"Estimate and range": "does not apply"}
-    return {"Estimate and range": (rounded(row.estimate, seen), span(row, seen))}
+    limits = pd.Series({"observed": seen, "lower": row.lower, "upper": row.upper})
+    return {"Estimate and range": (rounded(row.estimate, seen), span(limits))}
 
 
 def _out_of(count: float, cases: float) -> str:

@@ -1,8 +1,5 @@
 """The report's findings in plain words, with no more digits than they deserve."""
 
-import math
-import re
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +7,12 @@ import pandas as pd
 from scipy.stats import binom
 
 from synestimate._base.notices import Notice, counted, some
+from synestimate._base.rounding import percent, rounded
 from synestimate.checks.estimators import CLASSICAL
 from synestimate.report.findings import Findings
+from synestimate.report.plain_words import reworded
+from synestimate.results.fit import Fit
+from synestimate.results.headline import RANGES
 
 _AGREEMENT = 1.15
 _WIDE_DISAGREEMENT = 2
@@ -24,33 +25,33 @@ KINDS = {
 }
 
 
-def rounded(total: float, seen: float = 0, towards: Callable[[float], int] = round) -> str:
-    """Keep two digits of what lies beyond the seen, so that rounding never falls below that."""
-    if not math.isfinite(total):
-        return "no limit" if total > 0 else "–"
-    step = 10 ** max(math.floor(math.log10(max(total - seen, 1))) - 1, 0)
-    return f"{towards(total / step) * step:,}"
+def heading(level: float) -> str:
+    """What a range at this level means."""
+    return f"{RANGES.get(level, 'Range')} ({100 * level:g}%)"
 
 
-def span(row: pd.Series, seen: float = 0) -> str:
-    """An interval, rounded outwards."""
-    return f"{rounded(row.lower, seen, math.floor)} to {rounded(row.upper, seen, math.ceil)}"
-
-
-def percent(share: float) -> str:
-    """Never 0% or 100% for what is only nearly so."""
-    if 0 < share < 0.005 or 0.995 <= share < 1:
-        return "under 1%" if share < 0.5 else "over 99%"
-    return f"{share:.0%}"
+def basis(findings: Findings) -> str:
+    answer = findings.answer
+    if answer.calibrated:
+        said = (
+            f"They come from {answer.basis}. Each case is a real list of terms, whose size was "
+            "estimated from other sources in the same way."
+        )
+    elif findings.concepts:
+        said = "They hold only if the model is right, which on real terminologies it seldom is."
+    else:
+        said = (
+            f"They come from a model in which some {findings.noun} are easier than others for "
+            "every source to find. Any that no source could have found are not counted."
+        )
+    if findings.fit is None:
+        said += " Each stratum was estimated by itself, and the totals were added up."
+    return said
 
 
 def disagreement(findings: Findings) -> str:
-    if findings.assessment is None:
-        return (
-            "Other assumptions were not tried for this report. The estimate and its range rest on "
-            "one model, and another could give a very different total."
-        )
-    totals, seen = findings.assessment.estimate.drop("consensus").dropna(), findings.own.observed
+    assert findings.assessment is not None
+    totals, seen = findings.assessment.estimate.drop("consensus").dropna(), findings.best.observed
     classical = totals.index.isin(CLASSICAL)
     groups = {"model": totals[~classical], "simpler formula": totals[classical]}
     sentences = [_spread(part, kind, seen) for kind, part in groups.items() if len(part)]
@@ -58,9 +59,7 @@ def disagreement(findings: Findings) -> str:
     if (ratio := totals.max() / totals.min()) < _AGREEMENT:
         verdict = "They agree closely, though all could be wrong in the same way."
     elif ratio >= _WIDE_DISAGREEMENT:
-        verdict = "The total depends heavily on which is right, so quote it with its range."
-    if findings.best.estimate > groups["model"].max():
-        sentences.append("The best estimate is above every model's, as it heeds the formulas too.")
+        verdict = "The total depends heavily on which is right, so quote the answer with its range."
     return " ".join([*sentences, verdict])
 
 
@@ -75,13 +74,11 @@ def _spread(totals: pd.Series, kind: str, seen: float) -> str:
 
 
 def track_record(findings: Findings) -> str:
-    if findings.backtest is None:
-        return "The backtest was skipped, so the method is untested on these sources."
     if (tested := findings.tested).empty:
         return (
             "No source overlaps the others enough for a backtest, so the method is untested here."
         )
-    count, ratios = len(tested), tested.consensus / tested.truth
+    count, ratios, level = len(tested), tested.consensus / tested.truth, findings.result.level
     factors = np.exp(np.abs(np.log(ratios)))
     held = int(((tested.lower <= tested.truth) & (tested.truth <= tested.upper)).sum())
     error = f"off by a factor of {_factor(factors.median())}"
@@ -89,14 +86,12 @@ def track_record(findings: Findings) -> str:
         error = f"typically {error}, and at worst {_factor(factors.max())}"
     sentences = [
         f"In {counted(count, 'test')} of estimating one source's known size from the others, "
-        f"the best estimate was {error}.",
-        f"It was too low in {(ratios < 1).sum()} of {count}, its range held the truth in {held}, "
-        f"and “at least” was right in {(tested.at_least <= tested.truth).sum()}.",
+        f"the answer was {error}.",
+        f"It was too low in {(ratios < 1).sum()} of {count}, its {100 * level:g}% range held the "
+        f"truth in {held}, and “at least” was right in {(tested.at_least <= tested.truth).sum()}.",
     ]
-    if findings.assessment is None:
-        sentences.append("That is the record of several models' consensus, not of the one above.")
-    elif binom.cdf(held, count, findings.fit.level) < 0.05:
-        sentences.append("So take the range above to be too narrow.")
+    if binom.cdf(held, count, level) < 0.05:
+        sentences.append("So take the ranges above to be too narrow.")
     elif count < _FEW_TESTS:
         sentences.append("So few tests prove little.")
     return " ".join(sentences)
@@ -106,20 +101,19 @@ def _factor(ratio: float) -> str:
     return f"{ratio:.2f}" if ratio < _AGREEMENT else f"{ratio:,.1f}"
 
 
-def model_name(findings: Findings) -> str:
-    fit = findings.fit
+def model_name(fit: Fit, noun: str) -> str:
     terms = counted(fit.term_classes, "class", "classes")
     if fit.data.concepts is None:
-        return f"a model with {terms} of {findings.noun}, which differ in how easy they are to find"
+        return f"a model with {terms} of {noun}, which differ in how easy they are to find"
     concepts = counted(fit.concept_classes, "class", "classes")
     return f"a {fit.likelihood.title()} with {concepts} of concepts and {terms} of terms"
 
 
 def absent_terms(findings: Findings) -> str:
     """Which terms the page lacks, or holds under licence; empty if there is nothing to say."""
-    data, listed = findings.fit.whole, findings.concepts
+    listed, seen = findings.concepts, findings.best.observed
     assert listed is not None
-    licensed, absent = some(sorted(data.licensed)), data.pair_count - listed.searchable
+    licensed = some(sorted({name for fit in findings.fits.values() for name in fit.whole.licensed}))
     if findings.terms == "none":
         return "All terms are left out of this page."
     said = []
@@ -129,8 +123,8 @@ def absent_terms(findings: Findings) -> str:
         )
     elif licensed and listed.searchable:
         said.append(f"This page has terms of licensed sources ({licensed}), whose licences apply.")
-    if absent and listed.searchable:
-        said.append(f"The search covers {listed.searchable:,} of the {data.pair_count:,} terms.")
+    if 0 < listed.searchable < seen:
+        said.append(f"The search covers {listed.searchable:,} of the {seen:,.0f} terms.")
     return " ".join(said)
 
 
@@ -175,7 +169,7 @@ _DESCRIPTIONS = {
     "jackknife": ("Jackknife", "The trend in what one or two sources alone list goes on."),
     "independence": ("Independence", "All entries are equally easy to find, by unrelated sources."),
     "log_linear": ("Log-linear", "Two sources may favour, or avoid, the same entries."),
-    "consensus": ("Best estimate", "The consensus of the estimators."),
+    "consensus": ("The answer", "As at the top of this page."),
 }
 
 
@@ -183,9 +177,13 @@ def describe(estimator: str) -> Description:
     return Description(*_DESCRIPTIONS.get(estimator, (estimator, "")))
 
 
-def with_labels(warning: Notice) -> Notice:
-    """The estimators that a warning names, as the page calls them."""
-    text = str(warning)
-    for name in warning.subjects:
-        text = re.sub(rf"\b{name}\b", describe(name).label, text, count=1)
-    return Notice(warning.code, text)
+def doubts_of_methods(findings: Findings) -> list[str]:
+    """The assessment's warnings about particular methods, which go by the page's names for them."""
+    assert findings.assessment is not None
+    doubts = []
+    for warning in findings.assessment.attrs.get("warnings", []):
+        if warning.subjects:
+            bare = Notice(warning.code, warning.removeprefix(f"{', '.join(warning.subjects)}: "))
+            labels = ", ".join(describe(name).label for name in warning.subjects)
+            doubts.append(reworded(bare).about(labels))
+    return findings.said(doubts)

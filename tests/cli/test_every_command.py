@@ -32,7 +32,7 @@ CASES = {
     "check": ("<fit.nc --plot >p.svg", "overlap"),
     "assess": (f"{TWINS} {QUICK} --no-sensitivity --json", "consensus"),
     "backtest": (f"<terms.csv {QUICK} --hold-out MSH -o >b.csv.gz", "truth"),
-    "report": ("<fit.nc --no-assess --no-backtest -o >r.html --csv >m.parquet", "undocumented"),
+    "report": ("<fit.nc -o >r.html --csv >m.parquet", "undocumented"),
     "simulate": ("--like <fit.nc --replicates 2 --workers 1 --folder >s", "coverage"),
     "calibrate": (f"{STUDY} --folder >s", "uniform"),
     "inspect": (f"{TWINS} <relative.ttl --json", "old/t"),

@@ -109,7 +109,7 @@ def test_a_fit_with_merged_sources_still_stands_for_the_whole_table(drawn, monke
 
     page = tmp_path / "report.html"
     se.write_report(drawn.data, page, fit=loaded, assessment=assessment, backtest=False)
-    assert "The 5 sources list" in page.read_text("utf-8")
+    assert "The 5 sources are" in page.read_text("utf-8")
     halves = {name: int(name) % 2 for name in drawn.data.concepts.ids}
     strata = se.fit(drawn.data, strata=halves, model="two_stage", **quick)
     assert not any("Nothing is listed" in warning for warning in strata.warnings)

@@ -33,7 +33,7 @@ def awkward_terms():
 
 
 @pytest.fixture(scope="session")
-def awkward_fit():
+def awkward_table():
     """A terminology whose names would be markup, mathematics or formulas unless escaped."""
     made = se.simulate(150, sources=4, unseen=(0.2, 0.3), seed=2)
     pair, source = np.nonzero(made.listed)
@@ -43,8 +43,13 @@ def awkward_fit():
     ]
     rows += [(f"-{n}", term, SOURCES[n % 4]) for n, term in enumerate(TERMS)]
     rows += [(concept, term, SOURCES[k]) for concept, term, sources in NAMED for k in sources]
-    table = pd.DataFrame(rows, columns=["concept", "term", "source"])
-    return se.fit(table, concept_classes=1, draws=400, effort=0.3, progress=False, workers=1)
+    return pd.DataFrame(rows, columns=["concept", "term", "source"])
+
+
+@pytest.fixture(scope="session")
+def awkward_fit(awkward_table):
+    quick = {"draws": 400, "effort": 0.3, "progress": False, "workers": 1}
+    return se.fit(awkward_table, concept_classes=1, **quick)
 
 
 @pytest.fixture(scope="session")
@@ -61,7 +66,7 @@ def assessment(awkward_fit):
     table = table.assign(lower=table.estimate * 0.75, upper=table.estimate * 2)
     models = ["mixture", "two_stage"]
     doubt = se.Notice("doubt", "a mixture of <b>doubts.").about(", ".join(models), models)
-    table.attrs = {"at_least": 909, "warnings": [doubt]}
+    table.attrs = {"warnings": [doubt]}
     return table
 
 
@@ -97,14 +102,24 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, report_file):
-    """Fails the test if the page asks for anything but itself, logs an error or opens a dialog."""
-    page, events = browser.new_page(offline=True), []
+def visit(browser):
+    """Fails the test if a page asks for anything but itself, logs an error or opens a dialog."""
+    page, events, visited = browser.new_page(offline=True), [], set()
     page.on("request", lambda request: events.append(request.url))
     page.on("console", lambda message: events.append(message.text))
     page.on("pageerror", lambda error: events.append(str(error)))
     page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
-    page.goto(report_file.as_uri())
-    yield page
+
+    def go(path):
+        visited.add(path.as_uri())
+        page.goto(path.as_uri())
+        return page
+
+    yield go
     page.close()
-    assert {e for e in events if not e.startswith(("data:", "blob:"))} == {report_file.as_uri()}
+    assert {e for e in events if not e.startswith(("data:", "blob:"))} == visited
+
+
+@pytest.fixture
+def page(visit, report_file):
+    return visit(report_file)

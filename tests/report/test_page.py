@@ -9,19 +9,15 @@ from matplotlib.image import imread
 import synestimate as se
 
 
-def test_it_opens_with_the_answer_in_plain_words(page, awkward_fit):
-    answer, seen = page.inner_text("#answer"), awkward_fit.data.pair_count
-    assert f"The best estimate is 2,000, which would leave {1 - seen / 2000:.0%}" in answer
-    assert "95% range: 1,500 to 4,000" in answer
-    assert "at least 900 pairs" in answer
-    assert "The 2 models give 1,200 to 3,000, a factor of 2.5" in answer
-    assert "Mixture, Two-stage: a mixture of <b>doubts." in answer
-    assert "In 3 tests" in answer
-    assert "typically off by a factor of 2.0, and at worst 4.0" in answer
-    assert (
-        "too low in 2 of 3, its range held the truth in 1, and “at least” was right in 2" in answer
-    )
-    assert "too narrow" in answer
+def test_the_checks_are_summed_up_in_plain_words(page):
+    methods, record = page.inner_text("#assumptions"), page.inner_text("#answer")
+    assert "The 2 models give 1,200 to 3,000, a factor of 2.5" in methods
+    assert "Mixture, Two-stage: a mixture of <b>doubts." in methods
+    assert "In 3 tests" in record
+    assert "typically off by a factor of 2.0, and at worst 4.0" in record
+    assert "too low in 2 of 3, its 95% range held the truth in 1" in record
+    assert "“at least” was right in 2" in record
+    assert "too narrow" in record
 
 
 @pytest.mark.parametrize("width", [320, 1200])

@@ -7,9 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import synestimate as se
-from synestimate.report.wording import rounded
-
-SKIP = {"assessment": False, "backtest": False}
+from synestimate._base.rounding import rounded
 
 
 @given(st.integers(1, 10**12), st.floats(0, 1e12))
@@ -19,15 +17,13 @@ def test_a_rounded_floor_stays_between_the_seen_and_the_floor(seen, unseen):
     assert shown >= seen
 
 
-def test_a_capture_table_of_many_sources_with_the_slow_parts_skipped(tmp_path):
+def test_a_capture_table_of_many_sources_is_fitted_once(tmp_path):
     listed = np.random.default_rng(0).random((300, 101)) < 0.02
     path, settings = tmp_path / "report.html", dict(matplotlib.rcParams)
-    quick = {"method": "variational", "term_classes": 1, "draws": 100, "progress": False}
-    se.write_report(listed, path, **SKIP, **quick)
+    quick, said = {"method": "variational", "term_classes": 1, "draws": 100}, []
+    se.write_report(listed, path, **quick, progress=said.append)
+    assert not [line for line in said if line.startswith(("Model ", "Backtest"))]
     text = path.read_text("utf-8")
-    assert "The backtest was skipped" in text
-    assert "Other assumptions were not tried" in text
-    assert "best estimate" not in text.lower()
     assert "synonym" not in text
     assert all(f">source {number}<" in text for number in range(1, 102))
     assert dict(matplotlib.rcParams) == settings
@@ -46,7 +42,9 @@ def test_mismatched_parts_are_refused_and_an_older_report_stays(
         (table, {"backtest": backtest}, "made from other data"),
         (table, {"assessment": backtest}, "table from se.assess"),
         (table, {"csv": tmp_path / "list.csv"}, "has no concepts"),
-        (table, {"strata": [1, 1, 2]}, "describes one fit"),
+        (table, {"strata": [1, 1, 2]}, "Fit the strata first"),
+        (table, {"audit": tmp_path / "sheet.csv"}, "no concepts"),
+        (awkward_fit, {"unit": "deaths"}, "A unit is for a table without concepts"),
         (awkward_fit, {"assessment": halves[0]}, "at the level 0.5, and the fit at 0.95"),
         (awkward_fit, {"backtest": halves[1]}, "at the level 0.5, and the fit at 0.95"),
         (awkward_fit, {"assessment": assessment / 100}, "must be of this table"),

@@ -22,6 +22,7 @@ function sourcesCell(sources) {
 function tableRow(concept, otherTerm) {
   const name = element("th", concept.label || concept.concept, { scope: "row", tabIndex: -1 });
   if (concept.label) name.append(element("small", concept.concept));
+  if (concept.stratum) name.append(element("span", concept.stratum, { className: "second" }));
   if (otherTerm) name.append(element("span", `Also “${otherTerm}”`, { className: "second" }));
   const missing = element("td", count(concept.missing, 1));
   const range = `${count(concept.lower)} to ${count(concept.upper)}`;
