@@ -10,11 +10,12 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from synestimate._base.arrays import Floats
 from synestimate._base.errors import InputError
 from synestimate._base.notices import counted
 from synestimate.answer.cases import COUNTS, FORMAT, KINDS
 from synestimate.answer.files import own_table
-from synestimate.answer.step import Basis, Step
+from synestimate.answer.step import Basis, Form, Step
 from synestimate.terminology.tables import Table
 
 # What is unseen. "apart" is the pairs of the unseen concepts, which no audit reaches.
@@ -30,6 +31,7 @@ class Calibration:
     """Checked cases, in the columns that `cases_of` gives."""
 
     cases: pd.DataFrame
+    form: Form = field(default_factory=Form)
     _steps: dict[tuple[Part, bool], Step] = field(default_factory=dict, repr=False)
 
     @property
@@ -45,17 +47,22 @@ class Calibration:
         return f"{counted(len(self.cases), 'known case')} in {counted(self.domains, 'domain')}"
 
     def step(self, part: Part, text: bool) -> Step:
-        """Domains weigh the same, and in each the plain cases weigh as much as the harder ones."""
         if (part, text) not in self._steps:
             cases = self.cases[self.cases.chao_text.notna()] if text else self.cases
-            groups = cases.groupby(["domain", cases.kind == "source"]).pairs.transform("size")
             self._steps[part, text] = Step.learnt(
                 basis_of(cases, part, text),
                 _unseen(cases, part).to_numpy(float),
-                1 / groups.to_numpy(float),
+                weights_of(cases),
                 cases.domain.to_numpy(str),
+                self.form,
             )
         return self._steps[part, text]
+
+
+def weights_of(cases: pd.DataFrame) -> Floats:
+    """Domains weigh the same, and in each the plain cases weigh as much as the harder ones."""
+    groups = cases.groupby(["domain", cases.kind == "source"])
+    return 1 / groups.pairs.transform("size").to_numpy(float)
 
 
 def basis_of(counts: Mapping[str, Any], part: Part, text: bool) -> Basis:
@@ -68,7 +75,7 @@ def basis_of(counts: Mapping[str, Any], part: Part, text: bool) -> Basis:
         "concepts": (counts["chao_concepts"], counts["concepts"], counts["concept_overlaps"]),
         "apart": (counts["chao_apart"], seen, counts["concept_overlaps"]),
     }
-    return Basis(*(np.asarray(values, float) for values in bases[part]))
+    return Basis(*(np.asarray(values, float) for values in (*bases[part], counts["sources"])))
 
 
 def _unseen(cases: pd.DataFrame, part: Part) -> pd.Series:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from synestimate._base.arrays import Floats
 from synestimate._base.workers import one_thread
 from synestimate.annotations.compressed import Annotations
 from synestimate.answer import features
@@ -32,7 +33,7 @@ class Evidence:
         chao_concepts: the unseen concepts, by Chao's bound.
         chao_apart: their pairs, if each is like a concept that one source lists.
         chao_pairs: the unseen pairs, by Chao's estimator with what a concept's other terms show.
-        chao_text: the same with what the text shows too; None without terms.
+        chao_text: the same with what the terms' text shows instead; None without terms.
         outsized: the places of concepts that are too large to say anything of the rest.
         outsized_pairs: their pairs, which are among `pairs` but stand for no unseen ones.
     """
@@ -56,8 +57,6 @@ class Evidence:
         listings = pairs.listings
         times = np.diff(listings.indptr)
         chao_concepts = _chao_of_concepts(pairs)
-        with one_thread():
-            chao_pairs, chao_text = _chao_of_pairs(pairs)
         return cls(
             sources=seen.patterns.shape[1],
             pairs=int(seen.count.sum()),
@@ -68,8 +67,8 @@ class Evidence:
             chao_apart=float(
                 chao_concepts * (pairs.sizes @ (times == 1)) / max((times == 1).sum(), 1)
             ),
-            chao_pairs=chao_pairs,
-            chao_text=chao_text,
+            chao_pairs=chao_of_pairs(pairs, features.of_siblings(pairs)),
+            chao_text=_chao_by_text(pairs),
             outsized=tuple(np.flatnonzero(outsized).tolist()),
             outsized_pairs=int(seen.sizes @ outsized),
         )
@@ -95,13 +94,18 @@ def _chao_of_concepts(pairs: Pairs) -> float:
     return float(chao(patterns, np.append(singles, (times == 2).sum())).estimate)
 
 
-def _chao_of_pairs(pairs: Pairs) -> tuple[float, float | None]:
+def chao_of_pairs(pairs: Pairs, covariates: Floats) -> float:
+    """Given (rows, covariates)."""
     rare = pairs.times <= 2
     alone = np.bincount(pairs.pattern, pairs.count * (pairs.times == 1), len(pairs.patterns))
-    listed = pairs.times[rare] == 2, pairs.count[rare], alone.astype(float) @ pairs.patterns
-    siblings = features.of_siblings(pairs)[rare]
-    without_text = chao_with_covariates(siblings, *listed)
+    singles = alone.astype(float) @ pairs.patterns
+    with one_thread():
+        return chao_with_covariates(
+            covariates[rare], pairs.times[rare] == 2, pairs.count[rare], singles
+        )
+
+
+def _chao_by_text(pairs: Pairs) -> float | None:
     if pairs.terms is None or pc.any(pc.equal(pairs.terms, "")).as_py():
-        return without_text, None
-    covariates = np.hstack([siblings, features.of_text(pairs.terms)[rare]])
-    return without_text, chao_with_covariates(covariates, *listed)
+        return None
+    return chao_of_pairs(pairs, features.of_text(pairs.terms))

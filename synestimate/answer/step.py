@@ -1,8 +1,9 @@
 """The step from Chao's estimate U to what is really unseen, and the error of that step.
 
-    log(unseen + ε) = log(U + ε) + a + b log(1 + U / seen) + s t
+    log(unseen + ε) = log(U + ε) + a + b log(1 + U / seen) + c / sources + s h t
 
-with t from Student's distribution. ε lets a table with U = 0 lack something.
+with t from Student's distribution. ε lets a table with U = 0 lack something, and h widens the error
+where U is small: such a table may be complete, or its sources may copy one another.
 """
 
 from typing import NamedTuple
@@ -13,13 +14,25 @@ from scipy.special import stdtrit
 
 from synestimate._base.arrays import Floats
 
-_DEGREES = 4
-_SLACK = 1 / 200
 _REACH = 0.99
 _FEWEST_DOMAINS_TO_HOLD_OUT = 3
-_SWEEPS = 40
-# Cases that all have one U / seen say nothing of the slope.
-_RIDGE = 1e-4
+_SWEEPS = 25
+# For a, b and c. Cases that all have one U / seen, or one number of sources, say nothing of those.
+_RIDGE = np.diag([0, 1e-4, 1e-4])
+
+
+class Form(NamedTuple):
+    """What a step does not learn. `benchmarks/answer.py` chooses it, and scores that choice.
+
+    Attributes:
+        slack: ε is 1 and this share of what is seen.
+        widening: h is (U + ε) / seen to minus this power.
+        degrees: of freedom of t.
+    """
+
+    slack: float = 1 / 200
+    widening: float = 0.1
+    degrees: float = 4
 
 
 class Basis(NamedTuple):
@@ -28,11 +41,7 @@ class Basis(NamedTuple):
     chao: Floats
     seen: Floats
     overlaps: Floats
-
-    @property
-    def slack(self) -> Floats:
-        """ε."""
-        return 1 + _SLACK * self.seen
+    sources: Floats
 
     @property
     def ratio(self) -> Floats:
@@ -40,52 +49,66 @@ class Basis(NamedTuple):
 
 
 class Step(NamedTuple):
-    """a, b and s; and the largest U / seen of all but a few cases, beyond which b has no effect."""
+    """a, b and c; s; and the U / seen of all but a few cases, beyond which b and h stay put."""
 
-    intercept: float
-    slope: float
+    effects: Floats
     scale: float
     reach: float
+    form: Form
 
     @classmethod
-    def learnt(cls, basis: Basis, unseen: Floats, weights: Floats, domains: NDArray) -> "Step":
-        """a and b by maximum likelihood. s is from the errors of each domain, left out."""
+    def learnt(
+        cls, basis: Basis, unseen: Floats, weights: Floats, domains: NDArray, form: Form
+    ) -> "Step":
+        """a, b and c by maximum likelihood. s is from the errors of each domain, left out."""
         reach = float(np.quantile(basis.ratio, _REACH))
-        design = np.column_stack([np.ones(len(unseen)), np.log1p(np.minimum(basis.ratio, reach))])
-        gaps = np.log((unseen + basis.slack) / (basis.chao + basis.slack))
-        weights = weights / weights.sum()
-        trust = weights
+        design, slack, spread = _terms(basis, reach, form)
+        gaps = np.log((unseen + slack) / (basis.chao + slack))
+        # Scaled to a mean of one, so that the ridge weighs the same under any widening.
+        precision = spread**-2 / np.average(spread**-2, weights=weights)
+        trust = weights = weights / weights.sum()
         for _ in range(_SWEEPS):
-            effects = _least_squares(design, gaps, trust)
-            errors = gaps - design @ effects
-            scale, trust = _rescaled(errors, weights, trust)
+            effects = _least_squares(design, gaps, trust * precision)
+            errors = (gaps - design @ effects) / spread
+            scale, trust = _rescaled(errors, weights, trust, form.degrees)
         if len(names := np.unique(domains)) >= _FEWEST_DOMAINS_TO_HOLD_OUT:
             for held in (domains == name for name in names):
-                errors[held] = gaps[held] - design[held] @ _least_squares(
-                    design, gaps, trust * ~held
-                )
+                others = _least_squares(design, gaps, trust * precision * ~held)
+                errors[held] = ((gaps - design @ others) / spread)[held]
             for _ in range(_SWEEPS):
-                scale, trust = _rescaled(errors, weights, trust)
-        return cls(float(effects[0]), float(effects[1]), scale, reach)
+                scale, trust = _rescaled(errors, weights, trust, form.degrees)
+        return cls(effects, scale, reach, form)
 
     def quantiles(self, basis: Basis, tails: ArrayLike) -> Floats:
         """Of the unseen count. Few overlaps leave U itself uncertain, which adds to the error."""
-        centre = self.intercept + self.slope * np.log1p(np.minimum(basis.ratio, self.reach))
-        scale = np.sqrt(self.scale**2 + 1 / (basis.overlaps + 1))
+        design, slack, spread = _terms(basis, self.reach, self.form)
+        scale = np.sqrt((self.scale * spread) ** 2 + 1 / (basis.overlaps + 1))
+        gap = design @ self.effects + scale * stdtrit(self.form.degrees, tails)
         # Far out in the tail a count would overflow.
-        gap = np.minimum(centre + scale * stdtrit(_DEGREES, tails), 40)
-        return np.maximum((basis.chao + basis.slack) * np.exp(gap) - basis.slack, 0)
+        return np.maximum((basis.chao + slack) * np.exp(np.minimum(gap, 40)) - slack, 0)
+
+
+def _terms(basis: Basis, reach: float, form: Form) -> tuple[Floats, Floats, Floats]:
+    """What a, b and c multiply; ε; and h."""
+    ratio, slack = np.minimum(basis.ratio, reach), 1 + form.slack * basis.seen
+    design = np.stack([np.ones_like(ratio), np.log1p(ratio), 1 / basis.sources], axis=-1)
+    return design, slack, (ratio + slack / basis.seen) ** -form.widening
 
 
 def _least_squares(design: Floats, values: Floats, weights: Floats) -> Floats:
-    """The slope stays above −1, so that a larger U never means fewer unseen."""
+    """b stays above −1, so that a larger U never means fewer unseen."""
     weighted = design.T * weights
-    slope = np.linalg.solve(weighted @ design + np.diag([0, _RIDGE]), weighted @ values)[1]
-    slope = max(slope, -1.0)
-    return np.array([np.average(values - slope * design[:, 1], weights=weights), slope])
+    moments, sums = weighted @ design + _RIDGE, weighted @ values
+    effects = np.linalg.solve(moments, sums)
+    if effects[1] >= -1:
+        return effects
+    free = [0, 2]
+    return np.insert(np.linalg.solve(moments[free][:, free], (sums + moments[1])[free]), 1, -1)
 
 
-def _rescaled(errors: Floats, weights: Floats, trust: Floats) -> tuple[float, Floats]:
+def _rescaled(
+    errors: Floats, weights: Floats, trust: Floats, degrees: float
+) -> tuple[float, Floats]:
     """A sweep of EM for Student's scale, and the weights that discount the outlying errors."""
     scale = max(float(np.sqrt(trust @ errors**2)), 1e-6)
-    return scale, weights * (_DEGREES + 1) / (_DEGREES + (errors / scale) ** 2)
+    return scale, weights * (degrees + 1) / (degrees + (errors / scale) ** 2)

@@ -76,7 +76,10 @@ class Answer:
         found = floors(self.fit.data, self.fit.totals, self.fit.per_class, self.unseen)
         if self.audit is None:
             return found
-        return found | {AUDITED: self.fit.data.pair_count + self.audit.new_terms}
+        # What the curator found is sure.
+        seen, new = self.fit.table.observed, self.audit.new_terms
+        sure = {name: max(found[name], seen[name] + new) for name in ("pairs", "synonyms")}
+        return found | sure | {AUDITED: seen["pairs"] + new}
 
     @property
     def basis(self) -> str:
