@@ -15,6 +15,8 @@ NAMES = (
     "whitening",
     "lcmcr",
     "capture",
+    "answer",
+    "audit",
     "known_answers",
     "undocumented",
     "reading",
