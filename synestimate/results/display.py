@@ -54,10 +54,10 @@ def interval_label(fit: Estimate, interval: str) -> str:
 
 def _heading(fit: Estimate, interval: str) -> list[str]:
     basis = "hierarchical logit prior" if fit.elbo is None else f"ELBO {fit.elbo:,.1f}"
-    pooled = []
-    if not fit.sampled and interval == "default" and round(fit.weight_of_size, 2) < 1:
+    pooled, weight = [], 1 if fit.sampled else fit.solutions_of_size.weight.sum()
+    if interval == "default" and round(weight, 2) < 1:
         pooled = [
-            f"Those classes are the best solution's. Its size has {fit.weight_of_size:.0%} of the "
+            f"Those classes are the best solution's. Its size has {weight:.0%} of the "
             "weight in these totals, which pool other sizes too."
         ]
     return [

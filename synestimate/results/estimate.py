@@ -138,11 +138,12 @@ class Estimate:
         return table.assign(elbo=table.elbo + self._elbo_constant)
 
     @property
-    def weight_of_size(self) -> float:
-        """The share of the variational interval's draws that come from this size of model."""
+    def solutions_of_size(self) -> pd.DataFrame:
+        """Those of `solutions` that have this size of model, without their twins."""
         pool = self.solutions[~self.solutions.relaxed]
-        alike = (pool[["concept_classes", "term_classes"]] == [*self.likelihood.size]).all(axis=1)
-        return float(pool.weight[alike].sum())
+        return pool[
+            (pool[["concept_classes", "term_classes"]] == [*self.likelihood.size]).all(axis=1)
+        ]
 
     @property
     def per_class(self) -> dict[str, float]:

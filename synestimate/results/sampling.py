@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from synestimate._base.arrays import Floats
 from synestimate._base.workers import one_thread
@@ -17,8 +18,9 @@ from synestimate.model.priors import LogitPrior
 from synestimate.results.cautions import cautions_of
 from synestimate.results.estimate import AnyEstimate, Estimate
 
-_SHIFT_LIMIT = 0.5
-_WIDTH_LIMITS = (0.75, 1.5)
+_WIDEST = 1.5
+# What an interval that is a quarter too narrow loses of a normal posterior's 95%.
+_SHORTFALL = 0.1
 _NOTABLE_STRETCH = 1.25
 
 
@@ -42,34 +44,33 @@ def _sampled(fit: AnyEstimate, target: Target, settings: Settings) -> AnyEstimat
 
 
 def _verdict(fit: Estimate, samples: Samples, k: float) -> dict[str, Any]:
-    """NUTS samples one size under one prior, so it judges the best solution, not stretched."""
+    """NUTS samples one size under one prior, so it judges that size's solutions, not stretched."""
     name, converged, found = fit.table.main_total, samples.converged, fit.variational_for()[0]
-    draws = {"default": found.totals, "mean_field": found.mean_field, "nuts": samples.totals}
-    table = fit.quantiles({kind: totals[name] for kind, totals in draws.items()})
-    best = found.solutions.loc[0, list(table)].astype(float)
-    own = _against(best, table.loc["nuts"], samples.totals[name])
-    mean_field = _against(table.loc["mean_field"], table.loc["nuts"], samples.totals[name])
+    draws = {"default": found.totals[name], "mean_field": found.mean_field[name]}
+    table = fit.quantiles(draws | {"alike": _same_size(fit), "nuts": samples.totals[name]})
+    default, paper, alike, nuts = (row for _, row in table.iterrows())
+    own = _against(samples.totals[name], nuts, alike, fit.level, default)
     judgement = "agrees with NUTS" if own["agrees"] else "differs from NUTS, which is more exact"
     if not converged:
         judgement = "cannot be confirmed, as the chains have not mixed or do not agree"
     text = (
-        "The best variational solution's {}, {:,.0f} ({:,.0f} to {:,.0f}), ".format(name, *best)
-        + f"{judgement}: shift {own['shift']:+.2f} standard deviations, interval "
-        f"{own['width_ratio']:.2f} times as wide, Pareto k {k:.2f}."
+        f"At this size and prior the variational fit gives {alike.estimate:,.0f} {name} "
+        f"({alike.lower:,.0f} to {alike.upper:,.0f}). That {judgement}: shift {own['shift']:+.2f} "
+        f"standard deviations, interval {own['width_ratio']:.2f} times as wide, Pareto k {k:.2f}. "
+        f"The default interval holds {_held(samples.totals[name], default):.0%} of NUTS's draws."
     )
-    default = table.loc["default"]
-    stretch = max(default.upper - default.lower, 1) / max(best.upper - best.lower, 1)
+    stretch = _width(default) / _width(alike)
     if stretch > _NOTABLE_STRETCH:
         text += (
-            f" The total is sensitive to the prior or to the choice of solution: allowing for "
-            f"those, as NUTS does not, gives {default.lower:,.0f} to {default.upper:,.0f}."
+            f" It is {default.lower:,.0f} to {default.upper:,.0f}, as the total is sensitive to "
+            "the prior or to the number of classes, which NUTS holds fixed."
         )
     return own | {
         "total": name,
-        "variational": best.to_dict(),
+        "variational": alike.to_dict(),
         "default": default.to_dict(),
-        "stretch": float(stretch),
-        "mean_field": mean_field,
+        "stretch": stretch,
+        "mean_field": _against(samples.totals[name], nuts, paper, fit.level, paper),
         "pareto_k": k,
         "converged": converged,
         "agrees": own["agrees"] and converged,
@@ -77,9 +78,36 @@ def _verdict(fit: Estimate, samples: Samples, k: float) -> dict[str, Any]:
     }
 
 
-def _against(interval: pd.Series, nuts: pd.Series, sampled: Floats) -> dict[str, Any]:
-    spread = max(float(np.diff(np.quantile(sampled, [0.1587, 0.8413]))[0]) / 2, 1)
-    shift = float((interval.estimate - nuts.estimate) / spread)
-    ratio = float(max(interval.upper - interval.lower, 1) / max(nuts.upper - nuts.lower, 1))
-    agrees = abs(shift) <= _SHIFT_LIMIT and _WIDTH_LIMITS[0] <= ratio <= _WIDTH_LIMITS[1]
-    return {"shift": shift, "width_ratio": ratio, "agrees": agrees}
+def _same_size(fit: Estimate, points: int = 4000) -> Floats:
+    """Values that stand for the solutions of the sampled size, from each one's three quantiles."""
+    pool, parts = fit.solutions_of_size, []
+    for one in pool.itertuples():
+        count = round(points * one.weight / pool.weight.sum())
+        z = ndtri((np.arange(count) + 0.5) / count) / ndtri((1 + fit.level) / 2)
+        reach = np.where(z < 0, one.lower, one.upper) - one.estimate
+        parts.append(one.estimate + np.abs(z) * reach)
+    return np.concatenate(parts)
+
+
+def _against(
+    sampled: Floats, nuts: pd.Series, interval: pd.Series, level: float, shown: pd.Series
+) -> dict[str, Any]:
+    """An interval that is too narrow misleads nobody if the one that is `shown` makes up for it."""
+    low, first, third, high = np.quantile(sampled, [0.1587, 0.25, 0.75, 0.8413])
+    held = max(_held(sampled, interval), _held(sampled, shown))
+    ratio = _width(interval) / _width(nuts)
+    central = first - 1 <= interval.estimate <= third + 1
+    return {
+        "shift": float((interval.estimate - nuts.estimate) / max((high - low) / 2, 1)),
+        "width_ratio": ratio,
+        "held": held,
+        "agrees": bool(central and held >= level - _SHORTFALL and ratio <= _WIDEST),
+    }
+
+
+def _held(sampled: Floats, interval: pd.Series) -> float:
+    return float(((interval.lower <= sampled) & (sampled <= interval.upper)).mean())
+
+
+def _width(interval: pd.Series) -> float:
+    return float(max(interval.upper - interval.lower, 1))

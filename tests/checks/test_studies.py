@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import synestimate as se
+from synestimate.checks.calibration import CALIBRATION_PRIOR
 
 QUICK = se.Scenario(total=300, concept_classes=1, term_classes=1, effort=0.1)
 
@@ -80,3 +81,42 @@ def test_default_ranks_are_uniform_and_mean_field_ranks_are_not():
 def test_calibration_needs_a_proper_prior():
     with pytest.raises(se.InputError, match="proper prior"):
         se.calibrate(prior=se.Prior())
+
+
+def test_the_default_interval_covers_a_mixture():
+    separated = {"sources": 6, "rates": "separated", "unseen": (0.15, 0.35)}
+    mixture = se.Scenario(total=1000, effort=0.1, fit={"draws": 500}, **separated)
+    summary = se.summarise_study(se.simulation_study([mixture], 40, workers=1))
+    coverage = summary.set_index(["interval", "total"]).coverage
+    assert (coverage["default"] > 0.95 - 3 * np.sqrt(0.95 * 0.05 / 40)).all()
+    assert coverage["mean_field", "pairs"] < 0.8
+
+
+@pytest.mark.parametrize(
+    ("model", "ranked"),
+    [("two_stage", {"concepts", "pairs", "phi", "gamma"}), ("capture", {"items"})],
+)
+def test_calibration_takes_any_model(model, ranked):
+    prior = replace(CALIBRATION_PRIOR, total=(25, 0.9))
+    ranks = se.calibrate(2, sources=3, concept_classes=1, model=model, prior=prior, workers=1)
+    assert set(ranks.total) == ranked
+    assert ranks["rank"].between(0, 1).all()
+
+
+def test_settings_that_conflict_are_refused():
+    own = se.Scenario(parameters=se.Parameters([1.0], [[1.0]], [[[0.5, 0.4, 0.3]]], gamma=0.4))
+    with pytest.raises(se.InputError, match="sources"):
+        own.grid(sources=[3, 9])
+    with pytest.raises(se.InputError, match="conflicts"):
+        se.Scenario(choose_classes=True, fit={"concept_classes": 1, "term_classes": 1})
+    with pytest.raises(se.InputError, match="not 'sources'"):
+        se.Scenario(fit={"sources": 3})
+
+
+def test_how_a_table_is_fitted_is_apart_from_how_it_arises():
+    ways = [{}, {"level": 0.5}, {"prior": {"total": (1e4, 0.1)}}]
+    plain, narrow, pulled = (
+        se.simulation_study([replace(QUICK, fit=way)], 1, workers=1).iloc[0] for way in ways
+    )
+    assert plain.truth == narrow.truth == pulled.truth
+    assert plain.lower < narrow.lower < narrow.upper < plain.upper < pulled.estimate
