@@ -93,10 +93,10 @@ def _against(
     sampled: Floats, nuts: pd.Series, interval: pd.Series, level: float, shown: pd.Series
 ) -> dict[str, Any]:
     """An interval that is too narrow misleads nobody if the one that is `shown` makes up for it."""
-    low, first, third, high = np.quantile(sampled, [0.1587, 0.25, 0.75, 0.8413])
+    low, high = np.quantile(sampled, [0.1587, 0.8413])
     held = max(_held(sampled, interval), _held(sampled, shown))
     ratio = _width(interval) / _width(nuts)
-    central = first - 1 <= interval.estimate <= third + 1
+    central = low - 1 <= interval.estimate <= high + 1
     return {
         "shift": float((interval.estimate - nuts.estimate) / max((high - low) / 2, 1)),
         "width_ratio": ratio,

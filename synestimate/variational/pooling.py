@@ -3,7 +3,7 @@
 The ELBO charges a class for every parameter as if its unseen members had been observed, and a
 uniform prior favours terms that are easy to find. Both lower the totals just where the data say
 least. So each solution has a *relaxed twin*, the nearby mode with neither pull, which is close to
-maximum likelihood. Twins leave the median alone, and set the upper limit where theirs is higher.
+maximum likelihood. Twins leave the median alone, and set either limit where theirs is further out.
 """
 
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ from synestimate.variational.response import Doubt, Response, draw_weights, resp
 
 _TWIN_RESHUFFLES = 2
 _SLIVER = 0.1
-# The twins set the upper tail from this quantile on.
+# The twins set each tail from this quantile on.
 _FULL_STRETCH = 0.975
 _VALUES_AT_ONCE = 2_000_000
 _POLISH_WORK = 2e10
@@ -139,7 +139,7 @@ def pooled(
     draws: int,
     rng: np.random.Generator,
 ) -> Totals:
-    """Draws from all the solutions, with the upper half stretched out to their twins'."""
+    """Draws from all the solutions, with each half stretched out to their twins'."""
     counts = np.diff(np.round(np.cumsum(weights) * draws), prepend=0).astype(int)
     order = rng.permutation(draws)
 
@@ -153,10 +153,10 @@ def pooled(
 
 
 def _stretched(draws: Floats, twins: Floats) -> Floats:
-    """Each draw above the median, moved towards the twins' of the same rank if that is higher."""
+    """Each draw, moved towards the twins' of the same rank if that is further from the median."""
     ranks = draws.argsort(kind="stable").argsort()
-    pull = np.clip(ndtri((ranks + 0.5) / len(draws)) / ndtri(_FULL_STRETCH), 0, 1)
-    return draws + pull * np.maximum(np.sort(twins)[ranks] - draws, 0)
+    pull = np.clip(ndtri((ranks + 0.5) / len(draws)) / ndtri(_FULL_STRETCH), -1, 1)
+    return draws + pull * np.maximum(np.sign(pull) * (np.sort(twins)[ranks] - draws), 0)
 
 
 def pool_table(pool: list[Member], weights: Floats, total: str, level: float) -> pd.DataFrame:

@@ -71,7 +71,7 @@ def test_a_default_fits_draws_are_joint(fitted, tree):
     ours, nuts = (float(xr.corr(each.gamma, each.pairs)) for each in posteriors)
     assert ours == pytest.approx(nuts, abs=4 * (1 - nuts**2) / np.sqrt(300))
     assert nuts < -0.2
-    assert "2 concept classes" in posteriors[0].drawn_from
+    assert "2 × 2" in posteriors[0].drawn_from
 
 
 def test_loo_from_the_default_fit_is_that_of_nuts():
