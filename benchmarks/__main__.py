@@ -13,6 +13,7 @@ NAMES = (
     "svi",
     "sampling",
     "whitening",
+    "agreement",
     "lcmcr",
     "capture",
     "answer",

@@ -7,9 +7,7 @@ import pytest
 from scipy.stats import kstest
 
 OLD = az.__version__.startswith("0.")
-PLOTS = (
-    ["plot_ppc", "plot_bpv"] if OLD else ["plot_ppc_dist", "plot_ppc_rootogram", "plot_ppc_pit"]
-)
+PLOTS = ["plot_ppc", "plot_bpv"] if OLD else ["plot_ppc_dist", "plot_ppc_rootogram", "plot_ppc_pit"]
 
 
 @pytest.fixture(scope="module")
