@@ -8,6 +8,7 @@ from scipy import sparse
 
 from synestimate.annotations.compress import Listings, compress
 from synestimate.annotations.compressed import Annotations
+from synestimate.annotations.overlap import shared_counts
 from synestimate.terminology.log import Log
 
 
@@ -52,6 +53,14 @@ def without_source(data: Annotations, source: int, *, within: bool = False) -> A
     """The other sources' listings; with `within`, only of the pairs that this source lists."""
     others = {name: [k] for k, name in enumerate(data.sources) if k != source}
     return regrouped(data, others, data.patterns[:, source] if within else None)
+
+
+def in_order_of_content(data: Annotations) -> tuple[Annotations, NDArray[np.intp]]:
+    """One table, without terms, for any names and order of the sources; and each one's place."""
+    overlaps = np.sort(shared_counts(data.patterns, data.pattern_counts), axis=1)
+    order = np.lexsort(-overlaps.T).tolist()
+    table = regrouped(replace(data, rows=None), {data.sources[k]: [k] for k in order})
+    return table, np.argsort(order)
 
 
 def concepts_as_items(data: Annotations) -> Annotations:

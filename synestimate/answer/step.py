@@ -99,7 +99,7 @@ def _least_squares(design: Floats, values: Floats, weights: Floats) -> Floats:
     """b stays above −1, so that a larger U never means fewer unseen."""
     weighted = design.T * weights
     moments, sums = weighted @ design + _RIDGE, weighted @ values
-    effects = np.linalg.solve(moments, sums)
+    effects: Floats = np.linalg.solve(moments, sums).astype(float)
     if effects[1] >= -1:
         return effects
     free = [0, 2]

@@ -5,12 +5,15 @@ from dataclasses import fields, replace
 from typing import Any, NamedTuple, TypeVar
 
 from joblib import cpu_count
+from scipy.special import logit
 
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_PARAMETERS
 from synestimate._base.progress import reporter
 from synestimate.annotations.compressed import Annotations
+from synestimate.annotations.reshape import in_order_of_content
 from synestimate.answer.evidence import evidence_of
+from synestimate.classical.estimators import chao
 from synestimate.fitting.options import FittingOptions, fitting_options
 from synestimate.mcmc.samples import BLOCK
 from synestimate.model.base import Model
@@ -28,6 +31,8 @@ _MODELS: dict[object, type[Model]] = {kind.name: kind for kind in (Mixture, TwoS
 _ROWS_WORTH_WORKERS = 2000
 _VARIATIONAL_DRAWS = 4000
 _CHAINS = 4
+# In logits: how far the default prior's mean may lie below the lists', and how high it may go.
+_REACH, _HIGHEST_MEAN = 3.0, 20.0
 PriorT = TypeVar("PriorT", Prior, LogitPrior)
 
 
@@ -37,7 +42,7 @@ def fit_table(whole: Annotations, given: FittingOptions) -> Fit:
     data, model, prior, sizes = specify(whole, options)
     if isinstance(prior, LogitPrior):
         return _logit(data, model, prior, options)
-    fit = _variational(data, whole, Problem(Table.of(data), prior, model, *sizes), options)
+    fit = _variational(Specification(data, model, prior, sizes), prior, whole, options)
     method = options["method"]
     if method == "nuts" or (method == "auto" and whole.concepts is None):
         return fit.nuts(progress=options["progress"], workers=options["workers"])
@@ -72,7 +77,9 @@ def specify(whole: Annotations, options: FittingOptions) -> Specification:
             raise InputError("This table has no concepts, so size_prior does not apply to it.")
         model, classes = OneLevel(1, 1, sources), (1,)
         if isinstance(prior, LogitPrior):
-            terms = terms or (DEFAULT_CLASSES,)
+            terms, given = terms or (DEFAULT_CLASSES,), options["prior"]
+            if not isinstance(given, LogitPrior) and "list_effect" not in (given or {}):
+                prior = _within_reach(prior, data)
             if len(terms) > 1:
                 raise InputError(
                     "The logit prior has no ELBO by which to choose among term_classes. Give one "
@@ -84,6 +91,17 @@ def specify(whole: Annotations, options: FittingOptions) -> Specification:
     largest = max(classes, default=1), max(terms, default=1)
     _check_size(*largest, sources)
     return Specification(data, model.resized(*largest), prior, (classes, terms))
+
+
+def _within_reach(prior: LogitPrior, data: Annotations) -> LogitPrior:
+    """The default prior, moved up for lists that are nearly complete.
+
+    It could otherwise explain them only by classes far apart, some of which no list would find.
+    """
+    total = data.pair_count + chao(data.patterns, data.pattern_counts).estimate
+    typical = float(logit((data.source_sizes + 0.5) / (total + 1)).mean())
+    mean, spread = prior.list_effect
+    return replace(prior, list_effect=(max(mean, min(typical - _REACH, _HIGHEST_MEAN)), spread))
 
 
 def _choices(asked: Any) -> tuple[int, ...]:
@@ -99,15 +117,20 @@ def model_class(given: object) -> type[Model]:
 
 
 def _variational(
-    data: Annotations, whole: Annotations, problem: Problem, options: FittingOptions
+    asked: Specification, prior: Prior, whole: Annotations, options: FittingOptions
 ) -> Fit:
-    problem = replace(problem, effort=options["effort"])
+    data, model, _, sizes = asked
+    # Random starts go by a source's place. A user's own model may give that place a meaning.
+    built_in = type(model) in (*_MODELS.values(), OneLevel)
+    searched, places = in_order_of_content(data) if built_in else (data, None)
+    problem = Problem(Table.of(searched), prior, model, *sizes, effort=options["effort"])
     large = problem.model.rows(problem.table) > _ROWS_WORTH_WORKERS
     workers = options["workers"] or (min(cpu_count(), 8) if large else 1)
     level, seed, draws = options["level"], options["seed"], options["draws"] or _VARIATIONAL_DRAWS
     report = reporter(options["progress"])
     found, cautions = fit_variational(problem, level, seed, draws, workers, report)
-    fit = Fit(data, found.best.model, problem.prior, level, seed, [], found)
+    found = found if places is None else found.with_sources(places)
+    fit = Fit(data, found.best.model, prior, level, seed, [], found)
     fit = replace(fit, unmerged=None if data is whole else whole, evidence=evidence_of(whole))
     return replace(fit, warnings=cautions_of(fit, cautions))
 

@@ -6,7 +6,7 @@ would lower the ELBO is shortened, and at last replaced by the plain sweep, whic
 """
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +67,14 @@ class Solution:
     @property
     def natural(self) -> Floats:
         return self.model.natural(self.log_weights)
+
+    def with_sources(self, places: NDArray[np.intp]) -> "Solution":
+        """The solution whose source k is this one's `places[k]`."""
+        cells = self.cells
+        moved = cells._replace(
+            listing=cells.listing[:, :, places], coverage=cells.coverage[:, places]
+        )
+        return replace(self, concentration=self.model.join(moved))
 
     def expectation(self, table: Data, prior: Prior) -> Expectation:
         return self.model.expect(table, self.natural, prior.total)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from synestimate._base.limits import MAX_PARAMETERS
 from synestimate._base.notices import Notice
@@ -46,6 +47,10 @@ class Variational:
     @property
     def best(self) -> Solution:
         return self.pool[0]
+
+    def with_sources(self, places: NDArray[np.intp]) -> "Variational":
+        pool = tuple(solution.with_sources(places) for solution in self.pool)
+        return replace(self, pool=pool, rivals=tuple(s.with_sources(places) for s in self.rivals))
 
 
 def fit_variational(
