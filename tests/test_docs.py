@@ -55,7 +55,6 @@ def run_command(line, folder, monkeypatch):
 @pytest.mark.parametrize("page", sorted(name for name in PAGES if BLOCK.search(PAGES[name])))
 def test_a_page_runs(page, samples, tmp_path, monkeypatch):
     monkeypatch.chdir(folder := shutil.copytree(samples, tmp_path / "page"))
-    monkeypatch.syspath_prepend(ROOT)
     for module in ("synestimate", "synestimate.datasets"):
         monkeypatch.setattr(f"{module}.load_example", lambda name: sample_terms())
     # Short searches and chains, in this process.
@@ -65,7 +64,7 @@ def test_a_page_runs(page, samples, tmp_path, monkeypatch):
     names = {}
     for language, block in BLOCK.findall(PAGES[page]):
         code = REPLICATES.sub("1", block)
-        assert language in ("python", "sh", "text")
+        assert language in ("python", "sh", "text", "output")
         if language == "python":
             exec(compile(code, page, "exec"), names)
         for line in code.replace("\\\n", "").splitlines() if language == "sh" else ():
