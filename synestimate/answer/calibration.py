@@ -110,6 +110,7 @@ def _checked(table: Table) -> pd.DataFrame:
     faults = {
         "format": (cases.format != FORMAT, f"this version reads only the format {FORMAT}."),
         "kind": (~cases.kind.isin(KINDS), f"expected one of {', '.join(KINDS)}."),
+        "sources": (cases.sources < 2, "there must be at least two."),
         "concepts": (
             ~cases.concepts.between(1, cases.pairs),
             "there must be at least one, and no more than pairs.",

@@ -34,7 +34,9 @@ _UNCLEAR = re.compile(
     r"-+|\?+|0|n/a|nothing( found)?|not found|skip(ped)?|to ?do|tbd|#[a-z/0]+[!?]?"
 )
 # What a spreadsheet may make of an identifier: a number, a date, a truth value or an error.
-_CONVERTED = re.compile(r"[\W\d]*([a-z]{1,4}\b[\W\d]*|e[-+\d]+)?|true|false|#.*")
+_CONVERTED = re.compile(r"[\W\d]*([a-z]{1,4}\b(?!:)[\W\d]*|e[-+\d]+)?|true|false|#.*")
+# What a change of encoding may garble, or turn into a question mark.
+_FRAGILE = re.compile(r"[^ -~]|\?")
 # A spreadsheet's cell holds 32,767 characters.
 _LONGEST_CELL = 30_000
 
@@ -87,7 +89,7 @@ def check_not_filled(path: Path) -> None:
     try:
         filled = (own_table(path, "audit sheet").text("found") != "").any()
     except InputError:
-        # A spreadsheet may have saved it in an encoding that we were not told.
+        # A faulty cell must not cost the rest.
         filled = path.is_file() and _SHEET.search(path.read_bytes().decode("latin-1"))
     if filled:
         raise InputError(
@@ -232,7 +234,8 @@ def _check_concepts(table: Table, expected: np.ndarray, concepts: Concepts) -> N
             continue
         # 007 may have become 7, which may be another concept's identifier.
         number, drawn = pd.to_numeric(pd.Series([cell, name]), errors="coerce")
-        converted = cell not in names and _CONVERTED.fullmatch(fold_term(cell))
+        garbled = _FRAGILE.sub("", cell) == _FRAGILE.sub("", name)
+        converted = cell not in names and (garbled or _CONVERTED.fullmatch(fold_term(cell)))
         if number != drawn and not converted:
             raise table.fault(
                 table.find("concept") or "concept",

@@ -14,6 +14,7 @@ _KNOWN_COLUMNS = frozenset(
     | {"id", "concept_id", "code", "name", "label", "headword", "synonym", "synonyms"}
     | {"subject_id", "predicate_id", "object_id", "diseaseid", "diseasename"}
     | {"hgnc_id", "approved_symbol"}
+    | {"true_pairs", "true_concepts", "true_apart"}
 )
 
 
