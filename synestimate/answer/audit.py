@@ -49,10 +49,13 @@ class Audit:
         low = np.append(rates, 0)
         high = np.append(np.where(done, rates, highest), max(2 * highest, one_term))
         terms = np.append(weights, 1) * np.stack([low, high, np.ones(len(low))])
-        rng = np.random.default_rng(0)
+        # Where few concepts are left, they stray from the mean too: the variance goes by 1/n + 1/m.
+        left = rest**2 / max((np.delete(self.frame.chances, self.drawn[done]) ** 2).sum(), 1e-300)
+        sample = weights.sum() ** 2 / (weights**2).sum()
+        rng, shape = np.random.default_rng(0), 1 / (1 + sample / max(left, 1))
         sums = np.zeros((len(terms), draws))
         for block in np.split(terms, range(_ROWS_AT_ONCE, len(low), _ROWS_AT_ONCE), axis=1):
-            sums += block @ rng.standard_exponential((block.shape[1], draws))
+            sums += block @ rng.standard_gamma(shape, (block.shape[1], draws))
         lower, upper = self.new_terms + rest * sums[:2] / sums[2]
         return float(estimate), np.round(lower, 6), np.round(upper, 6)
 
