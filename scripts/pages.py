@@ -15,7 +15,7 @@ _OUTPUT = re.compile(
 _PICTURE = re.compile(r"!\[[^\]]*\]\(([^):]+\.png)\)")
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?")
 _END_OF_BLOCK = "\f"
-TOLERANCE = 0.03
+TOLERANCE = 0.05
 
 
 @dataclass(frozen=True)

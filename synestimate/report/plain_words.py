@@ -56,13 +56,15 @@ def reworded(notice: Notice) -> Notice:
 
 @dataclass(frozen=True)
 class PlainWords:
-    """`unit` stands for "items". The user's own `names` are never reworded."""
+    """`unit` stands for "items" and "entries". The user's own `names` are never reworded."""
 
     unit: str
     names: tuple[str, ...]
 
     def __call__(self, text: str) -> str:
-        words = _GLOSSARY | {"items": self.unit, "Items": self.unit[:1].upper() + self.unit[1:]}
+        capital = self.unit[:1].upper() + self.unit[1:]
+        words = _GLOSSARY | {"items": self.unit, "entries": self.unit}
+        words |= {"Items": capital, "Entries": capital}
         words |= {name: name for name in self.names if name in text}
         known = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
         return re.sub(rf"(?<![\w.-])(?:{known})(?![\w-]|\.\w)", lambda m: words[m[0]], text)

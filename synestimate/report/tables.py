@@ -58,11 +58,16 @@ def posterior(findings: Findings) -> Rows:
     ]
 
 
-def estimators(assessment: pd.DataFrame, seen: float) -> Rows:
-    return [
-        {"Method, and what it assumes": describe(str(name)), **_estimate(row, seen)}
-        for name, row in assessment.iterrows()
-    ]
+def estimators(findings: Findings) -> Rows:
+    assert findings.assessment is not None
+    rows: Rows = []
+    for name, row in findings.assessment.iterrows():
+        label, assumption = describe(str(name))
+        method = label, findings.plain(assumption)
+        rows.append(
+            {"Method, and what it assumes": method, **_estimate(row, findings.best.observed)}
+        )
+    return rows
 
 
 def backtest(tested: pd.DataFrame) -> Rows:
@@ -97,9 +102,9 @@ def completeness(findings: Findings) -> Rows:
         {
             "Source": str(name),
             "Lists": f"{row.listed:,.0f}",
-            "Share": _share(row.estimate),
+            "Share": share(row.estimate),
             **{
-                heading(level): f"{_share(each.lower[name])} to {_share(each.upper[name])}"
+                heading(level): f"{share(each.lower[name])} to {share(each.upper[name])}"
                 for level, each in tables.items()
             },
         }
@@ -162,8 +167,8 @@ def reading(fit: Fit) -> Rows:
     ]
 
 
-def _share(share: float) -> str:
-    return "<0.1%" if share < 0.0005 else f"{share:.1%}"
+def share(part: float) -> str:
+    return "<0.1%" if part < 0.0005 else f"{part:.1%}"
 
 
 def _total(findings: Findings, name: str) -> str:

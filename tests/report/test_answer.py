@@ -27,6 +27,7 @@ def assert_leads_with(page, answer_at):
 
 
 def assert_shares(page, likely, widest):
+    assert f"lists {widest.estimate.max():.1%} of the" in page.inner_text("#completeness p")
     assert rows(page, "#completeness") == {
         name: [
             f"{row.listed:,.0f}",
@@ -80,12 +81,16 @@ def test_a_capture_table_is_told_in_the_users_words(visit, tmp_path):
     table = pd.DataFrame(listed, columns=["police", "clinic", "press"]).astype(int)
     fit = se.fit(table, method="variational", **QUICK | {"term_classes": 2, "level": 0.9})
     assert "term_classes=" in "".join(fit.warnings)
-    page = visit(se.write_report(fit, tmp_path / "r.html", unit="deaths", about="In <one> year."))
+    methods = ["logit", "mixture", "independence", "log_linear", "consensus"]
+    assessment = pd.DataFrame({"estimate": 300, "lower": 250, "upper": 400}, methods)
+    words = {"unit": "deaths", "about": "In <one> year."}
+    page = visit(se.write_report(fit, tmp_path / "r.html", assessment=assessment, **words))
     assert_leads_with(page, fit.answer)
     assert "police, clinic, press. Each is a list of deaths." in page.inner_text("#data")
     assert "In <one> year." in page.inner_text("header")
     assert "Range (90%)" in page.inner_text("#completeness")
-    assert not re.findall(r"item|pair|concept|ELBO|prior|NUTS|[_=`]|--", page.text_content("main"))
+    private = r"item|[Ee]ntries|pair|concept|ELBO|prior|NUTS|[_=`]|--"
+    assert not re.findall(private, page.text_content("main"))
 
 
 @pytest.fixture(scope="module")

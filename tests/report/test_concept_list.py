@@ -39,12 +39,14 @@ def test_the_list_is_capped_and_says_so_while_search_and_csv_cover_all(
 def test_search_finds_any_term_and_says_which_sources_list_the_concept(page, awkward_fit):
     for query, found in {
         "Heart Attack": ["D:1", "D:5"],
+        "“heart attack”": ["D:1", "D:5"],
         "attack, heart": ["D:5", "D:1"],
         "Alzheimer's disease": ["D:2"],
         "alzheimer's dementia": ["D:2"],
         "Crohn’s": ["D:3"],
         "crohns disease": ["D:3"],
         "d:4": ["D:4"],
+        "C_149": ["C:149"],
         "heart panic": [],
     }.items():
         page.fill("#search", query)
@@ -85,3 +87,10 @@ def test_show_more_puts_the_focus_on_the_first_new_row(page):
         page.press("#more", "Enter")
         assert page.evaluate("document.activeElement.parentElement.sectionRowIndex") == shown
     assert page.is_hidden("#more")
+
+
+def test_on_a_phone_a_name_has_the_width_of_the_list(page):
+    page.set_viewport_size({"width": 360, "height": 800})
+    name, table = (page.locator(f"#concepts {part}").first for part in ("tbody th", "tbody"))
+    assert name.bounding_box()["width"] > 0.9 * table.bounding_box()["width"]
+    assert page.get_by_role("columnheader", name="Listed by").is_visible()

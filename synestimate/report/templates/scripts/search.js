@@ -2,8 +2,9 @@
 
 const APOSTROPHES = /['’‘ʼ`´′]/g;
 
+// In a web address, an identifier has an underscore for its colon.
 function fold(text) {
-  const plain = text.replace(APOSTROPHES, "").toLowerCase();
+  const plain = text.replace(APOSTROPHES, "").replaceAll("_", ":").toLowerCase();
   if (!/[^\0-\x7f]/.test(plain)) return plain;
   return plain.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replaceAll("ß", "ss");
 }
@@ -11,7 +12,7 @@ function fold(text) {
 // Without its 's, “Alzheimer's” also finds the sources' “Alzheimer”.
 function wordsOf(query) {
   const stems = query.replace(APOSTROPHES, "'").replace(/(?<=\p{L})'s(?!\p{L})/giu, "");
-  return fold(stems).split(/[\s,\p{Pd}]+/u).filter(Boolean);
+  return fold(stems).split(/[\s,"“”\p{Pd}]+/u).filter(Boolean);
 }
 
 // One line for the identifier with the label, and one for each term.
@@ -33,7 +34,7 @@ function hasLineWith(lines, words) {
 
 function searchFor(query) {
   const words = wordsOf(query);
-  const whole = fold(query).trim().replace(/\s+/g, " ");
+  const whole = fold(query).replace(/^[\s"“]+|[\s"”]+$/g, "").replace(/\s+/g, " ");
   const [term, identifier] = [`\n${whole}\n`, `\n${whole} `];
   const fits = (text) => words.every((word) => fold(text).includes(word));
   return {
