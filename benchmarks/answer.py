@@ -28,7 +28,7 @@ from synestimate.answer.cases import cases_of
 from synestimate.answer.evidence import Evidence, evidence_of
 from synestimate.answer.pairs import Pairs
 from synestimate.answer.ranges import Unseen, calibrated
-from synestimate.results.floor import chao_limit
+from synestimate.results.floor import CALIBRATED_LEVEL, chao_limit
 
 Tables = dict[str, Annotations]
 RECIPES: dict[str, dict] = {
@@ -48,7 +48,7 @@ def answered(cases: pd.DataFrame, calibrations: dict[str, Calibration]) -> dict[
     rows: dict[str, list] = {"pairs": [], "concepts": [], "synonyms": []}
     for _, case in cases.iterrows():
         unseen = Unseen(evidence_in(case), calibrations[case.domain])
-        tables = {level: calibrated(unseen, level) for level in LEVELS}
+        tables = {level: calibrated(unseen, level) for level in (*LEVELS, CALIBRATED_LEVEL)}
         for total, found in rows.items():
             found.append(limits_of(tables, total) | {"truth": case[f"true_{total}"]})
     # A source may have no synonyms at all, and a factor needs a positive count.
@@ -81,16 +81,23 @@ def over_resampled_domains(found: pd.DataFrame, domains: pd.Series) -> pd.DataFr
 
 
 def floors(tables: Tables, cases: pd.DataFrame, found: dict[str, pd.DataFrame]) -> None:
-    """Without the fit's part, which can only lower the floor: it holds at least this often."""
+    """A fit can only lower the floor, so only the cases whose floor fails without one get a fit."""
     held = [
         without_source(tables[name], tables[name].sources.index(source), within=True)
         for name, source in zip(cases.table, cases.population, strict=True)
     ]
     for total, parts in {"pairs": held, "concepts": map(concepts_as_items, held)}.items():
         bounds = [np.floor(part.pair_count + chao_limit(part)) for part in parts]
-        floor, truth = np.minimum(bounds, found[total]["lower 0.95"]), found[total].truth
+        floor = np.minimum(bounds, found[total][f"lower {CALIBRATED_LEVEL}"])
+        truth = found[total].truth
+        for place in np.flatnonzero(floor > truth):
+            fit = se.fit(held[place], workers=1, progress=False)
+            floor.iloc[place] = min(floor.iloc[place], fit.answer(calibration=None).at_least[total])
+        for place in floor.index[floor > truth]:
+            name = f"{cases.table[place]}: {cases.population[place]}"
+            show({f"floor / truth of {total}, {name}": floor[place] / truth[place]})
         closed = ((floor - cases[total]) / (truth - cases[total])).median()
-        line = f"holds in {(floor <= truth).sum()} of {len(truth)}; closes {closed:.1%} of the gap"
+        line = f"holds in {(floor <= truth).sum()} of {len(truth)}; closes at most {closed:.1%}"
         show({f"floor on {total}": line})
 
 

@@ -29,7 +29,8 @@ def write_samples(folder):
     chapters = pd.DataFrame({"concept": concepts, "chapter": np.resize(["I", "II"], len(concepts))})
     chapters.to_csv(folder / "chapters.csv", index=False)
     quick = {"concept_classes": 1, "term_classes": 1, "draws": 200, "progress": False}
-    se.fit(terms, **quick).save(folder / "fit.nc")
+    (fit := se.fit(terms, **quick)).save(folder / "fit.nc")
+    fit.audit_sheet(20).assign(found=["none", "a term"] * 10).to_csv(folder / "filled.csv")
     _write_terminologies(folder, terms, chapters)
     _write_lists(folder)
     (folder / "known").mkdir()

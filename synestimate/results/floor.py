@@ -15,8 +15,9 @@ from synestimate.model.totals import Totals
 
 # Two-sided, so that Chao's limit is a one-sided 95% one.
 _CHAO_LEVEL = 0.9
-_LEVEL = 0.95
-_TAIL = (1 - _LEVEL) / 2
+_TAIL = 0.025
+# Likewise a one-sided 99% limit. What is called sure must fail less often than the range's end.
+CALIBRATED_LEVEL = 0.98
 
 
 def floors(
@@ -25,7 +26,7 @@ def floors(
     found = _uncalibrated(data, totals, per_class)
     if unseen is None:
         return found
-    lower = calibrated(unseen, _LEVEL).lower
+    lower = calibrated(unseen, CALIBRATED_LEVEL).lower
     return {name: min(floor, float(lower[name])) for name, floor in found.items()}
 
 
