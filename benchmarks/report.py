@@ -1,5 +1,6 @@
 """The report: its time against the fit's, and how fast a page of 50,000 concepts answers."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+import numpy as np
 import pandas as pd
 from playwright.sync_api import sync_playwright
 
@@ -16,7 +18,7 @@ from benchmarks.harness import Figures, main, timed
 _TABLES = (
     "terminologies/diseases.csv.gz",
     "terminologies/anatomy.csv.gz",
-    "terminologies/more/nicknames.csv.gz",
+    "terminologies/more/mime.csv.gz",
     "capture/kosovo.csv",
 )
 _REPEATS = 3
@@ -31,19 +33,23 @@ _MILLISECONDS = """(target, text) => {
 }"""
 
 
-def seconds(*words: object) -> float:
-    command = [sys.executable, "-m", "synestimate", *map(str, words)]
+def seconds(*words: object) -> tuple[float, float]:
+    """On the wall, and of CPU, which other work on the machine disturbs less."""
+    command, before = [sys.executable, "-m", "synestimate", *map(str, words)], os.times()
     with timed() as elapsed:
         subprocess.run(command, check=True, capture_output=True)
-    return elapsed.wall
+    spent = os.times_result(np.subtract(os.times(), before))
+    return elapsed.wall, spent.children_user + spent.children_system
 
 
 def against_the_fit(table: Path, page: Path) -> Figures:
     """Whole commands from a cold start, in turn. The report's includes its fit."""
     runs = [(seconds("fit", table), seconds("report", table, "-o", page)) for _ in range(_REPEATS)]
-    fit, report = map(median, zip(*runs, strict=True))
     name = table.name.partition(".")[0]
-    return {f"{name}: fit, report, ratio": f"{fit:.1f} s  {report:.1f} s  {report / fit:.2f}"}
+    return {
+        f"{name}, {clock}: fit, report, ratio": f"{fit:.1f} s  {report:.1f} s  {report / fit:.2f}"
+        for clock, (fit, report) in zip(("wall", "CPU"), np.median(runs, axis=0).T, strict=True)
+    }
 
 
 def in_the_browser(name: str, table: pd.DataFrame, path: Path) -> Figures:

@@ -83,11 +83,13 @@ def test_a_capture_table_is_told_in_the_users_words(visit, tmp_path):
     assert "term_classes=" in "".join(fit.warnings)
     methods = ["logit", "mixture", "independence", "log_linear", "consensus"]
     assessment = pd.DataFrame({"estimate": 300, "lower": 250, "upper": 400}, methods)
-    words = {"unit": "deaths", "about": "In <one> year."}
+    backtest = se.backtest(fit, effort=0.1, workers=1, progress=False)
+    words = {"unit": "deaths", "about": "In <one> year.", "backtest": backtest}
     page = visit(se.write_report(fit, tmp_path / "r.html", assessment=assessment, **words))
     assert_leads_with(page, fit.answer)
     assert "police, clinic, press. Each is a list of deaths." in page.inner_text("#data")
     assert "In <one> year." in page.inner_text("header")
+    assert "of its deaths" in page.inner_text("#backtest li")
     assert "Range (90%)" in page.inner_text("#completeness")
     private = r"item|[Ee]ntries|pair|concept|ELBO|prior|NUTS|[_=`]|--"
     assert not re.findall(private, page.text_content("main"))
