@@ -6,11 +6,10 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 import pandas as pd
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import CDPSession, ElementHandle, sync_playwright
 
 import synestimate as se
 from benchmarks.harness import Figures, main, timed
@@ -24,7 +23,7 @@ _TABLES = (
 _REPEATS = 3
 _QUERIES = ("e", "heart attack", "a e", "alzheimer's disease", "zzz")
 # The event's handlers, and the layout that they cause.
-_MILLISECONDS = """(target, text) => {
+_ACT = """(target, text) => {
   const start = performance.now();
   if (text === null) target.click();
   else Object.assign(target, { value: text }).dispatchEvent(new Event("input"));
@@ -52,6 +51,17 @@ def against_the_fit(table: Path, page: Path) -> Figures:
     }
 
 
+def milliseconds(session: CDPSession, target: ElementHandle, text: str | None) -> list[float]:
+    """To type `text`, or else to click: on the wall, and of the CPU of the page's thread."""
+
+    def busy() -> float:
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        return next(1000 * each["value"] for each in metrics if each["name"] == "TaskDuration")
+
+    before = busy()
+    return [target.evaluate(_ACT, text), busy() - before]
+
+
 def in_the_browser(name: str, table: pd.DataFrame, path: Path) -> Figures:
     """Each query is typed letter by letter, as soon as the page has loaded."""
     fit = se.fit(table, concept_classes=2, term_classes=2, effort=0.1, progress=False)
@@ -60,17 +70,22 @@ def in_the_browser(name: str, table: pd.DataFrame, path: Path) -> Figures:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         with timed() as loading:
             page.goto(path.as_uri())
+        session, box = page.context.new_cdp_session(page), page.query_selector("#search")
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
         typed = (query[:end] for query in _QUERIES for end in range(1, len(query) + 1))
-        keys = [page.locator("#search").evaluate(_MILLISECONDS, text) for text in typed]
+        keys = [milliseconds(session, box, text) for text in typed]
         page.fill("#search", "")
-        sorts = [each.evaluate(_MILLISECONDS, None) for each in page.locator("th button").all()]
+        sorts = [milliseconds(session, each, None) for each in page.query_selector_all("th button")]
     seen = fit.summary().observed
+    times = {
+        "a key, median": np.median(keys, axis=0),
+        "a key, worst": np.max(keys, axis=0),
+        "a sort, worst": np.max(sorts, axis=0),
+    }
     return {
         f"{name}: concepts, terms": f"{seen.concepts:,.0f}  {seen.pairs:,.0f}",
         f"{name}: page, loading": f"{path.stat().st_size / 1e6:.1f} MB  {loading.wall:.1f} s",
-        f"{name}: ms a key, median and worst": f"{median(keys):.0f}  {max(keys):.0f}",
-        f"{name}: ms a sort, worst": f"{max(sorts):.0f}",
-    }
+    } | {f"{name}: ms {k}: wall, CPU": f"{wall:.0f}  {cpu:.0f}" for k, (wall, cpu) in times.items()}
 
 
 def large_pages(folder: Path, page: Path) -> Figures:
