@@ -15,9 +15,10 @@ _CONCEPTS, _LEVEL = 50, 0.95
 _OTHER_SIZES = (30, 50, 100, 200, 400)
 _DIRECTIONS = (
     "Work from the top down, and stop where you like. Under `found`, give the terms of the concept "
-    "that are not `listed`, with | between them, or none. Then run `synestimate fit` on the same "
-    "input with --audit and the sheet. An audit counts what a search as careful as yours would "
-    "find, and only for concepts that are seen; the rest of the total keeps its calibrated range."
+    "that are not `listed`, with | between them, or none. Then give the sheet to --audit: of "
+    "`synestimate fit` with the same table, or of `synestimate report` with that or a saved fit. "
+    "An audit counts what a search as careful as yours would find, and only for concepts that are "
+    "seen; the rest of the total keeps its calibrated range."
 )
 
 
