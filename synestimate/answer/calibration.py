@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -34,7 +34,7 @@ class Calibration:
     form: Form = field(default_factory=Form)
     _steps: dict[tuple[Part, bool], Step] = field(default_factory=dict, repr=False)
 
-    @property
+    @cached_property
     def has_text(self) -> bool:
         return bool(self.cases.chao_text.notna().sum() >= FEWEST_CASES)
 
