@@ -127,7 +127,10 @@ def known(tables: Tables) -> None:
         print_table(total, pd.DataFrame({name: scores(row) for name, row in rows.items()}).T)
     print_table("pairs by domain", chosen["pairs"].groupby(cases.domain).apply(scores))
     print_table("pairs, domains resampled", over_resampled_domains(chosen["pairs"], cases.domain))
-    floors(tables, cases[plain], chosen)
+    shipped_form = {total: rows[plain] for total, rows in fixed.items()}
+    for name, found in {"chosen without the domain": chosen, "shipped": shipped_form}.items():
+        print(f"\nThe floor, with the form {name}")
+        floors(tables, cases[plain], found)
 
 
 def halves(tables: Tables) -> None:
