@@ -14,9 +14,9 @@ from synestimate.answer.pairs import Pairs
 from synestimate.classical.covariates import chao_with_covariates
 from synestimate.classical.estimators import chao
 
-# A concept is outsized if it has this many terms, this share of all pairs, and this many times the
-# terms of a large concept.
-_OUTSIZED_TERMS, _OUTSIZED_SHARE, _OUTSIZED_RATIO = 100, 0.02, 20
+# Concepts are outsized if each has this many terms, and this many times those of a large concept,
+# and together they have this share of all pairs. No shipped case has any.
+_OUTSIZED_TERMS, _OUTSIZED_RATIO, _OUTSIZED_SHARE = 100, 10, 0.02
 _LARGE = 0.95
 
 
@@ -82,7 +82,8 @@ def evidence_of(data: Annotations) -> Evidence | None:
 def _outsized(pairs: Pairs) -> NDArray[np.bool_]:
     sizes = pairs.sizes
     large = np.quantile(sizes[sizes > 0], _LARGE, method="lower")
-    return sizes >= max(_OUTSIZED_TERMS, _OUTSIZED_SHARE * sizes.sum(), _OUTSIZED_RATIO * large)
+    apart = sizes >= max(_OUTSIZED_TERMS, _OUTSIZED_RATIO * large)
+    return apart & (sizes @ apart >= _OUTSIZED_SHARE * sizes.sum())
 
 
 def _chao_of_concepts(pairs: Pairs) -> float:

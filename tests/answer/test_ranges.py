@@ -147,7 +147,7 @@ def test_a_table_unlike_the_cases_is_told_so(fit, quick_fit):
     assert "unseen pairs for each seen one" in repr(sparsely).replace("\n", " ")
 
 
-@pytest.mark.parametrize("sizes", [[3000], [400], [2000, 900, 500]])
+@pytest.mark.parametrize("sizes", [[3000], [150], [8000, 140, 120]])
 @pytest.mark.parametrize("rate", [0.02, 0.4])
 def test_catch_all_concepts_are_named_and_stand_for_nothing_unseen(
     sizes, rate, fit, population, quick_fit
