@@ -27,7 +27,7 @@ nav:
   - tutorial.md
   - Your data: [input.md, formats.md, cleaning.md, limits.md]
   - Estimating: [answer.md, audit.md, model.md, assess.md, report.md, strata.md, capture.md]
-  - The Bayesian workflow: [numpyro.md, arviz.md]
+  - The Bayesian workflow: [workflow.md, numpyro.md, arviz.md]
   - How far to trust it: [known-answers.md, validation.md, benchmarks.md]
   - What missing synonyms cost: [normalisers.md, ablation.md, redundancy.md, similarity.md]
   - Finding them: [ner.md, ner-results.md, harvest.md]

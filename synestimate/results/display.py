@@ -56,9 +56,10 @@ def _heading(fit: Estimate, interval: str) -> list[str]:
     basis = "hierarchical logit prior" if fit.elbo is None else f"ELBO {fit.elbo:,.1f}"
     pooled, weight = [], 1 if fit.sampled else fit.solutions_of_size.weight.sum()
     if interval == "default" and round(weight, 2) < 1:
+        sizes = fit.solutions.groupby(["concept_classes", "term_classes"]).weight.sum()
         pooled = [
-            f"Those classes are the best solution's. Its size has {weight:.0%} of the "
-            "weight in these totals, which pool other sizes too."
+            f"Those classes have the highest ELBO, and {weight:.0%} of the weight in these totals, "
+            "which pool several sizes. The most is on {} × {}.".format(*sizes.idxmax())
         ]
     return [
         *_CAPTURE_TABLE * (fit.data.concepts is None),
