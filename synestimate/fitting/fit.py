@@ -78,7 +78,7 @@ def specify(whole: Annotations, options: FittingOptions) -> Specification:
         model, classes = OneLevel(1, 1, sources), (1,)
         if isinstance(prior, LogitPrior):
             terms, given = terms or (DEFAULT_CLASSES,), options["prior"]
-            if not isinstance(given, LogitPrior) and "list_effect" not in (given or {}):
+            if given is None or (isinstance(given, Mapping) and "list_effect" not in given):
                 prior = _within_reach(prior, data)
             if len(terms) > 1:
                 raise InputError(
