@@ -9,7 +9,7 @@ import pandas as pd
 
 from synestimate._base.notices import counted, some
 from synestimate.terminology.entries import Terminology
-from synestimate.terminology.identifiers import prefix_of, standard_prefix, standardise
+from synestimate.terminology.identifiers import Prefixes, prefix_of, standard_prefix, standardise
 from synestimate.terminology.log import Log
 from synestimate.terminology.matching import Matching, match_entries
 from synestimate.terminology.options import ReadingOptions
@@ -86,18 +86,18 @@ def _renamed(terms: pd.DataFrame, rename: Callable[[str], str]) -> pd.DataFrame:
 
 def _current_ids(files: Sequence[Terminology], mappings: Mappings) -> Callable[[str], str]:
     """A function from any spelling of an identifier, old or live, to that of its live concept."""
-    bases = mappings.bases
-    mapped = {standardise(end, bases) for link in mappings.links for end in link}
+    bases = Prefixes({prefix: base for base, prefix in mappings.bases.items()})
+    mapped = {standardise(bases.contract(end)) for link in mappings.links for end in link}
     successors: dict[str, set[str]] = {}
     for file in files:
         for pair in file.alternatives.items():
-            old, new = (standardise(identifier, bases) for identifier in pair)
+            old, new = (standardise(bases.contract(identifier)) for identifier in pair)
             # MEDIC files other vocabularies' subtypes under one heading; exact matches know better.
             if prefix_of(old) == prefix_of(new) or not {old, new} <= mapped:
                 successors.setdefault(old, set()).add(new)
 
     def current(identifier: str) -> str:
-        path = [standardise(identifier, bases)]
+        path = [standardise(bases.contract(identifier))]
         while len(successors.get(path[-1], ())) == 1:
             (following,) = successors[path[-1]]
             if following in path:  # Two releases that each retire the other's identifier.
@@ -204,4 +204,6 @@ def _apply(
         terms = log.drop(
             terms, loose, "unaligned_dropped", f"of {file.origin} that are not aligned"
         )
-    return _renamed(terms, lambda name: concept_of.get(own[name], own[name]))
+    return _renamed(
+        terms.assign(source_id=terms["concept"]), lambda name: concept_of.get(own[name], own[name])
+    )

@@ -9,8 +9,9 @@ import pandas as pd
 
 from synestimate._base.limits import MAX_ROWS, check_limit
 from synestimate._base.notices import counted, some
-from synestimate.terminology.identifiers import prefix_of
+from synestimate.terminology.identifiers import Prefixes, contract, prefix_of
 from synestimate.terminology.log import Log
+from synestimate.terminology.strings import map_distinct
 
 
 @dataclass(eq=False)
@@ -20,13 +21,16 @@ class Terminology:
     Attributes:
         origin: what to call the file in a message.
         terms: concept, term and source; where known, preferred, scope, language and term_type;
-            `cited`, the identifiers that a synonym is attributed to, joined by tabs; and
-            `licensed`, true of a term that may not be passed on.
+            `cited`, the identifiers that a synonym is attributed to, joined by tabs;
+            `licensed`, true of a term that may not be passed on; and `iri`, the entry's own.
         prefix: what may be the prefix of its bare identifiers.
         alternatives: the live concept that each old identifier stands for.
-        xrefs: (concept, identifier elsewhere) for each cross-reference.
+        xrefs: (concept, identifier elsewhere) for each cross-reference that may be a match.
         by_headword: whether its concepts are words, as in a thesaurus.
         parents: (concept, parent) for each is-a link.
+        prefixes: those that the file declares.
+        matches: (concept, predicate, identifier elsewhere) for each link that says how the two
+            relate, such as skos:exactMatch, skos:broadMatch or owl:equivalentClass.
     """
 
     origin: str
@@ -36,6 +40,8 @@ class Terminology:
     xrefs: list[tuple[str, str]] = field(default_factory=list)
     by_headword: bool = False
     parents: list[tuple[str, str]] = field(default_factory=list)
+    prefixes: Prefixes = field(default_factory=Prefixes)
+    matches: list[tuple[str, str, str]] = field(default_factory=list)
 
 
 class Term(NamedTuple):
@@ -49,6 +55,11 @@ class Term(NamedTuple):
 
 @dataclass(slots=True)
 class Entry:
+    """One entry of a file. Its `id` is as the file writes it, so an IRI is not shortened.
+
+    Each of `matches` is a predicate and an identifier. It outranks an xref to that identifier.
+    """
+
     id: str
     terms: list[Term] = field(default_factory=list)
     obsolete: bool = False
@@ -56,11 +67,19 @@ class Entry:
     replaced_by: list[str] = field(default_factory=list)
     xrefs: list[str] = field(default_factory=list)
     parents: list[str] = field(default_factory=list)
+    matches: list[tuple[str, str]] = field(default_factory=list)
 
 
-def from_entries(entries: Iterable[Entry], origin: str, source: str, log: Log) -> Terminology:
+def from_entries(
+    entries: Iterable[Entry], origin: str, source: str, log: Log, prefixes: Prefixes | None = None
+) -> Terminology:
     """Drop and count what is obsolete or has no terms, and tabulate the rest."""
-    entries = list(entries)
+    entries, prefixes = list(entries), prefixes or Prefixes()
+    iris = {}
+    for entry in entries:
+        iri, entry.id = prefixes.expand(entry.id), contract(entry.id)
+        if iri:
+            iris[entry.id] = iri
     obsolete = {entry.id for entry in entries if entry.obsolete}
     live = [entry for entry in entries if entry.id not in obsolete]
     rows = [(entry.id, *term) for entry in live for term in entry.terms if term.term.strip()]
@@ -79,6 +98,8 @@ def from_entries(entries: Iterable[Entry], origin: str, source: str, log: Log) -
     terms = pd.DataFrame(rows, columns=["concept", *Term._fields])
     terms = terms.astype(dict.fromkeys(terms.columns, "str") | {"preferred": "bool"})
     terms.insert(2, "source", source)
+    if iris:
+        terms["iri"] = map_distinct(terms["concept"], iris.get)
     return Terminology(
         origin,
         terms.drop(columns=[name for name in Term._fields[2:] if terms[name].isna().all()]),
@@ -86,7 +107,19 @@ def from_entries(entries: Iterable[Entry], origin: str, source: str, log: Log) -
         alternatives=_alternatives(entries, named, origin, log),
         xrefs=[(entry.id, xref) for entry in live if entry.id in named for xref in entry.xrefs],
         parents=[(entry.id, parent) for entry in live for parent in entry.parents],
+        prefixes=prefixes,
+        matches=[(entry.id, *m) for entry in live if entry.id in named for m in entry.matches],
     )
+
+
+def own_identifiers(terms: pd.DataFrame) -> pd.DataFrame:
+    """Each source's entries in a table of terms: concept, source, source_id and, if known, iri."""
+    known = terms[[name for name in ("concept", "source", "source_id", "iri") if name in terms]]
+    entries = known.drop_duplicates(ignore_index=True)
+    own = entries.get("source_id", entries["concept"]).fillna(entries["concept"])
+    iri = entries.get("iri", pd.Series(index=entries.index, dtype="str"))
+    iri = iri.fillna(own.where(own.str.contains("://", regex=False)))
+    return entries[["concept", "source"]].assign(source_id=own, iri=iri)
 
 
 def note_imports(terminology: Terminology, log: Log) -> None:

@@ -51,6 +51,7 @@ Input = Terminology | Table
 _COLUMNS = (
     *("concept", "term", "source", "preferred"),
     *("scope", "language", "term_type", "original", "stratum", "licensed"),
+    *("source_id", "iri"),
 )
 
 
@@ -60,9 +61,9 @@ def read_terminology(
 ) -> pd.DataFrame:
     """Read one or more terminology files, and align them.
 
-    Returns a row for each term, with the columns concept, term,
-    source and preferred and, where known, scope, language, term_type and licensed. What was done
-    to the input is in `attrs["notes"]`; what needs attention is raised as a warning.
+    Returns a row for each term, with the columns concept, term, source and preferred and, where
+    known, scope, language, term_type, licensed, and the entry's own source_id and iri. What was
+    done to the input is in `attrs["notes"]`; what needs attention is raised as a warning.
     """
     chosen, log = reading_options(options), Log()
     terms = read_terms(path, chosen, log)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from synestimate._base.files import File
 from synestimate.terminology.entries import Entry, Term, Terminology, from_entries, note_imports
-from synestimate.terminology.identifiers import contract
+from synestimate.terminology.identifiers import Prefixes, contract
 from synestimate.terminology.log import Log
 
 _SYNONYM_TAGS = {
@@ -43,7 +43,9 @@ _IDENTIFIER = re.compile(r"(?:\\.|:\s*|[^\s!{\"])*")
 def read_obo(file: File, log: Log) -> Terminology:
     skipped: list[int] = []
     with file.text() as lines:
-        terminology = from_entries(_entries(lines, skipped), str(file), file.stem, log)
+        terminology = from_entries(
+            _entries(lines, skipped), str(file), file.stem, log, Prefixes(obo=True)
+        )
     log.skipped(file, skipped, "not a well-formed name, synonym or [Term]")
     note_imports(terminology, log)
     return terminology

@@ -55,7 +55,7 @@ def _is_class(node: dict[str, Any]) -> bool:
 
 def _entry(node: dict[str, Any]) -> Entry:
     meta = node.get("meta") or {}
-    entry = Entry(contract(node["id"].strip()), obsolete=meta.get("deprecated") in (True, "true"))
+    entry = Entry(node["id"].strip(), obsolete=meta.get("deprecated") in (True, "true"))
     if node.get("lbl"):
         add_property(entry, LABEL, node["lbl"].strip())
     entry.terms.extend(map(_synonym, meta.get("synonyms") or []))
@@ -66,7 +66,7 @@ def _entry(node: dict[str, Any]) -> Entry:
 
 
 def _add_parents(entries: list[Entry], edges: list[dict[str, Any]]) -> None:
-    by_id = {entry.id: entry for entry in entries}
+    by_id = {contract(entry.id): entry for entry in entries}
     for edge in edges:
         child = by_id.get(contract(str(edge.get("sub"))))
         if child and edge.get("pred") == "is_a" and edge.get("obj"):

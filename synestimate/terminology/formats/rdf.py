@@ -101,7 +101,7 @@ def _entries(resources: dict[str, _Resource]) -> Iterator[Entry]:
     for iri, resource in resources.items():
         if not _is_concept(resource):
             continue
-        entry = Entry(contract(iri))
+        entry = Entry(iri)
         for predicate, value, language in _statements(resource, resources):
             add_property(entry, predicate, value, language)
             if predicate in SYNONYMS and (about := axioms.get((iri, predicate, value))):
