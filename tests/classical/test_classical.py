@@ -101,6 +101,9 @@ def test_the_floor_yields_to_the_bound_where_the_fit_is_far_too_high(simulation)
 
 def test_every_summary_has_a_floor_between_the_observed_and_the_interval(fitted):
     summary = fitted.summary()
-    assert (summary.observed < summary.at_least).all()
+    assert (summary.observed < fitted.answer(calibration=None).at_least).all()
+    # Real tables that look this complete may have every concept.
+    assert (summary.observed <= summary.at_least).all()
+    assert summary.observed.pairs < summary.at_least.pairs
     assert (summary.at_least <= summary.lower).all()
     assert summary.at_least.equals(fitted.summary(0.5, "mean_field").at_least)
