@@ -21,6 +21,7 @@ NAMES = (
     "known_answers",
     "undocumented",
     "reading",
+    "refusals",
     "obo",
     "cleaning",
     "umls",

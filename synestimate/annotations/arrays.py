@@ -10,12 +10,16 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from synestimate._base.errors import InputError
-from synestimate._base.limits import MAX_ROWS, MAX_SOURCES, check_limit
+from synestimate._base.limits import MAX_LISTINGS, MAX_ROWS, MAX_SOURCES, check_limit
 from synestimate.annotations.compress import Listings
 from synestimate.annotations.identifiers import type_of
+from synestimate.annotations.orientation import refuse_transposed
 from synestimate.terminology.log import Log
+from synestimate.terminology.options import ReadingOptions
+from synestimate.terminology.placeholders import PLACEHOLDERS
 from synestimate.terminology.sources import SourceChoice
 from synestimate.terminology.strings import encode_sorted, is_blank, to_arrow
+from synestimate.terminology.table_options import doubts
 from synestimate.terminology.values import Fault, as_counts, as_flags
 
 
@@ -24,27 +28,55 @@ def array_listings(
     concepts: Any,
     counts: Any,
     names: Sequence[str] | None,
-    choice: SourceChoice,
+    options: ReadingOptions,
     log: Log,
 ) -> Listings:
     if is_nested(data):
         if concepts is not None:
             raise InputError("A list of arrays has one concept per array; leave out `concepts`.")
+        if options["transpose"]:
+            raise InputError("`transpose` applies to one array, and not to a list of them.")
         data, concepts = _stack(data)
-    rows = _flags(data)
+    rows = _flags(data, options["transpose"])
     height, width = rows.shape
+    if options["reverse"]:
+        check_limit(height * width, MAX_LISTINGS, "cells to reverse")
+        rows = sparse.csr_array(~rows.astype(bool).toarray(), dtype=np.int32)
+    plain = concepts is None and counts is None and not options["transpose"]
+    if plain and doubts(options, "transposed"):
+        refuse_transposed(rows, () if names is None else list(map(str, names)))
     names = [f"source {k + 1}" for k in range(width)] if names is None else list(map(str, names))
     if len(names) != width or len(set(names)) != width:
         raise InputError(f"`source_names` must hold {width} different names, one for each column.")
-    sources, rows = merge_columns(rows, choice.rename(names, log))
+    sources, rows = merge_columns(rows, SourceChoice.of(options).rename(names, log))
     weights = None
     if counts is not None:
-        weights = as_counts(one_per_row(counts, height, "counts"), _fault_in("counts"))
+        weights = row_counts(one_per_row(counts, height, "counts"), _fault_in("counts"), rows, log)
     if concepts is None:
         return Listings(sources, rows, weights)
     concepts = one_per_row(concepts, height, "concepts")
     concept_of, ids = number_concepts(concepts, _fault_in("concepts"))
     return Listings(sources, rows, weights, concept_of, ids, id_type=type_of(concepts))
+
+
+def row_counts(
+    values: NDArray | pd.Series, fault: Fault, rows: sparse.csr_array, log: Log
+) -> NDArray[np.int64]:
+    """The count of each row. That of the row of zeros may be left open, as it is the unknown."""
+    lists = np.diff(rows.indptr)
+    ends = np.flatnonzero((lists == 0) | (lists == rows.shape[1]))
+    text = pd.Series(values).iloc[ends].astype("str").fillna("").str.strip()
+    left_open = ends[text.isin([*PLACEHOLDERS, "", "*", "x", "X"]).to_numpy()]
+    if len(unknown := left_open[lists[left_open] == 0]):
+        log.note("unknown_cell", "Took the row of zeros, which has no count, for the unseen.")
+        values = np.array(values, object)
+        values[unknown] = 0
+    elif len(left_open) and rows.shape[1] > 1:
+        raise fault(
+            int(left_open[0]),
+            "the row of ones has no count. If it is the unseen, as 0 means listed, give --reverse.",
+        )
+    return as_counts(values, fault)
 
 
 def merge_columns(
@@ -124,7 +156,7 @@ def _dense(data: Any) -> NDArray:
         raise InputError("The rows differ in length; each needs one value per source.") from None
 
 
-def _flags(data: Any) -> sparse.csr_array:
+def _flags(data: Any, transposed: bool) -> sparse.csr_array:
     array = data if sparse.issparse(data) else _dense(data)
     if 0 in array.shape:
         raise InputError("The data are empty.")
@@ -133,11 +165,13 @@ def _flags(data: Any) -> sparse.csr_array:
             "Expected a table, a path, or a 0/1 array of pairs × sources, "
             f"but got {type(data).__name__} of shape {array.shape}."
         )
+    array = array.T if transposed else array
     height, width = array.shape
-    check_limit(width, MAX_SOURCES, "sources", "Rows are pairs and columns are sources.")
+    check_limit(width, MAX_SOURCES, "sources", "If the rows are the sources, give --transpose.")
     check_limit(height, MAX_ROWS, "rows")
 
     def fault(row: int, column: int, problem: str) -> InputError:
+        row, column = (column, row) if transposed else (row, column)
         return InputError(f"The array, row {row}, column {column} (counting from 0): {problem}")
 
     if sparse.issparse(array):

@@ -1,6 +1,6 @@
 """Listings, the form that every input is first brought to, and their compression."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from synestimate._base.limits import MAX_PATTERN_CELLS, check_limit
 from synestimate._base.notices import counted, some
 from synestimate.annotations.compressed import Annotations, Concepts, IdType
 from synestimate.annotations.overlap import overlap_warnings
+from synestimate.annotations.suspicions import Form
 from synestimate.terminology.log import Log
 from synestimate.terminology.strings import encode_sorted
 
@@ -34,6 +35,7 @@ class Listings:
         details: a row for each pair, with its term or its covariates; None unless asked for.
         id_type: the type that `ids` had when they were given.
         licensed: the sources whose terms may not be passed on.
+        form: how they were given.
     """
 
     sources: tuple[str, ...]
@@ -46,6 +48,7 @@ class Listings:
     details: pd.DataFrame | None = None
     id_type: IdType = "str"
     licensed: frozenset[str] = frozenset()
+    form: Form = field(default_factory=Form)
 
     def take(self, chosen: NDArray) -> "Listings":
         """Only some of the pairs."""
@@ -113,10 +116,13 @@ def _distinct_rows(starts: NDArray, entries: NDArray) -> tuple[NDArray[np.int32]
 def _without_unlisted_pairs(listings: Listings, log: Log) -> Listings:
     listed = np.diff(listings.rows.indptr) > 0
     if not listed.all():
-        log.note(
-            "unlisted_dropped",
-            f"Dropped {counted(int((~listed).sum()), 'row')} that no source lists.",
-        )
+        rows = int((~listed).sum())
+        items = rows if listings.weights is None else int(listings.weights[~listed].sum())
+        if items:
+            weight = "" if items == rows else f", with a count of {items:,}"
+            log.note(
+                "unlisted_dropped", f"Dropped {counted(rows, 'row')} that no source lists{weight}."
+            )
     if listings.weights is not None:
         listed &= listings.weights > 0
     if not listed.any():

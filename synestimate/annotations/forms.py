@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
 
+import numpy as np
 import pandas as pd
 
 from synestimate._base.arguments import as_names
@@ -15,12 +16,14 @@ from synestimate.annotations.arrays import array_listings, one_per_row
 from synestimate.annotations.compress import Listings, compress
 from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.identifiers import refuse_index_of_concepts, type_in_table
+from synestimate.annotations.items import by_item
 from synestimate.annotations.options import InputOptions
 from synestimate.annotations.strata_column import StrataColumn
+from synestimate.annotations.suspicions import Form, suspicion
 from synestimate.annotations.terms import term_listings
 from synestimate.annotations.wide import wide_listings
 from synestimate.terminology.filters import note_languages
-from synestimate.terminology.formats.wide import COUNT_COLUMNS, has_terms, is_wide
+from synestimate.terminology.formats.wide import has_terms, is_wide
 from synestimate.terminology.header import column_key
 from synestimate.terminology.log import Log
 from synestimate.terminology.options import ReadingOptions, reading_options
@@ -31,19 +34,13 @@ from synestimate.terminology.reading import (
     is_tabular,
     open_inputs,
 )
-from synestimate.terminology.sources import SourceChoice
-from synestimate.terminology.tables import Table
+from synestimate.terminology.tables import COUNT_COLUMNS, Table
 
-_WITHOUT_TERMS = (
-    "clean",
-    "skip_rules",
-    "encoding",
-    "format",
-    "columns",
-    "sources",
-    "exclude",
-    "merge",
+_OF_ARRAYS = (
+    *("clean", "skip_rules", "encoding", "format", "columns", "sources", "exclude", "merge"),
+    *("transpose", "reverse", "as_is"),
 )
+_WITHOUT_TERMS = (*_OF_ARRAYS, "sheet", "header_row", "skip_rows", "missing")
 _LOSSES = ("_dropped", "_left_out", "_merged", "filtered", "suppressed")
 _MISREADINGS = ("columns_unused", "not_split", "read_as_solr")
 _NETCDF_START = b"\x89HDF\r\n\x1a\n"
@@ -70,8 +67,13 @@ def annotate(
     return annotations
 
 
-def tabulate(data: Any, given: InputOptions, keep_rows: bool | Names = False) -> Annotations:
-    """As `annotate`, but accepting one source, or sources that never overlap."""
+def tabulate(
+    data: Any, given: InputOptions, keep_rows: bool | Names = False, *, to_look: bool = False
+) -> Annotations:
+    """As `annotate`, but accepting one source, or sources that never overlap.
+
+    If it is only `to_look` at, a table that seems to mean something else gets a warning.
+    """
     covariates = ([] if keep_rows is True else as_names(keep_rows)) if keep_rows else None
     if isinstance(data, Annotations):
         check_names(InputOptions, given)
@@ -81,7 +83,25 @@ def tabulate(data: Any, given: InputOptions, keep_rows: bool | Names = False) ->
         )
         return data
     log = Log()
-    return compress(read_listings(data, given, log, covariates=covariates), log)
+    listings = read_listings(data, given, log, covariates=covariates)
+    return compress_as_meant(listings, given, log, to_look=to_look)
+
+
+def compress_as_meant(
+    listings: Listings, given: InputOptions, log: Log, *, to_look: bool = False
+) -> Annotations:
+    """Only a user's whole table is doubted, and not the parts that are made of it later."""
+    annotations, options = compress(listings, log), reading_options(part(ReadingOptions, given))
+    form = listings.form
+    if form.columns and options["sources"] is None and not options["exclude"]:
+        empty = np.diff(listings.rows.indptr) == 0
+        weights = empty if listings.weights is None else listings.weights[empty]
+        form = form._replace(unlisted=int(weights.sum()))
+    if (doubt := suspicion(annotations, form, options)) is None:
+        return annotations
+    if not to_look:
+        raise InputError(doubt)
+    return replace(annotations, warnings=(doubt, *annotations.warnings))
 
 
 def read_listings(
@@ -98,12 +118,11 @@ def read_listings(
     if not is_tabular(data):
         _refuse(["keep_rows with names"] * bool(covariates), "an array")
         _refuse(
-            [name for name in changed(ReadingOptions, options) if name not in _WITHOUT_TERMS],
+            [name for name in changed(ReadingOptions, options) if name not in _OF_ARRAYS],
             "an array",
         )
-        listings = array_listings(
-            data, concepts, counts, source_names, SourceChoice.of(options), log
-        )
+        listings = array_listings(data, concepts, counts, source_names, options, log)
+        listings = replace(listings, form=Form(columns=True))
     else:
         if saved := saved_files(data):
             raise InputError(
@@ -112,11 +131,17 @@ def read_listings(
             )
         _refuse([] if source_names is None else ["source_names"], "a table")
         if concepts is not None or counts is not None:
-            data = _with_columns(data, {"concepts": concepts, "counts": counts}, options, log)
+            per_row = {"concepts": concepts, "counts": counts}
+            if options["transpose"]:
+                raise InputError("`concepts` and `counts` cannot go with `transpose` for a table.")
+            was_file = not isinstance(data, pd.DataFrame)
+            data = _with_columns(data, per_row, options, log)
+            if was_file:
+                options["skip_rows"], options["columns"] = (), {}
         inputs = open_inputs(data, options, log)
         listings = _table_listings(inputs, strata_column, covariates, options, log)
         if isinstance(data, pd.DataFrame):
-            if listings.ids is None:
+            if listings.ids is None and "item" not in options["columns"]:
                 refuse_index_of_concepts(data)
             listings = replace(listings, id_type=type_in_table(data, options["columns"]))
     if options["clean"] == "biomedical" and listings.labels is None:
@@ -129,7 +154,8 @@ def why_no_estimate(annotations: Annotations) -> Notice | None:
         return Notice(
             "one_source",
             f"There is only one source, {annotations.sources[0]}. What is missing is estimated "
-            "from how sources overlap, so at least two are needed.",
+            "from how sources overlap, so at least two are needed. If a column names them, give "
+            "--column source=NAME.",
         )
     if annotations.patterns.sum(axis=1).max() < 2:
         return Notice(
@@ -203,6 +229,7 @@ def _table_listings(
     options: ReadingOptions,
     log: Log,
 ) -> Listings:
+    inputs[:] = by_item(inputs, [*as_names(column or ()), *(covariates or ())], options, log)
     strata = None if column is None else StrataColumn.take(inputs, column, log)
     details = _set_aside(inputs, covariates) if covariates else None
     bare = [
@@ -216,9 +243,14 @@ def _table_listings(
             )
         unusable = [name for name in changed(ReadingOptions, options) if name not in _WITHOUT_TERMS]
         _refuse(unusable, "a table without terms")
-        listings = replace(wide_listings(bare, SourceChoice.of(options), log), details=details)
+        listings = wide_listings(bare, options, log)
+        listings = replace(listings, details=details, form=Form(columns=True))
         return strata.label_rows(listings) if strata else listings
     _refuse(["keep_rows with names"] * bool(covariates), "a table with terms")
+    form = Form(
+        columns=any(isinstance(each, Table) and is_wide(each) for each in inputs),
+        files=len(inputs) > 1,
+    )
     files = [as_terminology(each, options, log) for each in inputs]
     inputs.clear()
     if strata:
@@ -226,9 +258,8 @@ def _table_listings(
     terms = collect_terms(files, options, log, split_lone_file=True)
     note_languages(terms, options, log)
     terms = terms.filter(["concept", "term", "source", "preferred", "stratum", "licensed"])
-    listings = term_listings(
-        terms, log, folded=options["clean"] != "none", keep_terms=covariates is not None
-    )
+    listings = term_listings(terms, log, options, keep_terms=covariates is not None)
+    listings = replace(listings, form=form)
     return strata.label_pairs(listings, terms, log) if strata else listings
 
 

@@ -59,7 +59,7 @@ class Inspection:
 @spelt_out
 def inspect(data: Any, **options: Unpack[InputOptions]) -> Inspection:
     """Count what each source lists and shares. Takes the same input and keywords as `annotate`."""
-    annotations = tabulate(data, options)
+    annotations = tabulate(data, options, to_look=True)
     patterns, counts = annotations.patterns, annotations.pattern_counts
     names = pd.Index(annotations.sources, name="source")
     shared = shared_counts(patterns, counts)

@@ -10,12 +10,12 @@ from synestimate._base.errors import InputError
 from synestimate.annotations.compress import Listings
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.formats.plain import roles
-from synestimate.terminology.formats.wide import COUNT_COLUMNS, has_terms, is_wide
+from synestimate.terminology.formats.wide import has_terms, is_wide
 from synestimate.terminology.header import column_key
 from synestimate.terminology.log import Log
 from synestimate.terminology.reading import Input
 from synestimate.terminology.strings import fold_term, map_distinct, to_arrow, to_series
-from synestimate.terminology.tables import Table
+from synestimate.terminology.tables import COUNT_COLUMNS, Table
 from synestimate.terminology.values import Fault
 
 

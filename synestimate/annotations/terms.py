@@ -7,11 +7,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
+from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_SOURCES, check_limit
 from synestimate._base.notices import some
 from synestimate.annotations.compress import Listings
 from synestimate.terminology.licences import licensed_sources
 from synestimate.terminology.log import Log
+from synestimate.terminology.options import ReadingOptions
 from synestimate.terminology.strings import (
     best_terms,
     encode,
@@ -21,15 +23,18 @@ from synestimate.terminology.strings import (
     to_mask,
     to_series,
 )
+from synestimate.terminology.table_options import doubts
 
 
-def term_listings(terms: pd.DataFrame, log: Log, *, folded: bool, keep_terms: bool) -> Listings:
+def term_listings(
+    terms: pd.DataFrame, log: Log, options: ReadingOptions, *, keep_terms: bool
+) -> Listings:
     """Make one pair of each concept and term, however many rows give it."""
     source_of, sources = _number_sources(terms["source"])
     concept_of, ids = encode_sorted(to_arrow(terms["concept"]))
-    _warn_of_near_twins(ids, log)
     text = to_arrow(terms["term"])
-    term_of, spellings = encode(fold(text) if folded else text)
+    term_of, spellings = encode(fold(text) if options["clean"] != "none" else text)
+    _check_twins(ids, concept_of, term_of, options, log)
     stride = len(spellings)
     del spellings
     pairs, pair_of = np.unique(concept_of.astype(np.int64) * stride + term_of, return_inverse=True)
@@ -80,10 +85,27 @@ def _number_sources(column: pd.Series) -> tuple[NDArray[np.int16], tuple[str, ..
     return np.array([names.index(name) for name in found], np.int16)[codes], names
 
 
-def _warn_of_near_twins(ids: pa.Array, log: Log) -> None:
+def _check_twins(
+    ids: pa.Array, concept_of: NDArray, term_of: NDArray, options: ReadingOptions, log: Log
+) -> None:
+    """Words may differ in case alone. Codes that do, and share a term, are likely one."""
     codes, distinct = encode(fold(ids))
     if len(distinct) < len(ids):
         twins = np.flatnonzero(np.bincount(codes)[codes] > 1)
+        coded = twins[to_mask(pc.match_substring_regex(ids.take(twins), r"\d"))]
+        rows = np.isin(concept_of, coded)
+        pairs = pd.DataFrame({"id": concept_of[rows], "term": term_of[rows]}).drop_duplicates()
+        pairs["key"] = codes[pairs["id"]]
+        shared = pairs[pairs.duplicated(["key", "term"], keep=False)].sort_values(
+            ["key", "term", "id"]
+        )
+        if len(shared) and doubts(options, "twins"):
+            one, other = ids.take(shared["id"].to_numpy()[:2]).to_pylist()
+            raise InputError(
+                f"The identifiers {one!r} and {other!r} differ only in case or spacing, and share "
+                "a term. If such identifiers are one concept, give --align headword; if they are "
+                "not, --as-is twins."
+            )
         shown = some(ids.take(twins[np.argsort(codes[twins], kind="stable")]).to_pylist(), 4)
         log.warn(
             "identifier_twins",

@@ -47,7 +47,7 @@ class Simulation:
 
     @property
     def data(self) -> Annotations:
-        return annotate(self.listed, concepts=self.concepts)
+        return annotate(self.listed, concepts=self.concepts, as_is="all")
 
     @property
     def table(self) -> pd.DataFrame:

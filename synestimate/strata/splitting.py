@@ -18,7 +18,7 @@ from synestimate._base.notices import counted, some
 from synestimate.annotations.arrays import is_nested, one_per_row
 from synestimate.annotations.compress import Listings, compress
 from synestimate.annotations.compressed import Annotations
-from synestimate.annotations.forms import read_listings, tabulate
+from synestimate.annotations.forms import compress_as_meant, read_listings, tabulate
 from synestimate.annotations.options import InputOptions
 from synestimate.annotations.reshape import listings_of
 from synestimate.annotations.strata_column import one_per_concept, stratum_names
@@ -48,7 +48,7 @@ def split(
     sizes = listed * (1 if listings.weights is None else listings.weights)
     names = _settled(names, sizes, merge_below, listings.ids is not None, log)
     if whole is None:
-        whole = compress(listings, log)
+        whole = compress_as_meant(listings, reading, log)
     else:
         notes, warnings = (*whole.notes, *log.notes), (*whole.warnings, *log.warnings)
         whole = replace(whole, notes=notes, warnings=warnings)

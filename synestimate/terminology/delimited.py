@@ -22,10 +22,14 @@ _BLOCK_BYTES = 4 * 2**20
 COMMENT = re.compile(r"#(?!\d)")
 
 
-def first_lines(file: File) -> list[str]:
-    """Any opening comments and empty lines, and enough lines after them to tell the layout."""
-    lines, size = [], 0
+def first_lines(file: File, above: int = 0) -> list[str]:
+    """Any opening comments and empty lines, and enough lines after them to tell the layout.
+
+    The first `above` lines come before all these, whatever they hold.
+    """
+    size = 0
     with file.text() as text:
+        lines = [line[:100] for line in islice(text, min(above, MAX_ROWS))]
         for line in text:
             lines.append(line)
             if line.strip() and not line.startswith(("#", '"#')):
@@ -174,12 +178,6 @@ def data_rows(cells: pd.DataFrame, file: File, log: Log) -> pd.DataFrame:
     alone = (marked.map(str.strip) != "").sum(axis=1) == 1
     if len(comments := marked.index[alone]):
         log.note("comments_skipped", f"{file}: skipped comments, at row {some(comments)}.")
-    if len(doubtful := marked.index[~alone]):
-        log.warn(
-            "comment_read_as_data",
-            f"{file}, row {some(doubtful)}: starts with # but has several cells, so it was read "
-            "as data. If it is a comment, remove it.",
-        )
     unwanted = repeats.union(comments)
     return cells.drop(index=unwanted) if len(unwanted) else cells
 

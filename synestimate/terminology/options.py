@@ -1,25 +1,26 @@
 """Every choice about how terminology files are read."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal, TypedDict
+from typing import Annotated, Any, Literal
 
 from synestimate._base.arguments import as_names, check_choice
 from synestimate._base.errors import InputError
 from synestimate._base.options import Names, Option, with_defaults
 from synestimate._base.paths import Location
 from synestimate.terminology.rules import RULES
+from synestimate.terminology.table_options import TableOptions, check_table_options
 
 Format = Literal[
     "table", "lists", "obo", "obograph", "owl", "skos", "sssom", "umls", "medic", "mythes", "solr"
 ]
 ROLES = (
-    *("concept", "term", "source", "synonyms", "count"),
+    *("concept", "term", "source", "synonyms", "count", "item"),
     *("preferred", "scope", "language", "term_type"),
 )
 SCOPES = ("exact", "related", "broad", "narrow")
 
 
-class ReadingOptions(TypedDict, total=False):
+class ReadingOptions(TableOptions, total=False):
     """The keywords of `read_terminology`, which everything that reads a terminology takes."""
 
     encoding: Annotated[str, Option("utf-8", "The files' text encoding.", "text", "NAME")]
@@ -69,6 +70,7 @@ class ReadingOptions(TypedDict, total=False):
 def reading_options(given: Mapping[str, Any]) -> ReadingOptions:
     """All of them, checked."""
     options = with_defaults(ReadingOptions, given)
+    check_table_options(options)
     check_choice("A rule", as_names(options["skip_rules"]), RULES)
     check_choice("A column's role", options["columns"], ROLES)
     check_choice("A scope", [scope.lower() for scope in as_names(options["scopes"])], SCOPES)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -43,6 +43,7 @@ from synestimate.terminology.licences import (
     marked_by_source,
 )
 from synestimate.terminology.log import Log
+from synestimate.terminology.meaning import as_meant, as_stated
 from synestimate.terminology.options import ReadingOptions, reading_options
 from synestimate.terminology.sources import SourceChoice, choose_sources
 from synestimate.terminology.tables import Table, as_table, read_table
@@ -97,7 +98,7 @@ def open_inputs(data: Any, options: ReadingOptions, log: Log) -> list[Input]:
     opened: list[Input] = [
         as_table(item, log, "The table" if len(items) == 1 else f"Table {number}")
         if isinstance(item, pd.DataFrame)
-        else _open(next(files), options["format"], log, options["columns"].values())
+        else _open(next(files), options["format"], log, options)
         for number, item in enumerate(items, 1)
     ]
     tables = [each for each in opened if isinstance(each, Table)]
@@ -196,23 +197,28 @@ def _files(locations: Sequence[Location], options: ReadingOptions) -> list[File]
     ]
 
 
-def _open(file: File, format: str | None, log: Log, columns: Collection[str] = ()) -> Input:
+def _open(file: File, format: str | None, log: Log, options: ReadingOptions | None = None) -> Input:
     if format in (None, "medic"):
-        format = detect_format(file, columns)
+        format = detect_format(file, options["columns"].values() if options else ())
         if format == "solr":
             log.note(
                 "read_as_solr", f"{file}: read as Solr synonyms. For a table, give --format table."
             )
-    return FILE_READERS[format](file, log) if format in FILE_READERS else read_table(file, log)
+    return (
+        FILE_READERS[format](file, log)
+        if format in FILE_READERS
+        else read_table(file, log, options)
+    )
 
 
 def _recognised(table: Table, options: ReadingOptions, log: Log) -> Input:
     licensed, table = has_licensed_columns(table), rename_columns(table, options["columns"])
+    table = as_stated(table, options, log)
     if licensed and not table.find("licensed") and not is_wide(table):
         table = replace(table, cells=table.cells.assign(licensed=True))
     forced = {"sssom": read_sssom, "medic": read_medic}.get(options["format"] or "")
     reader = forced or (None if table.find("concept") else table_reader(table))
-    return reader(table, log) if reader else table
+    return reader(table, log) if reader else as_meant(table, options, log)
 
 
 def _read_mappings(options: ReadingOptions, log: Log) -> Mappings:

@@ -1,40 +1,62 @@
 """Tables from CSV, TSV, Parquet and spreadsheet files, or from memory."""
 
-import datetime
 import io
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from python_calamine import CalamineError, CalamineWorkbook
 
+from synestimate._base.arguments import as_names
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
-from synestimate._base.limits import MAX_ROWS, MAX_SPREADSHEET_BYTES, check_limit
+from synestimate._base.limits import MAX_ROWS, check_limit
 from synestimate._base.notices import counted, some
 from synestimate.terminology.delimited import data_rows, first_lines, read_rows, unquote
-from synestimate.terminology.header import column_key, find_header, find_separator, split_line
+from synestimate.terminology.header import (
+    column_key,
+    column_names,
+    extent,
+    find_header,
+    find_separator,
+    is_data,
+    split_lines,
+)
 from synestimate.terminology.log import Log
+from synestimate.terminology.options import ReadingOptions
+from synestimate.terminology.spreadsheets import HEAD_ROWS, read_sheet
 from synestimate.terminology.strings import is_blank, to_arrow, to_series
-from synestimate.terminology.table_sizes import check_parquet, check_width, check_workbook
+from synestimate.terminology.table_options import doubts, rows_to_skip
+from synestimate.terminology.table_sizes import check_parquet, check_width
 
 PARQUET = (".parquet", ".pq")
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
-_HEAD_ROWS = 60
+COUNT_COLUMNS = ("count", "counts", "freq", "frequency")
+# The columns in which a cell is a name, so that it matters how it is spelt.
+_NAME_COLUMNS = frozenset(
+    {"concept", "concept_id", "id", "identifier", "code", "cui", "headword", "item", "source"}
+    | {"term", "name", "label", "preferred_name", "preferred_label", "synonym", "synonyms"}
+    | {"subject_id", "object_id", "subject_label", "object_label", "mention", "mentions"}
+    | {"symbol", "approved_symbol", "alias_symbol", "alias_symbols", "previous_symbols"}
+    | {"prev_symbol", "diseaseid", "diseasename"}
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Cells under their column names, indexed by the row numbers that the user sees."""
+    """Cells under their column names, indexed by the row numbers that the user sees.
+
+    `row_labels` is a first column that has no name, and `zero_is_listed` reverses 0/1 cells.
+    """
 
     cells: pd.DataFrame
     origin: str
     default_source: str | None = None
+    row_labels: pd.Series | None = None
+    zero_is_listed: bool = False
 
     def find(self, *keys: str) -> str | None:
         """The name of the first of these columns that the table has, in any letter case."""
@@ -72,13 +94,14 @@ class Table:
         return InputError(f"{self.origin}, row {row}, column {column!r}: {problem}")
 
 
-def read_table(file: File, log: Log) -> Table:
+def read_table(file: File, log: Log, options: ReadingOptions | None = None) -> Table:
+    """`options` is None for a file to which the user's options for reading do not apply."""
     if file.suffix in PARQUET:
         cells = _read_parquet(file)
     elif file.suffix in SPREADSHEETS:
-        cells = _read_spreadsheet(file, log)
+        cells = _read_spreadsheet(file, log, options)
     else:
-        cells = _read_text(file, log)
+        cells = _read_text(file, log, options)
     return as_table(cells, log, str(file), file.stem)
 
 
@@ -94,6 +117,8 @@ def as_table(
         if column_key(name) in ("concept", "term", "source") and name not in cells.columns
     ]:
         cells = cells.reset_index(named_levels)
+    unnamed = cells.shape[1] and not str(cells.columns[0]).strip()
+    labels = cells.iloc[:, 0] if unnamed and not _blank(cells.iloc[:, 0]).all() else None
     cells = _without_unnamed_columns(cells, origin, log)
     repeated = [key for key, uses in Counter(map(column_key, cells.columns)).items() if uses > 1]
     if repeated:
@@ -105,11 +130,18 @@ def as_table(
         raise InputError(f"{origin} is empty: it has no rows of data.")
     if len(empty):
         cells = cells.iloc[np.delete(np.arange(len(cells)), empty)]
-    return Table(cells, origin, default_source)
+    return Table(cells, origin, default_source, labels)
 
 
 def _blank(column: pd.Series) -> np.ndarray:
-    return column.isna().to_numpy() if column.dtype.kind in "biuf" else is_blank(to_arrow(column))
+    if column.dtype.kind in "biuf":
+        return column.isna().to_numpy()
+    # Bytes need not be text, which is said later and by cell.
+    return is_blank(to_arrow(column.map(_printable) if column.dtype == object else column))
+
+
+def _printable(cell: object) -> object:
+    return cell.decode(errors="replace") if isinstance(cell, bytes) else cell
 
 
 def _without_unnamed_columns(cells: pd.DataFrame, origin: str, log: Log) -> pd.DataFrame:
@@ -131,11 +163,12 @@ def _without_unnamed_columns(cells: pd.DataFrame, origin: str, log: Log) -> pd.D
     return cells.iloc[:, named].set_axis([names[place] for place in named], axis=1)
 
 
-def _read_text(file: File, log: Log) -> pd.DataFrame:
-    lines = first_lines(file)
-    separator = find_separator(lines)
-    rows = [split_line(line, separator) for line in lines]
-    names, skip = _header(rows, file, log)
+def _read_text(file: File, log: Log, options: ReadingOptions | None) -> pd.DataFrame:
+    above = max((options and options["header_row"]) or 1, 1) - 1
+    lines = first_lines(file, above)
+    separator = find_separator(lines[above:])
+    rows = [[line] for line in lines[:above]] + split_lines(lines[above:], separator)
+    names, skip = _header(rows, file, log, options)
     if skip == len(rows):
         return pd.DataFrame(columns=names)
     cells = read_rows(file, separator, len(names), skip, log).set_axis(names, axis=1)
@@ -146,29 +179,36 @@ def _read_text(file: File, log: Log) -> pd.DataFrame:
     return data_rows(cells, file, log)
 
 
-def _header(rows: list[list[str]], file: File, log: Log) -> tuple[list[str], int]:
+def _header(
+    rows: list[list[str]], file: File, log: Log, options: ReadingOptions | None
+) -> tuple[list[str], int]:
     """The column names, and how many rows come before the data."""
-    place = find_header(rows)
-    if place is None:
-        raise InputError(f"{file} is empty.")
-    titles = sum(any(map(str.strip, row)) and not row[0].startswith("#") for row in rows[:place])
+    if (stated := options["header_row"] if options else None) is None:
+        place = find_header(rows, file, _named_columns(options))
+    else:
+        # A header with a line break in it stands at its last line.
+        start = max(stated - 1, 0)
+        place = next((p for p in range(start, len(rows)) if extent(rows[p])), -1)
+        if place < 0:
+            raise InputError(f"{file} has nothing in or below row {start + 1}.")
+    titles = sum(extent(row) > 0 and not row[0].startswith("#") for row in rows[:place])
     if titles:
         log.note(
             "lines_above_header",
             f"{file}: skipped {counted(titles, 'line')} above row {place + 1}.",
         )
-    names = rows[place]
+    names = column_names(rows, place)
     check_width(sum(map(bool, map(str.strip, names))), file, len(names))
-    if _is_data(names):
+    if stated == 0 or (stated is None and is_data(names)):
         log.note("no_header", f"{file} has no header, so its columns are named by their numbers.")
-        return [f"column {number + 1}" for number in range(len(names))], place
+        used = max(map(extent, rows[place:]))
+        return [f"column {k + 1}" if k < used else "" for k in range(len(names))], place
     return names, place + 1
 
 
-def _is_data(row: list[str]) -> bool:
-    flags = sum(cell.strip().lower() in ("0", "1", "0.0", "1.0", "true", "false") for cell in row)
-    # Sources that are numbered from 0 or 1 make a header, in which no name comes twice.
-    return flags == len(row) or (flags > 1 and len(set(row)) < len(row) and "" not in row)
+def _named_columns(options: ReadingOptions | None) -> dict[str, str]:
+    """The role that the user gave to each column, by its key."""
+    return {column_key(own): role for role, own in (options["columns"] if options else {}).items()}
 
 
 def _read_parquet(file: File) -> pd.DataFrame:
@@ -178,50 +218,33 @@ def _read_parquet(file: File) -> pd.DataFrame:
         try:
             source = io.BytesIO(stream.read()) if file.gzipped else stream
             check_parquet(source, file)
-            cells = parquet.ParquetFile(source).read().to_pandas(ignore_metadata=True)
+            stored = parquet.ParquetFile(source).read()
+            # As floats, which is the default where one is missing, long identifiers would merge.
+            cells = stored.to_pandas(ignore_metadata=True, integer_object_nulls=True)
         except pa.ArrowException as error:
             raise InputError(f"{file} cannot be read as Parquet: {error}") from None
     cells.index += 1
     return cells.loc[:, ~cells.columns.str.startswith("__index_level_")]
 
 
-def _read_spreadsheet(file: File, log: Log) -> pd.DataFrame:
-    file = replace(file, most_bytes=MAX_SPREADSHEET_BYTES)
-    with file.binary(None) as stream:
-        try:
-            source = io.BytesIO(stream.read())
-            check_workbook(source, file)
-            book = CalamineWorkbook.from_filelike(source)
-            sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
-        except (CalamineError, BadZipFile, NotImplementedError) as error:
-            raise InputError(f"{file} cannot be read as a spreadsheet: {error}") from None
-    filled = [sheet for sheet in sheets if sheet.start is not None]
-    if not filled:
-        raise InputError(f"{file} is empty.")
-    sheet = max(filled, key=lambda candidate: candidate.height)
-    if others := [other.name for other in filled if other is not sheet]:
-        log.warn(
-            "other_sheets",
-            f"{file}: read only the longest sheet, {sheet.name}, and not {some(others)}. "
-            "Save a sheet as a file of its own to include it.",
-        )
-    check_width(sheet.end[1] + 1 if sheet.end else 0, file)
-    values = sheet.to_python(skip_empty_area=False)
-    rows = [list(map(_cell_text, row)) for row in values]
-    names, skip = _header(rows[:_HEAD_ROWS], file, log)
-    for name, column in zip(names, zip(*values[skip:], strict=True), strict=False):
-        dates = [
-            row for row, cell in enumerate(column, skip + 1) if isinstance(cell, datetime.date)
-        ]
-        if dates and len(dates) < sum(isinstance(cell, str) and cell != "" for cell in column):
-            log.warn(
-                "date_among_text",
-                f"{file}, row {some(dates)}, column {name!r}: a date stands among text. "
-                "Spreadsheets turn names such as MARCH1 into dates; retype it as text.",
-            )
+def _read_spreadsheet(file: File, log: Log, options: ReadingOptions | None) -> pd.DataFrame:
+    sheet = read_sheet(file, options["sheet"] if options else None, log)
+    rows = sheet.rows()
+    head = rows[: HEAD_ROWS + ((options and options["header_row"]) or 0)]
+    names, skip = _header(head, file, log, options)
     cells = pd.DataFrame(rows[skip:], pd.RangeIndex(skip + 1, len(rows) + 1), names, dtype="str")
+    named, skipped = _named_columns(options), rows_to_skip(options) if options else []
+    for place, name in enumerate(names):
+        role = named.get(key := column_key(name), key)
+        if role in COUNT_COLUMNS:
+            cells.isetitem(place, pd.array(sheet.stored(place, skip), "str"))
+        elif role in _NAME_COLUMNS and (options is None or doubts(options, "cells")):
+            for row, problem in sheet.altered(place, skip):
+                emptied = options and rows[row][place] in as_names(options["missing"])
+                if not emptied and row + 1 not in skipped:
+                    option = ", or give --as-is cells to take the stored value" if options else ""
+                    raise InputError(
+                        f"{file}, row {row + 1}, column {name!r}: {problem}. Format the cell as "
+                        f"text and type it again{option}."
+                    )
     return data_rows(cells, file, log)
-
-
-def _cell_text(value: object) -> str:
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)

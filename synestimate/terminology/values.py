@@ -82,3 +82,10 @@ def looks_like_flags(column: pd.Series) -> bool:
     start = (str(cell).strip().lower() for cell in column.head(200).dropna().tolist())
     numbers = [_WORDS.get(text, _number(text)) for text in start if text]
     return 2 * sum(number in (0, 1) for number in numbers) > len(numbers)
+
+
+def is_text(column: pd.Series) -> bool:
+    """Whether most of a column's first filled cells are neither numbers nor truth values."""
+    start = (str(cell).strip().lower() for cell in column.head(200).dropna().tolist())
+    words = [text not in _WORDS and _number(text) is None for text in start if text]
+    return 2 * sum(words) > len(words)

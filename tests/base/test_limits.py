@@ -84,7 +84,7 @@ def test_a_spreadsheet_is_held_to_its_unpacked_size_and_its_width(tmp_path, monk
     book.active["XFD3"].number_format = "0.00"
     book.save(path)
     with monkeypatch.context() as patch:
-        patch.setattr("synestimate.terminology.tables.MAX_SPREADSHEET_BYTES", 100_000)
+        patch.setattr("synestimate.terminology.spreadsheets.MAX_SPREADSHEET_BYTES", 100_000)
         with pytest.raises(se.InputError, match="Too many bytes"):
             se.read_terminology(path)
     assert path.stat().st_size < 100_000

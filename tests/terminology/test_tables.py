@@ -71,22 +71,24 @@ def test_spreadsheets_and_parquet(tmp_path, read):
         book.sheets["terms"]["A1"] = "Our terms"
     terms, log = read(tmp_path / "t.xlsx")
     assert cells(terms) == ROWS
-    assert "not cover" in log.warnings[0]
+    assert "not 'cover'" in log.notes[0]
 
 
 def test_stray_cells_in_a_spreadsheet(tmp_path, read):
     header = ["concept", "term", "source"]
     rows = [*ROWS, header, ["# checked", None, None], ["3", datetime.date(2024, 3, 1), "A"]]
     pd.DataFrame(rows, columns=header).to_excel(tmp_path / "t.xlsx", index=False)
-    terms, log = read(tmp_path / "t.xlsx")
-    assert cells(terms) == [*ROWS, ["3", "2024-03-01", "A"]]
-    assert "row 8, column 'term': a date" in log.warnings[0]
+    with pytest.raises(InputError, match="row 8, column 'term': it holds the date"):
+        read(tmp_path / "t.xlsx")
+    assert cells(read(tmp_path / "t.xlsx", as_is="cells")[0]) == [*ROWS, ["3", "2024-03-01", "A"]]
 
 
 def test_a_comment_that_fits_the_columns_is_doubted(write, read):
-    terms, log = read(write("t.csv", CLEAN + "#3,x,A\n# by Ann, Bob, Cy\n"))
-    assert len(terms) == 6
-    assert "row 7: starts with #" in log.warnings[0]
+    path = write("t.csv", CLEAN + "#3,x,A\n# by Ann, Bob, Cy\n")
+    with pytest.raises(InputError, match=r"row 7: starts with # .* --skip-rows 7"):
+        read(path)
+    assert cells(read(path, skip_rows=7)[0]) == [*ROWS, ["#3", "x", "A"]]
+    assert len(read(path, as_is="comments")[0]) == 6
 
 
 @pytest.mark.parametrize(("yes", "no"), [("Y", "N"), ("T", "F"), ("yes", "no")])
@@ -112,8 +114,11 @@ def test_terms_beside_source_columns_are_compared_under_any_header(write, names)
 def test_a_lone_column_of_flags(write, read):
     rows = "X:1,a,1\nX:2,b,0\n"
     assert read(write("x.csv", f"id,name,leaf\n{rows}"))[0].term.tolist() == ["a", "b"]
-    _, log = read(write("x.csv", f"concept,term,active\n{rows}"))
-    assert "its only 0/1 column, 'active'" in log.warnings[0]
+    path = write("x.csv", f"concept,term,active\n{rows}")
+    with pytest.raises(InputError, match="only one 0/1 column, 'active'"):
+        read(path)
+    assert cells(read(path, exclude="active")[0]) == [["X:1", "a", "x"], ["X:2", "b", "x"]]
+    assert cells(read(path, as_is="flags")[0]) == [["X:1", "a", "active"]]
 
 
 def test_a_refusal_names_the_columns_that_were_not_used(write):
@@ -125,9 +130,12 @@ def test_cleaning_without_terms_is_warned_of():
     assert "not applied" in annotate([[1, 1], [0, 1]], clean="biomedical").warnings[0]
 
 
-def test_synonyms_joined_by_semicolons_are_warned_of(write, read):
-    _, log = read(write("t.csv", "id,name,synonyms\n1,a,t(9;22)\n2,b,c; d\n"))
-    assert "row 3, column 'synonyms'" in log.warnings[0]
+def test_synonyms_joined_by_semicolons(write, read):
+    path = write("t.csv", "id,name,synonyms\n1,a,t(9;22)\n2,b,c; d\n")
+    with pytest.raises(InputError, match=r"row 3, column 'synonyms'.*--synonym-separator ';'"):
+        read(path)
+    assert read(path, synonym_separator="; ")[0].term.tolist() == ["a", "t(9;22)", "b", "c", "d"]
+    assert read(path, as_is="cells")[0].term.tolist() == ["a", "t(9;22)", "b", "c; d"]
 
 
 def test_scopes_in_a_table_filter_synonyms_and_spare_names(write, read):

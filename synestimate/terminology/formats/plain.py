@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -30,8 +31,9 @@ _ALIASES = {
     "original": ("original",),
 }
 _DETAILS = ("scope", "language", "term_type", "original")
-_JOINED_SHARE = 0.05
-_REMEDY = "Name the right one with --column, as in --column concept=Code, or give --format."
+# Stands for a bar that is part of a synonym, in a cell whose bars separate them.
+LITERAL_BAR = "\uffff"
+_REMEDY = "Name the right one, as in --column concept=Code, or give --header-row or --format."
 
 
 def roles(table: Table) -> dict[str, str]:
@@ -44,7 +46,7 @@ def rename_columns(table: Table, columns: Mapping[str, str]) -> Table:
     chosen = {name: role for role, own in columns.items() if (name := table.find(column_key(own)))}
     displaced = {name for role in chosen.values() if (name := table.find(role))} - set(chosen)
     cells = table.cells.drop(columns=list(displaced)).rename(columns=chosen)
-    return Table(cells, table.origin, table.default_source)
+    return replace(table, cells=cells)
 
 
 def read_plain(table: Table, log: Log) -> Terminology:
@@ -78,7 +80,6 @@ def read_plain(table: Table, log: Log) -> Terminology:
         terms["obsolete"] = _marked(table, found["obsolete"])
     if "synonyms" in found:
         lists = table.text(keys["synonyms"])
-        _check_separator(lists, table.origin, found["synonyms"], log)
         terms = _with_synonyms(terms, lists, named="term" in found)
     if "obsolete" in found:
         terms = log.drop(
@@ -121,25 +122,12 @@ def _scope(cell: str) -> str:
     return match[1] if match else cell.lower()
 
 
-def _check_separator(lists: pd.Series, origin: str, column: str, log: Log) -> None:
-    if lists.str.contains("|", regex=False).any():
-        return
-    # A few real terms have a semicolon, as in t(9;22).
-    joined = lists.index[lists.str.contains(r"\D;|\n")]
-    if len(joined) > _JOINED_SHARE * (lists != "").sum():
-        log.warn(
-            "synonyms_not_split",
-            f"{origin}, row {some(joined.unique())}, column {column!r}: each cell was read as one "
-            "synonym. If semicolons or line breaks separate several, replace them with |.",
-        )
-
-
 def _with_synonyms(terms: pd.DataFrame, lists: pd.Series, *, named: bool) -> pd.DataFrame:
     rows, terms = terms.index, terms.reset_index(drop=True)
     pieces = lists.reset_index(drop=True).str.split("|").explode().astype("str").str.strip()
     # A row with nothing else on it stays, to be reported as one without a term.
     pieces = pieces[(pieces != "") | (not named and (lists.to_numpy() == "")[pieces.index])]
-    synonyms = terms.loc[pieces.index].assign(term=pieces.array)
+    synonyms = terms.loc[pieces.index].assign(term=pieces.str.replace(LITERAL_BAR, "|").array)
     if named:
         # A row's scope and type are those of its synonyms, not of the name beside them.
         names = terms.drop(columns=["scope", "term_type"], errors="ignore")

@@ -1,5 +1,6 @@
 """Tables with a 0/1 column for each source."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -14,12 +15,12 @@ from synestimate.terminology.formats.plain import roles
 from synestimate.terminology.header import column_key
 from synestimate.terminology.log import Log
 from synestimate.terminology.sources import SourceChoice
-from synestimate.terminology.tables import Table
-from synestimate.terminology.values import as_flags, looks_like_flags
+from synestimate.terminology.tables import COUNT_COLUMNS, Table
+from synestimate.terminology.values import as_flags, is_text, looks_like_flags
 
-COUNT_COLUMNS = ("count", "counts", "freq", "frequency")
 _REMARKS = ("comment", "comments", "note", "notes", "remark", "remarks", "description")
 _ROW_LABELS = ("id", "identifier", "name", "label", "term", "item")
+_IDENTIFIER = re.compile(r"[_.](id|no|nr)$|^id[_.]|^(id|identifier|item|index|row|tag)$")
 
 
 def is_wide(table: Table) -> bool:
@@ -57,16 +58,11 @@ def lengthen(table: Table, choice: SourceChoice, log: Log) -> Table:
     """Turn a table with terms into one row for each 1, so that its terms can be compared."""
     if count := table.find(*COUNT_COLUMNS):
         raise InputError(
-            f"{table.origin} has terms, so each row is one pair; remove the column {count!r}."
+            f"{table.origin} has terms, so each row is one pair, and cannot stand for several. "
+            f"Leave out the column {count!r} with --exclude {count!r}."
         )
     columns = source_columns(table)
     names = without_remarks(table, columns, log)
-    if len(names) == 1:
-        log.warn(
-            "lone_flag_column",
-            f"{table.origin}: took its only 0/1 column, {names[0]!r}, for a source that lists the "
-            "rows marked 1. If it means something else, remove it.",
-        )
     # A column that is left out may hold anything.
     used = [name for name in names if not choice.rules_out(name)]
     flags = read_flags(table, used)
@@ -85,12 +81,40 @@ def source_columns(table: Table) -> list[str]:
 
 
 def without_remarks(table: Table, names: list[str], log: Log) -> list[str]:
-    remarks = [name for name in names if _labels_rows(table, name) or _is_remark(table, name)]
-    if remarks:
+    remarks = [name for name in names if _is_remark(table, name)]
+    labels = [name for name in label_columns(table) if name in names]
+    # Names that repeat may be concepts, unless another column tells the rows apart.
+    if unique := [name for name in labels if table.text(column_key(name)).is_unique]:
+        remarks += [n for n in labels if n in unique or column_key(n) in ("name", "label")]
+    if remarks := [name for name in names if name in remarks]:
         log.note(
             "columns_unused", f"{table.origin}: these columns are not sources: {some(remarks)}."
         )
-    return [name for name in names if name not in remarks]
+    flags = [name for name in names if looks_like_flags(table.cells[name])]
+    sums = [n for n in names if n not in (*remarks, *flags) and is_row_sum(table, n, flags)]
+    if sums:
+        log.note("row_sums_dropped", f"{table.origin}: left out {some(sums)}, the sum of each row.")
+    return [name for name in names if name not in (*remarks, *sums)]
+
+
+def is_row_sum(table: Table, name: str, lists: Sequence[str]) -> bool:
+    """Whether a column says, in every row, how many of these lists have a 1."""
+    numbers = pd.to_numeric(table.cells[name], errors="coerce").to_numpy(float, na_value=np.nan)
+    if not 1 < numbers.max() <= len(lists):
+        return False
+    try:
+        return bool((read_flags(table, lists).sum(axis=1) == numbers).all())
+    except InputError:
+        return False
+
+
+def label_columns(table: Table) -> list[str]:
+    """The columns that may only name the rows: by their name, or as words that mostly differ."""
+    return [
+        name
+        for name in source_columns(table)
+        if column_key(name) not in _REMARKS and _labels_rows(table.cells[name], column_key(name))
+    ]
 
 
 def _is_remark(table: Table, name: str) -> bool:
@@ -103,27 +127,33 @@ def _is_remark(table: Table, name: str) -> bool:
     return bool(table.text(column_key(name)).str.contains(r"[A-Za-z]{4}").any())
 
 
-def _labels_rows(table: Table, name: str) -> bool:
-    """Whether a column only names the rows. Names that repeat may be concepts, so they do not."""
-    if column_key(name) not in _ROW_LABELS and name != "Unnamed: 0":
-        return False
-    return table.cells[name].is_unique
+def is_identifier(name: str) -> bool:
+    return bool(_IDENTIFIER.search(column_key(name)))
+
+
+def _labels_rows(column: pd.Series, key: str) -> bool:
+    if key in _ROW_LABELS or key == "unnamed:_0" or is_identifier(key):
+        return not looks_like_flags(column) or (key in _ROW_LABELS and column.is_unique)
+    return is_text(column) and 2 * column.nunique() > len(column) > 1
 
 
 def read_flags(table: Table, names: Sequence[str]) -> sparse.csr_array:
-    check_limit(len(names), MAX_SOURCES, "sources", "Rows are pairs and columns are sources.")
+    check_limit(
+        len(names), MAX_SOURCES, "sources", "If the rows are the sources, give --transpose."
+    )
     own = {column_key(name): name for name in table.cells.columns}
     listed = [np.empty(0, np.intp)]
     for name in (own[column_key(name)] for name in names):
         try:
-            listed.append(np.flatnonzero(as_flags(table.cells[name], partial(table.fault, name))))
+            ones = as_flags(table.cells[name], partial(table.fault, name))
+            listed.append(np.flatnonzero(ones != table.zero_is_listed))
         except InputError as error:
             if looks_like_flags(table.cells[name]):
                 raise
             raise InputError(
                 f"{error} Each column other than concept, term and count is read as a source: "
-                "give this one its role with --column count=NAME or --column concept=NAME, "
-                "or leave it out with --exclude."
+                "leave this one out with --exclude, or give it a role with --column count=NAME, "
+                "item=NAME or concept=NAME."
             ) from None
     starts = np.cumsum([len(ones) for ones in listed])
     entries = (np.ones(starts[-1], np.int32), np.concatenate(listed), starts)

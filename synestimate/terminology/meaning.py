@@ -1,0 +1,139 @@
+"""A table as the user says that it is meant, or a refusal where it may mean something else."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from synestimate._base.arguments import as_names
+from synestimate._base.errors import InputError
+from synestimate._base.limits import MAX_SOURCES, check_limit
+from synestimate._base.notices import some
+from synestimate.terminology.formats.plain import roles
+from synestimate.terminology.formats.wide import has_terms, is_wide, source_columns
+from synestimate.terminology.header import column_key
+from synestimate.terminology.log import Log
+from synestimate.terminology.options import ReadingOptions
+from synestimate.terminology.placeholders import refuse_placeholders, without_missing
+from synestimate.terminology.table_options import doubts, rows_to_skip
+from synestimate.terminology.tables import COUNT_COLUMNS, Table
+from synestimate.terminology.totals import without_totals
+from synestimate.terminology.typed_cells import with_exact_cells
+from synestimate.terminology.values import is_text, looks_like_flags
+
+_SOURCE_NAMES = ("vocabulary", "vocabulary_id", "terminology", "source_name", "sources", "sab")
+
+
+def as_stated(table: Table, options: ReadingOptions, log: Log) -> Table:
+    """Apply the options that hold for a table of any format."""
+    if rows := rows_to_skip(options):
+        if absent := set(rows).difference(table.cells.index):
+            raise InputError(f"{table.origin} has no row {min(absent)} of data to skip.")
+        log.note("rows_skipped", f"{table.origin}: left out row {some(rows)}, as asked.")
+        table = _with_rows(replace(table, cells=table.cells.drop(index=rows)))
+    if options["transpose"]:
+        table = _transposed(table, log)
+    return _with_rows(without_missing(with_exact_cells(table, options), options, log))
+
+
+def as_meant(table: Table, options: ReadingOptions, log: Log) -> Table:
+    """For a plain table, whose format says nothing of what its rows and columns mean."""
+    if doubts(options, "comments"):
+        _refuse_comments(table)
+    if doubts(options, "totals"):
+        table = without_totals(table, log)
+    table = _without_excluded(_with_source(table, log), options, log)
+    if doubts(options, "placeholders") and not (is_wide(table) and not table.find("concept")):
+        refuse_placeholders(table)
+    if options["reverse"] and not is_wide(table):
+        raise InputError(
+            f"--reverse is for a table with a 0/1 column per source: not {table.origin}."
+        )
+    if doubts(options, "flags") and has_terms(table) and is_wide(table):
+        _refuse_lone_flag(table)
+    return replace(table, zero_is_listed=options["reverse"])
+
+
+def _with_rows(table: Table) -> Table:
+    if not len(table.cells):
+        raise InputError(f"{table.origin} has no rows left once those named are left out.")
+    return table
+
+
+def _transposed(table: Table, log: Log) -> Table:
+    cells, names = table.cells, table.row_labels
+    check_limit(len(cells), MAX_SOURCES, f"rows of {table.origin} to make sources of")
+    first = cells.iloc[:, 0]
+    if names is not None:
+        names = names.loc[cells.index]
+    elif is_text(first) or not looks_like_flags(first):
+        cells, names = cells.iloc[:, 1:], first
+    else:
+        names = pd.Series([f"row {n}" if isinstance(n, int) else n for n in cells.index.tolist()])
+    if words := [name for name, column in cells.items() if is_text(column)]:
+        log.note("columns_unused", f"{table.origin}: these columns are not items: {some(words)}.")
+        cells = cells.drop(columns=words)
+    sources = names.astype("str").fillna("").str.strip()
+    if (wrong := (sources.map(column_key).duplicated() | (sources == "")).to_numpy()).any():
+        raise InputError(
+            f"{table.origin}, row {cells.index[int(wrong.argmax())]}: with --transpose each row is "
+            "a list, and needs a name of its own in the first column."
+        )
+    turned = pd.DataFrame(cells.astype("str").to_numpy().T, cells.columns, sources.tolist(), "str")
+    return Table(turned, f"{table.origin} (transposed)", table.default_source)
+
+
+def _refuse_comments(table: Table) -> None:
+    """Rows of one cell that start with # are skipped on reading; these have several."""
+    first = table.cells.iloc[:, 0]
+    if first.dtype != "str" or table.default_source is None:
+        return
+    hashed = first[first.str.startswith("#")]
+    is_name = first.name in (roles(table).get("term"), roles(table).get("synonyms"))
+    # A name may be a hashtag, an identifier "#12", and an error "#N/A".
+    marked = hashed[hashed.str.match(r"#+ +\S" if is_name else r"#+ +\S|#[^\W\d][^/?!]*$")]
+    if 0 < len(marked) <= len(hashed) < len(first) / 2:
+        rows = marked.index.unique()
+        raise InputError(
+            f"{table.origin}, row {some(rows)}: starts with # like a comment, but has cells like a "
+            f"row of data. Leave it out with --skip-rows {','.join(map(str, rows[:20]))}, or give "
+            "--as-is comments if it is data."
+        )
+
+
+def _with_source(table: Table, log: Log) -> Table:
+    """Another name for the column of sources counts where it names several."""
+    name = None if table.find("source") else table.find(*_SOURCE_NAMES)
+    if name is None or "concept" not in roles(table) or not is_text(table.cells[name]):
+        return table
+    if table.text(column_key(name)).nunique() < 2:
+        return table
+    log.note("source_column", f"{table.origin}: the column {name!r} gives the sources.")
+    return replace(table, cells=table.cells.rename(columns={name: "source"}))
+
+
+def _without_excluded(table: Table, options: ReadingOptions, log: Log) -> Table:
+    """`--exclude` also leaves out a column that would give the counts, or be the only source."""
+    excluded = set(map(column_key, as_names(options["exclude"])))
+    if not excluded or not is_wide(table):
+        return table
+    names = [name for name in table.cells if column_key(name) in COUNT_COLUMNS]
+    if has_terms(table) and len(flags := _flag_columns(table)) == 1:
+        names += flags
+    if not (names := [name for name in names if column_key(name) in excluded]):
+        return table
+    # This makes them known to the choice of sources, which reports them as left out.
+    log.dropped.update(dict.fromkeys(names, 0))
+    return replace(table, cells=table.cells.drop(columns=names))
+
+
+def _flag_columns(table: Table) -> list[str]:
+    return [name for name in source_columns(table) if looks_like_flags(table.cells[name])]
+
+
+def _refuse_lone_flag(table: Table) -> None:
+    if len(flags := _flag_columns(table)) == 1:
+        raise InputError(
+            f"{table.origin} has only one 0/1 column, {flags[0]!r}. If it describes the terms, "
+            f"leave it out with --exclude {flags[0]!r}. If it is a source that lists the rows "
+            "marked 1, give --as-is flags."
+        )
