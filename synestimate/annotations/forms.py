@@ -42,7 +42,7 @@ _OF_ARRAYS = (
 )
 _WITHOUT_TERMS = (*_OF_ARRAYS, "sheet", "header_row", "skip_rows", "missing")
 _LOSSES = ("_dropped", "_left_out", "_merged", "filtered", "suppressed")
-_MISREADINGS = ("columns_unused", "not_split", "read_as_solr")
+_MISREADINGS = ("columns_unused", "not_split")
 _NETCDF_START = b"\x89HDF\r\n\x1a\n"
 
 
@@ -255,7 +255,7 @@ def _table_listings(
     inputs.clear()
     if strata:
         strata.mark_terms(files)
-    terms = collect_terms(files, options, log, split_lone_file=True)
+    terms = collect_terms(files, options, log, needs_sources=True)
     note_languages(terms, options, log)
     terms = terms.filter(["concept", "term", "source", "preferred", "stratum", "licensed"])
     listings = term_listings(terms, log, options, keep_terms=covariates is not None)

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+import pandas as pd
+
 from synestimate._base.errors import InputError
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.identifiers import prefix_of
@@ -15,24 +17,22 @@ _NOT_A_TERMINOLOGY = re.compile(
     r"PMID|PMC(ID)?|PUBMED|DOI|IS[BS]N.*|URL|HTTPS?|WWW.*|ORCID|GOC|PERSON"
     r"|WIKIPEDIA|WIKTIONARY|MONDORULE"
 )
-# Most ontologies cite another here and there; one that aggregates does so routinely.
-_AGGREGATOR_SHARE = 0.1
 
 
-def split_sources(
-    terminology: Terminology, log: Log, *, required: bool, asked: bool = True
-) -> Terminology:
-    """One row for each terminology that a synonym cites, if there are at least two of them.
+def note_citations(terminology: Terminology, log: Log) -> None:
+    """Point to the option, for an ontology that would otherwise be the only source."""
+    if (cited := _cited(terminology)) is not None:
+        log.note(
+            "not_split",
+            f"{terminology.origin} is one source. {(cited != '').sum():,} of its {len(cited):,} "
+            "terms cite another terminology; --split-sources uses those, and drops the rest.",
+        )
 
-    Unless `asked`, an ontology that seldom cites any is left whole.
-    """
-    terms = terminology.terms
-    sources: set[str] = set()
-    if "cited" in terms and len(terms):
-        own = Counter(map(prefix_of, terms["concept"].unique().tolist())).most_common(1)[0][0]
-        cited = map_distinct(terms["cited"], lambda xrefs: _terminologies(xrefs, own))
-        sources = set("\t".join(cited.unique().tolist()).split("\t")) - {""}
-    if len(sources) < 2:
+
+def split_sources(terminology: Terminology, log: Log, *, required: bool) -> Terminology:
+    """One row for each terminology that a synonym cites, if there are at least two of them."""
+    terms, cited = terminology.terms, _cited(terminology)
+    if cited is None:
         if required:
             raise InputError(
                 f"The synonyms of {terminology.origin} do not cite two or more terminologies, "
@@ -40,13 +40,6 @@ def split_sources(
             )
         return terminology
     unattributed = cited == ""
-    if not asked and (~unattributed).mean() < _AGGREGATOR_SHARE:
-        log.note(
-            "not_split",
-            f"{terminology.origin} is one source, as only {(~unattributed).sum():,} of its "
-            f"{len(terms):,} terms cite another terminology; --split-sources uses those.",
-        )
-        return terminology
     log.warn(
         "cited_sources",
         f"The sources are those that {terminology.origin} cites for each synonym. An aggregator's "
@@ -63,6 +56,17 @@ def split_sources(
     )
     terms = terms.assign(source=cited[~unattributed].str.split("\t")).explode("source")
     return replace(terminology, terms=terms.astype({"source": "str"}))
+
+
+def _cited(terminology: Terminology) -> pd.Series | None:
+    """The terminologies that each term cites, joined by tabs; None if there are not two in all."""
+    terms = terminology.terms
+    if "cited" not in terms or terms.empty:
+        return None
+    own = Counter(map(prefix_of, terms["concept"].unique().tolist())).most_common(1)[0][0]
+    cited = map_distinct(terms["cited"], lambda xrefs: _terminologies(xrefs, own))
+    sources = set("\t".join(cited.unique().tolist()).split("\t")) - {""}
+    return cited if len(sources) > 1 else None
 
 
 def _terminologies(xrefs: str, own: str) -> str:

@@ -31,6 +31,7 @@ class Terminology:
         prefixes: those that the file declares.
         matches: (concept, predicate, identifier elsewhere) for each link that says how the two
             relate, such as skos:exactMatch, skos:broadMatch or owl:equivalentClass.
+        type_labels: the label of each term type that has one.
     """
 
     origin: str
@@ -42,6 +43,7 @@ class Terminology:
     parents: list[tuple[str, str]] = field(default_factory=list)
     prefixes: Prefixes = field(default_factory=Prefixes)
     matches: list[tuple[str, str, str]] = field(default_factory=list)
+    type_labels: dict[str, str] = field(default_factory=dict)
 
 
 class Term(NamedTuple):

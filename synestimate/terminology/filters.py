@@ -1,8 +1,9 @@
 """Keeping terms by scope, language, term type and identifier prefix."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from synestimate._base.arguments import as_names
@@ -14,23 +15,38 @@ from synestimate.terminology.languages import language_key
 from synestimate.terminology.log import Log
 from synestimate.terminology.options import ReadingOptions
 from synestimate.terminology.strings import where
+from synestimate.terminology.term_types import type_key, type_keys
+
+# The form in which a name is compared, and all the names that a cell answers to.
+_Key = Callable[[str], str]
+_Keys = Callable[[str], set[str]]
 
 
-def filter_terms(terms: pd.DataFrame, options: ReadingOptions, log: Log) -> pd.DataFrame:
+def filter_terms(
+    terms: pd.DataFrame, options: ReadingOptions, log: Log, type_labels: Mapping[str, str]
+) -> pd.DataFrame:
     """A term whose scope, language or type is not known passes that filter."""
-    filters: list[tuple[str, Names, Callable[[str], str], bool]] = [
-        ("scope", options["scopes"], str.lower, True),
-        ("language", options["languages"], language_key, True),
-        ("term_type", options["term_types"], str.lower, True),
-        ("term_type", options["exclude_term_types"], str.lower, False),
+
+    def types(cell: str) -> set[str]:
+        return type_keys(cell, type_labels)
+
+    named = [*as_names(options["term_types"]), *as_names(options["exclude_term_types"])]
+    if named and "term_type" in terms:
+        _check_types(terms["term_type"], named, types, log)
+    filters: list[tuple[str, Names, _Key, _Keys, bool]] = [
+        ("scope", options["scopes"], str.lower, lambda cell: {cell.lower()}, True),
+        ("language", options["languages"], language_key, lambda cell: {language_key(cell)}, True),
+        ("term_type", options["term_types"], type_key, types, True),
+        ("term_type", options["exclude_term_types"], type_key, types, False),
     ]
-    for column, names, key, keep in filters:
+    for column, given, key, keys, keep in filters:
+        names, what = as_names(given), column.replace("_", " ")
         if names and column in terms:
-            terms = _filter(terms, column, as_names(names), key, keep, log)
+            unwanted = _unwanted(terms[column], set(map(key, names)), keys, keep)
+            reason = f"whose {what} {'is not' if keep else 'is'} {' or '.join(names)}"
+            terms = log.drop(terms, unwanted, "filtered", reason)
         elif names:
-            log.note(
-                "nothing_to_filter", f"The input gives no {column.replace('_', ' ')} to filter by."
-            )
+            log.note("nothing_to_filter", f"The input gives no {what} to match with {some(names)}.")
     return terms
 
 
@@ -68,17 +84,16 @@ def note_loose_scopes(terms: pd.DataFrame, options: ReadingOptions, log: Log) ->
         log.note("loose_scopes", f"Kept {amount}; --scopes exact leaves them out.")
 
 
-def _filter(
-    terms: pd.DataFrame,
-    column: str,
-    names: list[str],
-    key: Callable[[str], str],
-    keep: bool,
-    log: Log,
-) -> pd.DataFrame:
-    named = set(map(key, names))
-    unwanted = where(terms[column], lambda value: value and (key(value) in named) != keep)
-    verb = "is not" if keep else "is"
-    return log.drop(
-        terms, unwanted, "filtered", f"whose {column.replace('_', ' ')} {verb} {' or '.join(names)}"
-    )
+def _unwanted(column: pd.Series, named: set[str], keys: _Keys, keep: bool) -> np.ndarray:
+    return where(column, lambda cell: cell and named.isdisjoint(keys(cell)) == keep)
+
+
+def _check_types(column: pd.Series, named: list[str], keys: _Keys, log: Log) -> None:
+    cells = column.dropna().unique().tolist()
+    known = {key for cell in cells for key in keys(cell)}
+    if absent := [name for name in named if type_key(name) not in known]:
+        found = sorted({kind for cell in cells for kind in cell.split("|")})
+        log.warn(
+            "term_type_absent",
+            f"No term has the type {' or '.join(absent)}. The types are {some(found, 20)}.",
+        )

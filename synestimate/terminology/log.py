@@ -8,7 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from synestimate._base.errors import InputError
 from synestimate._base.notices import Notice, counted, some
+
+_FEW_FAULTS, _FAULTY_SHARE = 5, 0.01
 
 
 @dataclass
@@ -37,7 +40,16 @@ class Log:
         self.note(code, f"Dropped {counted(int(unwanted.sum()), 'row')} {reason}.")
         return terms[~unwanted]
 
-    def skipped(self, origin: object, lines: Collection[int], reason: str) -> None:
-        if lines:
-            where = f"{'line' if len(lines) == 1 else 'lines'} {some(lines, 20)}"
-            self.warn("malformed_skipped", f"{origin}: skipped {where}: {reason}.")
+    def skipped(
+        self, origin: object, places: Collection[object], reason: str, read: int, unit: str = "line"
+    ) -> None:
+        """Name a few faults. With more, what was `read` no longer stands for the file."""
+        if not places:
+            return
+        where = f"{unit if len(places) == 1 else unit + 's'} {some(places, 20)}"
+        if len(places) > max(_FEW_FAULTS, _FAULTY_SHARE * read):
+            raise InputError(
+                f"Too much of {origin} cannot be read, at {where}: {reason}. Correct it or, if "
+                "the file is in another format, name that with --format."
+            )
+        self.warn("malformed_skipped", f"{origin}: skipped {where}: {reason}.")

@@ -11,8 +11,9 @@ from synestimate.terminology.rules import RULES
 from synestimate.terminology.table_options import TableOptions, check_table_options
 
 Format = Literal[
-    "table", "lists", "obo", "obograph", "owl", "skos", "sssom", "umls", "medic", "mythes", "solr"
-]
+    "table", "lists", "obo", "obograph", "owl", "skos", "sssom", "umls", "mesh", "snomed",
+    "medic", "hgnc", "gene_info", "mythes", "solr",
+]  # fmt: skip
 ROLES = (
     *("concept", "term", "source", "synonyms", "count", "item"),
     *("preferred", "scope", "language", "term_type"),
@@ -45,6 +46,9 @@ class ReadingOptions(TableOptions, total=False):
     ]
     split_sources: Annotated[
         bool | None, Option(None, "Use the sources that an ontology's synonyms cite.", "switch")
+    ]
+    keep_suppressible: Annotated[
+        bool, Option(False, "Keep the names that UMLS marks suppressible.", "switch")
     ]
     scopes: Annotated[
         Names, Option((), "Keep only these of exact, related, broad and narrow synonyms.", "names")

@@ -17,7 +17,7 @@ from synestimate._base.limits import MAX_ROWS, check_limit
 from synestimate._base.options import spelt_out
 from synestimate._base.paths import Location, identity, told_apart
 from synestimate.terminology.alignment import Mappings, align
-from synestimate.terminology.attribution import split_sources
+from synestimate.terminology.attribution import note_citations, split_sources
 from synestimate.terminology.cleaning.pipeline import apply_rules
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.filters import (
@@ -27,14 +27,16 @@ from synestimate.terminology.filters import (
     note_loose_scopes,
 )
 from synestimate.terminology.formats.detect import (
-    FILE_READERS,
     RDF_SUFFIXES,
     detect_format,
+    file_reader,
     table_reader,
+    unknown_format,
 )
-from synestimate.terminology.formats.medic import read_medic
 from synestimate.terminology.formats.plain import read_plain, rename_columns
-from synestimate.terminology.formats.sssom import declared_bases, exact_matches, read_sssom
+from synestimate.terminology.formats.sssom import declared_bases, exact_matches
+from synestimate.terminology.formats.umls import read_umls
+from synestimate.terminology.formats.umls_parts import whole_files
 from synestimate.terminology.formats.wide import has_terms, is_wide, lengthen
 from synestimate.terminology.header import column_key
 from synestimate.terminology.licences import (
@@ -94,13 +96,16 @@ def is_tabular(data: Any) -> bool:
 def open_inputs(data: Any, options: ReadingOptions, log: Log) -> list[Input]:
     """Read each file. A plain table is left as it is, as it may have a 0/1 column per source."""
     items = _as_list(data)
-    files = iter(_files([item for item in items if not isinstance(item, pd.DataFrame)], options))
-    opened: list[Input] = [
-        as_table(item, log, "The table" if len(items) == 1 else f"Table {number}")
-        if isinstance(item, pd.DataFrame)
-        else _open(next(files), options["format"], log, options)
-        for number, item in enumerate(items, 1)
-    ]
+    locations = [item for item in items if not isinstance(item, pd.DataFrame)]
+    files = iter(whole_files(_files(locations, options)))
+    opened: list[Input] = []
+    for number, item in enumerate(items, 1):
+        if isinstance(item, pd.DataFrame):
+            opened.append(
+                as_table(item, log, "The table" if len(items) == 1 else f"Table {number}")
+            )
+        elif file := next(files):
+            opened.append(_open(file, options, log))
     tables = [each for each in opened if isinstance(each, Table)]
     for name in options["columns"].values():
         if not any(table.find(column_key(name)) for table in tables):
@@ -117,30 +122,29 @@ def as_terminology(opened: Input, options: ReadingOptions, log: Log) -> Terminol
 
 
 def collect_terms(
-    files: list[Terminology], options: ReadingOptions, log: Log, *, split_lone_file: bool = False
+    files: list[Terminology], options: ReadingOptions, log: Log, *, needs_sources: bool = False
 ) -> pd.DataFrame:
     """Split, align, choose, filter and clean. Empties `files`, to free their memory early."""
-    terms = _aligned(files, options, log, split_lone_file)
+    if needs_sources and len(files) == 1 and options["split_sources"] is None:
+        note_citations(files[0], log)
+    type_labels = {kind: label for file in files for kind, label in file.type_labels.items()}
+    terms = _aligned(files, options, log)
     files.clear()
     terms = marked_by_source(terms, options["licensed"])
     terms = choose_sources(terms, SourceChoice.of(options), log)
-    terms = filter_terms(terms, options, log)
+    terms = filter_terms(terms, options, log, type_labels)
     note_loose_scopes(terms, options, log)
     if options["clean"] == "biomedical":
         terms = apply_rules(terms, options["skip_rules"], log)
     return terms
 
 
-def _aligned(
-    files: list[Terminology], options: ReadingOptions, log: Log, split_lone_file: bool
-) -> pd.DataFrame:
+def _aligned(files: list[Terminology], options: ReadingOptions, log: Log) -> pd.DataFrame:
     check_limit(sum(len(file.terms) for file in files), MAX_ROWS, "rows in all the files")
     for file in files:
         _check_content(file, log)
     if options["split_sources"]:
         files = [split_sources(f, log, required=len(files) == 1) for f in files]
-    elif options["split_sources"] is None and split_lone_file and len(files) == 1:
-        files = [split_sources(files[0], log, required=False, asked=False)]
     files = [marked_by_identifiers(filter_prefixes(f, options["prefixes"], log)) for f in files]
     parts = align(files, _read_mappings(options, log), options, log)
     for flag in ("preferred", "licensed"):
@@ -156,17 +160,15 @@ def _check_content(file: Terminology, log: Log) -> None:
         raise InputError(" ".join([f"{file.origin} yields no terms.", *log.notes, *log.warnings]))
     if file.by_headword:
         return
-    if "preferred" in terms:
-        has_synonyms: Any = not terms["preferred"].all()
-    else:
-        concepts, names = terms["concept"], terms["term"]
-        # Looking at neighbouring rows settles nearly every table without hashing it.
-        has_synonyms = (
-            np.any(
-                (concepts.array[1:] == concepts.array[:-1]) & (names.array[1:] != names.array[:-1])
-            )
-            or not terms.drop_duplicates(["concept", "term"])["concept"].is_unique
+    concepts, names = terms["concept"].head(1000), terms["term"].head(1000)
+    # Looking at the first neighbouring rows settles nearly every table without hashing it.
+    has_synonyms = (
+        ("preferred" in terms and not terms["preferred"].all())
+        or np.any(
+            (concepts.array[1:] == concepts.array[:-1]) & (names.array[1:] != names.array[:-1])
         )
+        or not terms.drop_duplicates(["concept", "term"])["concept"].is_unique
+    )
     if not has_synonyms:
         log.warn(
             "no_synonyms",
@@ -197,18 +199,14 @@ def _files(locations: Sequence[Location], options: ReadingOptions) -> list[File]
     ]
 
 
-def _open(file: File, format: str | None, log: Log, options: ReadingOptions | None = None) -> Input:
-    if format in (None, "medic"):
-        format = detect_format(file, options["columns"].values() if options else ())
-        if format == "solr":
-            log.note(
-                "read_as_solr", f"{file}: read as Solr synonyms. For a table, give --format table."
-            )
-    return (
-        FILE_READERS[format](file, log)
-        if format in FILE_READERS
-        else read_table(file, log, options)
-    )
+def _open(file: File, options: ReadingOptions, log: Log) -> Input:
+    format = options["format"] or detect_format(file, options["columns"].values())
+    if format is None and options["header_row"] is None:
+        raise unknown_format(file)
+    if format == "umls":
+        return read_umls(file, options, log)
+    reader = file_reader(file, format)
+    return reader(file, log) if reader else read_table(file, log, options)
 
 
 def _recognised(table: Table, options: ReadingOptions, log: Log) -> Input:
@@ -216,15 +214,14 @@ def _recognised(table: Table, options: ReadingOptions, log: Log) -> Input:
     table = as_stated(table, options, log)
     if licensed and not table.find("licensed") and not is_wide(table):
         table = replace(table, cells=table.cells.assign(licensed=True))
-    forced = {"sssom": read_sssom, "medic": read_medic}.get(options["format"] or "")
-    reader = forced or (None if table.find("concept") else table_reader(table))
+    reader = table_reader(table, options["format"])
     return reader(table, log) if reader else as_meant(table, options, log)
 
 
 def _read_mappings(options: ReadingOptions, log: Log) -> Mappings:
     mappings = Mappings()
     for file in _files(_as_list(options["mappings"]), options):
-        opened = _open(file, None, log if detect_format(file) == "table" else Log())
+        opened = _open(file, reading_options({}), log if detect_format(file) == "table" else Log())
         if isinstance(opened, Table):
             matches = exact_matches(opened, log)
             ends = (matches.text(key).tolist() for key in ("subject_id", "object_id"))

@@ -20,7 +20,7 @@ from synestimate._base import limits
 from synestimate._base.files import File
 from synestimate._base.unpacked import parse_json
 from synestimate.cli import main
-from synestimate.terminology.formats import rdf_checks
+from synestimate.terminology.formats import nesting
 from synestimate.text import ner
 
 MEBIBYTE = gzip.compress(b"a" * 2**20)
@@ -145,12 +145,12 @@ def test_brackets_in_a_json_string_are_no_nesting(strings):
 
 @pytest.mark.parametrize("chunk", range(1, 12))
 def test_brackets_in_turtle_text_are_no_nesting_wherever_a_chunk_ends(monkeypatch, chunk):
-    monkeypatch.setattr(rdf_checks, "_CHUNK", chunk)
+    monkeypatch.setattr(nesting, "_CHUNK", chunk)
     monkeypatch.setattr(limits, "MAX_DEPTH", 1)
     hidden = '[ <a(#> """("\n""[""", \'(\\\'(\', "", :a\\( # ((\n'
-    rdf_checks.check_turtle("it", io.StringIO(f"{hidden} ] , << >> ( ) ."))
+    nesting.check_nesting("it", io.StringIO(f"{hidden} ] , << >> ( ) ."))
     with pytest.raises(se.InputError, match="nested"):
-        rdf_checks.check_turtle("it", io.StringIO(f"{hidden} << >> ] ."))
+        nesting.check_nesting("it", io.StringIO(f"{hidden} << >> ] ."))
 
 
 @pytest.mark.parametrize("load", [text.load_normaliser, ner.load_tagger])

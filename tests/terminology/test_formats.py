@@ -54,7 +54,7 @@ def test_owl(write, read):
         ("X:1", "pyrexia", False, "exact", "", "technical"),
     ]
     assert log.dropped["x"] == 1
-    assert annotate(path).sources == ("A", "B")
+    assert annotate(path, split_sources=True).sources == ("A", "B")
 
 
 def test_owl_imports_and_entities_are_not_fetched(write, read):
@@ -74,7 +74,14 @@ def test_owl_imports_and_entities_are_not_fetched(write, read):
     [
         ("x.owl", owl().partition("<owl:Axiom>")[0], "cut short"),
         ("x.owl", owl(entities='<!ENTITY two "&obo;&obo;">'), "made of other entities"),
-        ("x.owl", "Prefix(:=<http://example.org/>)\nOntology()", "functional"),
+        ("x.owl", "Prefix(:=<http://example.org/>)\nOntology(\nClass(", "functional.*line 3"),
+        ("x.owl", "Prefix: : <http://example.org/>\nOntology:", "Manchester"),
+        ("x.owl", '<?xml version="1.0"?>\n<Ontology xmlns="a:"/>', "OWL/XML"),
+        ("x.owl", "<!DOCTYPE html>\n<html><p>Sign in", "web page"),
+        ("x.xml", '<?xml version="1.0"?>\n<ClaML><Class/></ClaML>', "XML of <ClaML>"),
+        ("c2030.bin", "*NEWRECORD\nRECTYPE = C\nNM = a, b\n", "MeSH's ASCII"),
+        ("m.nt", "<a:1> <http://id.nlm.nih.gov/mesh/vocab#term> <a:2> .\n", "MeSH's RDF"),
+        ("c.txt", "id\teffectiveTime\tactive\tmoduleId\tx\n1\t2\t1\t3\t4\n", "sct2_Description"),
         ("x.ttl", "@prefix a: <a:> .\na:b a:c", "line 2"),
         ("x.json", '{"graphs": [', "not valid JSON"),
         ("x.json", "[1, 2]", "not OBO Graph JSON"),
@@ -134,7 +141,7 @@ def test_umls(write, read):
         atom("C2", "None", "MSHFRE", language="FRE").rstrip(),
     ]
     path = write("MRCONSO.RRF", "".join(lines))
-    terms, log = read(path)
+    terms, log = read(path, sources=["MSH", "NCI", "MSHFRE"])
     assert rows(terms, "concept", "term", "source", "preferred", "language", "term_type") == [
         ("C1", '"Bubble boy', "MSH", True, "ENG", "MH"),
         ("C1", "NA", "NCI", False, "ENG", "SY"),

@@ -118,11 +118,11 @@ def test_an_aggregator_is_split_by_what_its_synonyms_cite(write):
             'synonym: "glow" EXACT [X:pattern]',
         ),
     )
-    data = annotate(path)
+    data = annotate(path, split_sources=True)
     assert data.sources == ("DOID", "MESH", "NCIT")
     assert sorted(data.patterns.tolist()) == [[False, True, False], [True, False, True]]
     assert "attributions are incomplete" in data.warnings[0]
     assert "2 of its 4 terms" in data.warnings[0]
     assert set(read_terminology(path).source) == {"hub"}
-    with pytest.raises(InputError, match="only one source, hub"):
-        annotate(path, split_sources=False)
+    with pytest.raises(InputError, match=r"only one source, hub.*--split-sources"):
+        annotate(path)

@@ -101,7 +101,8 @@ def test_a_text_table_is_not_taken_for_solr(write, read):
     assert annotate(write("a.txt", "P,Q\nyes,no\nyes,yes\n")).source_sizes.tolist() == [2, 1]
     path = write("b.txt", "Key,Text\nx,a\n")
     assert read(path, columns={"concept": "Key", "term": "Text"})[0].term.tolist() == ["a"]
-    assert "read as Solr" in read(path)[1].notes[0]
+    with pytest.raises(InputError, match="--format solr"):
+        read(path)
 
 
 @pytest.mark.parametrize("names", ["concept_id,name", "code,label", "headword,synonym"])

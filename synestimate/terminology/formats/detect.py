@@ -1,88 +1,167 @@
-"""Choosing the reader for a file, by its name and then by how it starts."""
+"""Telling a file's format: by its name, then by a format's own signature, or else not at all."""
 
 import re
 from collections.abc import Callable, Collection
 
+from synestimate._base.errors import InputError
 from synestimate._base.files import File
-from synestimate._base.limits import MAX_COLUMNS
+from synestimate._base.limits import MAX_COLUMNS, MAX_LINE_BYTES
 from synestimate.terminology.delimited import first_lines
 from synestimate.terminology.entries import Terminology
+from synestimate.terminology.formats.gene_info import GENE_INFO_START, read_gene_info, read_genes
 from synestimate.terminology.formats.hgnc import read_hgnc
-from synestimate.terminology.formats.medic import read_flat_medic, read_medic
+from synestimate.terminology.formats.medic import FLAT_MEDIC, read_ctd, read_flat_medic
+from synestimate.terminology.formats.mesh import MESH_ROOT, read_mesh
 from synestimate.terminology.formats.obo import read_obo
 from synestimate.terminology.formats.obograph import read_obograph
 from synestimate.terminology.formats.plain import read_lists
 from synestimate.terminology.formats.rdf import read_rdf
+from synestimate.terminology.formats.snomed import RF2_START, read_descriptions, read_snomed
+from synestimate.terminology.formats.solr import WORDNET, is_rule, read_solr
 from synestimate.terminology.formats.sssom import read_sssom
-from synestimate.terminology.formats.thesaurus import read_mythes, read_solr
-from synestimate.terminology.formats.umls import read_umls
+from synestimate.terminology.formats.thesaurus import is_mythes, read_mythes
+from synestimate.terminology.formats.umls_parts import is_part
+from synestimate.terminology.formats.xml_events import root_element
 from synestimate.terminology.header import SEPARATORS, column_key, known_names, split_line
 from synestimate.terminology.log import Log
 from synestimate.terminology.tables import PARQUET, SPREADSHEETS, Table
 
-# Formats that are not here are tables with a header, and are told apart by their columns.
-FILE_READERS: dict[str, Callable[[File, Log], Terminology]] = {
+FileReader = Callable[[File, Log], Terminology]
+TableReader = Callable[[Table, Log], Terminology]
+
+# UMLS is not here, as its reader takes options; the other formats are tables with a header.
+_FILE_READERS: dict[str, FileReader] = {
     "obo": read_obo,
     "obograph": read_obograph,
     "owl": read_rdf,
     "skos": read_rdf,
-    "umls": read_umls,
+    "mesh": read_mesh,
+    "snomed": read_snomed,
+    "gene_info": read_gene_info,
+    "medic": read_flat_medic,
     "mythes": read_mythes,
     "solr": read_solr,
     "lists": read_lists,
-    "flat medic": read_flat_medic,
 }
-RDF_SUFFIXES = (".owl", ".rdf", ".xml", ".ttl", ".nt", ".skos")
+# The columns by which a table shows its format.
+_TABLE_READERS: list[tuple[str, tuple[str, ...], TableReader]] = [
+    ("sssom", ("subject_id", "object_id"), read_sssom),
+    ("medic", ("diseaseid", "diseasename"), read_ctd),
+    ("hgnc", ("hgnc_id", "approved_symbol"), read_hgnc),
+    ("hgnc", ("hgnc_id", "symbol", "alias_symbol"), read_hgnc),
+    ("hgnc", ("hgnc_id", "symbol", "prev_symbol"), read_hgnc),
+    ("snomed", ("conceptid", "typeid", "term", "active"), read_descriptions),
+    ("gene_info", ("geneid", "symbol", "synonyms"), read_genes),
+]
+RDF_SUFFIXES = (".owl", ".rdf", ".xml", ".ttl", ".nt", ".skos", ".ofn")
 _SUFFIXES = {
     ".obo": "obo",
     ".rrf": "umls",
+    ".gene_info": "gene_info",
     **dict.fromkeys((".json", ".obojson"), "obograph"),
     **dict.fromkeys(RDF_SUFFIXES, "owl"),
     **dict.fromkeys((".csv", *PARQUET, *SPREADSHEETS), "table"),
 }
-_FIRST_LINES = {
+# Each is the whole of the first line that is not a comment.
+_SIGNATURES = {
     "obo": r"format-version:.*|\[Term\]",
-    "owl": r"<\?xml.*|<rdf:RDF.*|@prefix .*",
-    "umls": r"C\w?\d+\|[A-Z]{3}\|(?:[^|]*\|){15}.*",
-    "flat medic": r"[CD]?\d+(?:\|[CD]?\d+)*\|\|[^|].*",
+    "owl": r"@(?:prefix|base) .*|(?:PREFIX|BASE) .*<.*|(?:Prefix|Ontology) ?\(.*",
+    "umls": r"(?:C\w?)?\d+\|[A-Z]{3}\|(?:[^|]*\|){15}.*",
+    "snomed": RF2_START,
+    "medic": FLAT_MEDIC,
+    "solr": WORDNET,
     "lists": r'"?[A-Za-z][\w.:-]*[:_]\w*\d"? *\t[^\t]+',
 }
-_MYTHES_START = re.compile(rb"(?:\xef\xbb\xbf)?[\w-]+ *[\r\n]+[^|\r\n]+\|\d+ *[\r\n]")
-_FLAGS = re.compile(r"(?i)\b(?:[01]|yes|no|true|false)[,;|] ?(?:[01]|yes|no|true|false)\b")
+_SOLR_NAME = re.compile(r"(?i)(?:.*[_.-])?synonyms(?:[_.-].*)?\.txt(?:\.gz)?")
+_VALUE = re.compile(r'(?i)\s*"?(?:[\d. ]*|[yntfx]|yes|no|true|false)"?\s*')
 
 
-def detect_format(file: File, columns: Collection[str] = ()) -> str:
-    """The format of a file; `columns` are names that the user expects in a table's header."""
-    if file.suffix in _SUFFIXES:
+def detect_format(file: File, columns: Collection[str] = ()) -> str | None:
+    """None if the file does not say; `columns` are names that the user expects in a header."""
+    if is_part(file):
+        return "umls"
+    if file.suffix in _SUFFIXES and file.suffix != ".xml":
         return _SUFFIXES[file.suffix]
-    with file.binary() as stream:
-        if _MYTHES_START.match(stream.read(500)):
-            return "mythes"
-    lines = first_lines(file)
-    rows = [split_line(line, mark) for line in lines for mark in SEPARATORS]
-    expected = set(map(column_key, columns))
-    if any(
-        known_names(row) > 1 or expected.intersection(map(column_key, row[:MAX_COLUMNS]))
-        for row in rows
-    ):
-        return "table"
-    body = [line.strip() for line in lines if line.strip() and not line.startswith(("#", "!"))]
-    for name, pattern in _FIRST_LINES.items():
-        if body and re.fullmatch(pattern, body[0]):
+    root = root_element(file) if file.suffix == ".xml" else root_element(file, MAX_LINE_BYTES)
+    if file.suffix == ".xml" or root == "RDF" or MESH_ROOT.fullmatch(root):
+        return "mesh" if MESH_ROOT.fullmatch(root) else "owl"
+    if is_mythes(file):
+        return "mythes"
+    lines = [line.strip() for line in first_lines(file) if line.strip()]
+    if lines and re.match(GENE_INFO_START, lines[0]):
+        return "gene_info"
+    body = [line for line in lines if not line.startswith(("#", "!"))]
+    first = body[0] if body else ""
+    if first == "*NEWRECORD":
+        raise InputError(
+            f"{file} is MeSH's ASCII form, which is not read. Use its XML, such as desc2025.xml."
+        )
+    header = _header(lines, columns)
+    for name, pattern in _SIGNATURES.items():
+        if re.fullmatch(pattern, first) and (name != "lists" or not header):
             return name
-    wordy = body and not any("\t" in line or _FLAGS.search(line) for line in body)
-    if file.suffix != ".tsv" and wordy and any("," in line or "=>" in line for line in body):
+    if file.suffix == ".tsv":
+        return "table"
+    if _SOLR_NAME.fullmatch(file.path.name) and not _has_cells(body):
+        if not header:
+            return "solr"
+        # "code, name" is a rule as well as a header, and only the user knows which.
+        if first.count(",") == 1 and ", " in first:
+            return None
+    if not header and not _has_cells(body) and any(map(is_rule, body)):
         return "solr"
-    return "table"
+    return "table" if header or not body or _has_cells(body) else None
 
 
-def table_reader(table: Table) -> Callable[[Table, Log], Terminology] | None:
-    """The reader for a table with the columns of a known format."""
-    for keys, reader in (
-        (("subject_id", "object_id"), read_sssom),
-        (("diseaseid", "diseasename"), read_medic),
-        (("hgnc_id", "approved_symbol"), read_hgnc),
-    ):
-        if all(map(table.find, keys)):
+def unknown_format(file: File) -> InputError:
+    return InputError(
+        f"Neither the name nor the start of {file} tells its format. Give it with --format, such "
+        "as --format solr for lines of synonyms, or --format table for columns under a header."
+    )
+
+
+def file_reader(file: File, format: str | None) -> FileReader | None:
+    """None for a table under a header, as which some formats may also be saved."""
+    if format in ("medic", "snomed", "gene_info") and file.suffix in (*PARQUET, *SPREADSHEETS):
+        return None
+    if format == "medic" and re.search(r"(?i)disease[ _]?id\b", "\n".join(first_lines(file))):
+        return None
+    if format in ("snomed", "gene_info") and "\t" not in "".join(first_lines(file)):
+        return None
+    return _FILE_READERS.get(format or "")
+
+
+def table_reader(table: Table, stated: str | None) -> TableReader | None:
+    """The reader for a table that is said to be of a known format, or has the columns of one."""
+    for name, keys, reader in _TABLE_READERS:
+        if name == stated:
+            return reader
+        # HGNC's export has always been read under --format table.
+        open_to = stated is None or (stated, name) == ("table", "hgnc")
+        if open_to and not table.find("concept") and all(map(table.find, keys)):
             return reader
     return None
+
+
+def _header(lines: list[str], columns: Collection[str]) -> bool:
+    """Whether a line names known columns, with only comments and titles above it."""
+    expected = set(map(column_key, columns))
+    for mark in SEPARATORS:
+        above: list[list[str]] = []
+        for line in lines:
+            row = split_line(line, mark)
+            if known_names(row) > 1 or expected.intersection(map(column_key, row[:MAX_COLUMNS])):
+                if all(len(title) < len(row) for title in above):
+                    return True
+                break
+            if not line.startswith("#"):
+                above.append([cell for cell in row if cell.strip()])
+    return False
+
+
+def _has_cells(lines: list[str]) -> bool:
+    """Whether these rows have tabs, or most end in numbers or flags, as synonyms do not."""
+    if any("\t" in line for line in lines):
+        return True
+    rows = [re.split(f"[{SEPARATORS}]", line.rstrip(SEPARATORS)) for line in lines]
+    return 2 * sum(all(map(_VALUE.fullmatch, row[-2:])) for row in rows) >= len(rows)

@@ -1,94 +1,104 @@
-"""The OBO flat file format, versions 1.0 to 1.4.
+"""The OBO flat file format, versions 1.0 to 1.4: its header and stanzas.
 
 Only the tags that are used get parsed, so a fault elsewhere cannot make a file unreadable; the
 existing parsers either stop at the first fault or leave synonyms unparsed.
 """
 
-import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
 from synestimate._base.files import File
-from synestimate.terminology.entries import Entry, Term, Terminology, from_entries, note_imports
+from synestimate.terminology.entries import Entry, Terminology
+from synestimate.terminology.formats import obo_values as values
+from synestimate.terminology.formats.ontology import from_ontology
+from synestimate.terminology.formats.vocabulary import (
+    EQUIVALENT,
+    OBO_IN_OWL,
+    PROPERTIES,
+    SKOS,
+    STANDARD_PREFIXES,
+    add_as,
+    add_property,
+    qualify_xref,
+    synonym_properties,
+    type_name,
+)
 from synestimate.terminology.identifiers import Prefixes, contract
 from synestimate.terminology.log import Log
 
-_SYNONYM_TAGS = {
-    "synonym": "related",
-    "exact_synonym": "exact",
-    "related_synonym": "related",
-    "broad_synonym": "broad",
-    "narrow_synonym": "narrow",
-}
-_ID_TAGS = ("id", "alt_id", "replaced_by", "xref", "xref_analog", "is_obsolete", "is_a")
-_TAGS = frozenset({"name", *_SYNONYM_TAGS, *_ID_TAGS})
+Clause = tuple[int, str, str]
 
-_ESCAPE = re.compile(r"\\(.)")
-_ESCAPED = {"n": "\n", "t": "\t", "W": " "}
-_QUOTED = r'"(?:[^"\\]|\\.)*+"'
-_QUALIFIER = rf'[\w:.#/-]++\s*+=\s*+(?:{_QUOTED}|[^",{{}}]*+)\s*+'
-# A real modifier is a list of name=value; a real comment's mark stands apart from the name.
-_TRAILER = re.compile(
-    rf"\s(?:\{{\s*+{_QUALIFIER}(?:,\s*+{_QUALIFIER})*+\}}\s*+(?:!.*)?|!(?:\s.*)?)$"
+_SYNONYM_TAGS = {"synonym": None} | {
+    f"{scope}_synonym": scope for scope in ("exact", "related", "broad", "narrow")
+}
+_TAGS = frozenset(
+    {"id", "name", *_SYNONYM_TAGS, "alt_id", "replaced_by", "is_obsolete", "property_value"}
+    | {"xref", "xref_analog", "is_a", "equivalent_to", "idspace", "import", "synonymtypedef"}
 )
-_SCOPE = r"(?i:EXACT|RELATED|BROAD|NARROW)\b"
-_SYNONYM = re.compile(rf"({_QUOTED})\s*+((?:{_SCOPE}|[\[{{!]|$).*)")
-_STRAY_QUOTES = re.compile(
-    r'(".*?")\s++((?:EXACT|RELATED|BROAD|NARROW)(?:\s++[^\s"\[]++)?\s*+(?:\[.*|$))'
-)
-_DETAILS = re.compile(rf"({_SCOPE})?\s*([^\s\[{{!]*)\s*(?:\[((?:{_QUOTED}|\\.|[^\]])*+))?")
-_DESCRIPTION = re.compile(rf"{_QUOTED}|\{{[^{{}}]*+\}}")
-_IDENTIFIER = re.compile(r"(?:\\.|:\s*|[^\s!{\"])*")
+# Files use these in property_value without declaring them.
+_USUAL_PREFIXES = STANDARD_PREFIXES | {"skos": SKOS, "oboInOwl": OBO_IN_OWL, "oio": OBO_IN_OWL}
+
+
+@dataclass
+class _Document:
+    entries: list[Entry] = field(default_factory=list)
+    skipped: list[int] = field(default_factory=list)
+    idspaces: dict[str, str] = field(default_factory=dict)
+    imports: list[str] = field(default_factory=list)
+    type_labels: dict[str, str] = field(default_factory=dict)
+    type_scopes: dict[str, str] = field(default_factory=dict)
+    # The values of each property wait for the [Typedef] stanzas, which come last.
+    annotations: dict[str, list[tuple[Entry, int, str]]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+    typedefs: list[Entry] = field(default_factory=list)
 
 
 def read_obo(file: File, log: Log) -> Terminology:
-    skipped: list[int] = []
+    document = _Document()
     with file.text() as lines:
-        terminology = from_entries(
-            _entries(lines, skipped), str(file), file.stem, log, Prefixes(obo=True)
-        )
-    log.skipped(file, skipped, "not a well-formed name, synonym or [Term]")
-    note_imports(terminology, log)
-    return terminology
+        for kind, start, clauses in _stanzas(lines, document.skipped):
+            if kind == "header":
+                _read_header(clauses, document)
+            elif kind == "[typedef]":
+                document.typedefs.append(_entry(clauses, _Document()))
+            elif (entry := _entry(clauses, document)).id:
+                document.entries.append(entry)
+            else:
+                document.skipped.append(start)
+    unused = _add_annotations(document)
+    entries, terms = document.entries, sum(len(entry.terms) for entry in document.entries)
+    log.skipped(file, sorted(document.skipped), "not a well-formed name, synonym or [Term]", terms)
+    prefixes = Prefixes(document.idspaces, obo=True)
+    return from_ontology(
+        entries, file, log, prefixes, document.type_labels, document.imports, unused
+    )
 
 
-def _entries(lines: Iterable[str], skipped: list[int]) -> Iterator[Entry]:
-    for start, clauses in _term_stanzas(lines, skipped):
-        entry = Entry("")
-        for number, tag, value in clauses:
-            if not _add_clause(entry, tag, value):
-                skipped.append(number)
-        if entry.id:
-            yield entry
-        else:
-            skipped.append(start)
-    skipped.sort()
-
-
-def _term_stanzas(
-    lines: Iterable[str], skipped: list[int]
-) -> Iterator[tuple[int, list[tuple[int, str, str]]]]:
-    """The first line of each [Term], and the line, tag and value of each clause that is used."""
-    clauses: list[tuple[int, str, str]] = []
-    start, has_id = 0, False
+def _stanzas(lines: Iterable[str], skipped: list[int]) -> Iterator[tuple[str, int, list[Clause]]]:
+    """The kind and first line of each, and the line, tag and value of each clause that is used."""
+    clauses: list[Clause] = []
+    kind, start, has_id = "header", 1, False
     for number, line in _joined(lines):
         tag, colon, value = line.partition(":")
         tag = tag.rstrip().lower()
         if line[0] == "[":
-            if start:
-                yield start, clauses
-            start, clauses, has_id = number if tag.startswith("[term]") else 0, [], False
-        elif not start:
-            continue
+            if kind:
+                yield kind, start, clauses
+            kind = next((each for each in ("[term]", "[typedef]") if tag.startswith(each)), "")
+            start, clauses, has_id = number, [], False
         elif tag in _TAGS and colon:
-            if tag == "id" and has_id:  # The [Term] line is missing; the two are not one concept.
-                yield start, clauses
-                start, clauses = number, []
+            # The [Term] line is missing; the two are not one concept.
+            if tag == "id" and (kind == "header" or (has_id and kind == "[term]")):
+                yield kind, start, clauses
+                kind, start, clauses = "[term]", number, []
             has_id |= tag == "id"
             clauses.append((number, tag, value.strip()))
-        elif not colon or tag.partition(" ")[0] in _TAGS:
+        elif kind == "[term]" and (not colon or tag.partition(" ")[0] in _TAGS):
             skipped.append(number)
-    if start:
-        yield start, clauses
+    if kind:
+        yield kind, start, clauses
 
 
 def _joined(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
@@ -109,46 +119,68 @@ def _joined(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
             yield number, line
 
 
-def _add_clause(entry: Entry, tag: str, value: str) -> bool:
-    if tag in _SYNONYM_TAGS:
-        synonym = _synonym(value, _SYNONYM_TAGS[tag])
-        entry.terms.extend([synonym] if synonym else [])
-        return synonym is not None
-    if tag == "name":
-        name = _TRAILER.sub("", value) if "!" in value or "{" in value else value
-        entry.terms.append(Term(_unescape(name.rstrip()), preferred=True))
-    elif tag == "is_obsolete":
-        entry.obsolete = _identifier(value).lower() == "true"
-    elif tag == "id":
-        entry.id = _identifier(value)
-    elif identifier := _identifier(value):
-        lists = {"alt_id": entry.old_ids, "replaced_by": entry.replaced_by, "is_a": entry.parents}
-        lists.get(tag, entry.xrefs).append(identifier)
-    return True
+def _read_header(clauses: list[Clause], document: _Document) -> None:
+    for _, tag, value in clauses:
+        if tag == "import":
+            document.imports.append(values.identifier(value))
+        elif tag == "idspace" and len(words := value.split()) > 1:
+            document.idspaces[words[0]] = values.unescape(words[1])
+        elif tag == "synonymtypedef" and (declared := values.SYNONYM_TYPE.match(value)):
+            name = type_name(declared[1])
+            document.type_labels[name] = values.unescape(declared[2][1:-1])
+            document.type_scopes[name] = (declared[3] or "related").lower()
 
 
-def _synonym(value: str, default_scope: str) -> Term | None:
-    match = _SYNONYM.fullmatch(value)
-    # An odd quote after the apparent end means that the text went on.
-    if not match or (match[2][:1] in "[{!" and '" ' in match[2]):
-        match = _STRAY_QUOTES.fullmatch(value) or match
-    details = match and _DETAILS.match(match[2])
-    if not match or not details:
-        return None
-    scope, term_type, xrefs = details.groups()
-    cited = map(_identifier, re.split(r"(?<!\\),", _DESCRIPTION.sub("", xrefs))) if xrefs else ()
-    return Term(
-        _unescape(match[1][1:-1]),
-        scope=scope.lower() if scope else default_scope,
-        term_type=term_type or None,
-        cited="\t".join(filter(None, cited)) or None,
-    )
+def _entry(clauses: list[Clause], document: _Document) -> Entry:
+    entry = Entry("")
+    lists = {"alt_id": entry.old_ids, "replaced_by": entry.replaced_by, "is_a": entry.parents}
+    for number, tag, value in clauses:
+        if tag in _SYNONYM_TAGS:
+            if synonym := values.synonym(value, _SYNONYM_TAGS[tag], document.type_scopes):
+                entry.terms.append(synonym)
+            else:
+                document.skipped.append(number)
+        elif tag == "name":
+            entry.terms.append(values.name(value))
+        elif tag == "property_value":
+            if len(words := value.split(None, 1)) > 1:
+                document.annotations[words[0]].append((entry, number, words[1]))
+        elif not (identifier := values.identifier(value)):
+            continue
+        elif tag == "id":
+            entry.id = identifier
+        elif tag in lists:
+            lists[tag].append(contract(identifier))
+        elif tag in ("xref", "xref_analog"):
+            entry.xrefs.append(contract(identifier))
+            if "{" in value:
+                qualify_xref(entry, identifier, value[value.index("{") :])
+        elif tag == "is_obsolete":
+            entry.obsolete = identifier.lower() == "true"
+        elif tag == "equivalent_to":
+            add_property(entry, EQUIVALENT, identifier)
+    return entry
 
 
-def _identifier(value: str) -> str:
-    match = _IDENTIFIER.match(value.lstrip())
-    return contract(_unescape(match[0]).replace(": ", ":")) if match else ""
+def _add_annotations(document: _Document) -> list[str]:
+    """Add the values of the properties that are known, and return the other properties."""
+    prefixes = Prefixes(_USUAL_PREFIXES | document.idspaces, obo=True)
+    # A [Typedef] gives the real identifier of a short name as its xref.
+    short = {each.id: each.xrefs[0] for each in document.typedefs if each.xrefs}
 
+    def iri(name: str) -> str:
+        return prefixes.expand(name) or prefixes.expand(short.get(name, "")) or name
 
-def _unescape(text: str) -> str:
-    return _ESCAPE.sub(lambda m: _ESCAPED.get(m[1], m[1]), text) if "\\" in text else text
+    derived = synonym_properties({iri(e.id): list(map(iri, e.parents)) for e in document.typedefs})
+    unused = []
+    for name, annotations in document.annotations.items():
+        own = iri(values.unescape(name))
+        if (known := derived.get(own, own)) not in PROPERTIES:
+            unused.append(name)
+            continue
+        for entry, number, text in annotations:
+            if found := values.annotation(text):
+                add_as(entry, own, known, *found)
+            else:
+                document.skipped.append(number)
+    return unused

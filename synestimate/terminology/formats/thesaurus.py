@@ -1,27 +1,31 @@
-"""Thesauri, whose concepts are headwords: LibreOffice's MyThes, and Solr's synonym files."""
+"""Thesauri, whose concepts are headwords, and LibreOffice's MyThes format for them."""
 
 import re
+from collections import Counter
 from dataclasses import replace
+from functools import lru_cache
 
 import pandas as pd
 
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
-from synestimate._base.limits import MAX_ROWS, check_limit
-from synestimate._base.notices import some
+from synestimate._base.notices import counted, some
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.log import Log
 from synestimate.terminology.strings import fold, to_arrow, to_series
 
-_TOKEN = re.compile(r"\\.|=>|[^\\=,]+|.")
-_HEADWORD = re.compile(r"([^|]+)\|\s*(\d{1,6})")
-_SCOPES = {
-    "generic term": "broad",
-    "similar term": "related",
-    "related term": "related",
-    "antonym": "antonym",
+_START = re.compile(rb"(?:\xef\xbb\xbf)?[\w-]+ *[\r\n]+[^|\r\n]*\| *\d+ *[\r\n]+[^\r\n]*\|")
+_HEADWORD = re.compile(r"([^|]*)\|\s*(\d{1,6})")
+_LABELLED = re.compile(r"(.*?\S)((?:\s+\([^()]*\))+)")
+# The format has no field for relations: each language's thesaurus writes them as labels.
+_RELATIONS = {
+    "broad": r"generic term|hypernym|oberbegriff|pojęcie nadrzędne|kategória|kat\.|terme générique"
+    r"|hyperonyme?|hiper[oó]nimo|iperonimo",
+    "narrow": r"hyponyme?|unterbegriff|pojęcie podrzędne|terme spécifique|h?ip[oó]nimo",
+    "related": r"(?:similar|related) term|assoziation|(?:сходный|связанный) термин",
+    # The Spanish thesaurus has three wrong characters in place of the ó.
+    "antonym": r"ant.{1,3}n[iy]m(?:[eo]|um)?|антоним|gegenteil|gegenwort|contraire|contrario",
 }
-_MARKED = re.compile(rf"(.*) \(({'|'.join(_SCOPES)})\)")
 
 
 def from_headwords(rows: pd.DataFrame, file: File, log: Log) -> Terminology:
@@ -33,67 +37,52 @@ def from_headwords(rows: pd.DataFrame, file: File, log: Log) -> Terminology:
     return Terminology(str(file), terms, by_headword=True)
 
 
-def read_solr(file: File, log: Log) -> Terminology:
-    """In `a, b` each word is a headword for the other; in `a, b => c`, both are for c."""
-    rows: list[tuple[str, str]] = []
-    skipped = []
-    with file.text() as lines:
-        for number, line in enumerate(map(str.strip, lines), 1):
-            if not line or line.startswith("#"):
-                continue
-            sides = _sides(line)
-            if len(sides) > 2 or not all(sides) or sum(map(len, sides)) < 2:
-                skipped.append(number)
-                continue
-            headwords, words = sides[0], sides[-1]
-            check_limit(len(rows) + len(headwords) * len(words), MAX_ROWS, f"pairs in {file}")
-            rows.extend((head, word) for head in headwords for word in words if head != word)
-    log.skipped(file, skipped, "neither a list of words nor one rule with =>")
-    return from_headwords(pd.DataFrame(rows, columns=["concept", "term"]), file, log)
-
-
-def _sides(line: str) -> list[list[str]]:
-    sides = [[""]]
-    for token in _TOKEN.findall(line):
-        if token == "=>":
-            sides.append([""])
-        elif token == ",":
-            sides[-1].append("")
-        else:
-            sides[-1][-1] += token[-1] if token[0] == "\\" else token
-    return [[word.strip() for word in side if word.strip()] for side in sides]
+def is_mythes(file: File) -> bool:
+    with file.binary() as stream:
+        return bool(_START.match(stream.read(500)))
 
 
 def read_mythes(file: File, log: Log) -> Terminology:
     rows: list[tuple[str, str, str]] = []
     skipped, miscounted = [], []
-    headword, start, remaining = "", 0, 0
+    usages: Counter[str] = Counter()
+    headword, start, remaining, number = "", 0, 0, 0
     with _as_declared(file).text() as lines:
         next(lines, None)
         for number, line in enumerate(map(str.strip, lines), 2):
             head = _HEADWORD.fullmatch(line)
             # "(noun)|12" is a meaning, although it has the shape of a headword's line.
-            if head and not (remaining > 0 and (line[0] == "(" or head[1] == "-")):
+            if head and not (remaining > 0 and (line[0] in "(|" or head[1] == "-")):
                 miscounted.extend([start] if remaining else [])
-                headword, start, remaining = head[1].strip(), number, int(head[2])
+                headword, start, remaining = _unlabelled(head[1].strip())[0], number, int(head[2])
             elif remaining > 0 and "|" in line:
                 remaining -= 1
-                words = filter(None, map(str.strip, line.split("|")[1:]))
-                rows.extend((headword, *_scoped(word)) for word in words)
+                kind, *words = map(str.strip, line.split("|"))
+                usual = _relation(kind.strip("()")) or "exact"
+                for word, labels in map(_unlabelled, filter(None, words)):
+                    scope = next(filter(None, map(_relation, labels)), usual)
+                    rows.append((headword, word, scope))
+                    for label in labels:
+                        usages[label] += not _relation(label)
             elif line:
                 skipped.append(number)
-    log.skipped(file, skipped, "neither a headword nor one of its announced meanings")
+    log.skipped(file, skipped, "neither a headword nor one of its announced meanings", number)
     if miscounted := miscounted + [start] * (remaining > 0):
         log.warn(
             "meanings_missing",
             f"{file}, line {some(miscounted)}: fewer meanings follow than announced.",
         )
+    if usages := +usages:
+        log.note(
+            "labels_removed",
+            f"{file}: removed {counted(usages.total(), 'label')} from words, as remarks on their "
+            f"use: {some([label for label, _ in usages.most_common()])}.",
+        )
     thesaurus = from_headwords(pd.DataFrame(rows, columns=["concept", "term", "scope"]), file, log)
-    antonyms = thesaurus.terms["scope"] == "antonym"
-    return replace(
-        thesaurus,
-        terms=log.drop(thesaurus.terms, antonyms, "antonyms_dropped", "marked as antonyms"),
-    )
+    terms = thesaurus.terms
+    terms = log.drop(terms, terms["concept"] == "", "termless_dropped", "under an empty headword")
+    terms = log.drop(terms, terms["scope"] == "antonym", "antonyms_dropped", "marked as antonyms")
+    return replace(thesaurus, terms=terms)
 
 
 def _as_declared(file: File) -> File:
@@ -101,7 +90,7 @@ def _as_declared(file: File) -> File:
     if not file.is_utf8:
         return file
     with file.binary() as stream:
-        declared = re.split(rb"[\r\n]", stream.read(100))[0].decode("utf-8-sig").strip()
+        declared = re.split(rb"[\r\n]", stream.read(100))[0].decode("utf-8-sig", "replace").strip()
     try:
         return replace(file, encoding=declared.removeprefix("microsoft-"))
     except InputError:
@@ -110,6 +99,15 @@ def _as_declared(file: File) -> File:
         ) from None
 
 
-def _scoped(word: str) -> tuple[str, str]:
-    marked = _MARKED.fullmatch(word) if word[-1] == ")" else None
-    return (marked[1], _SCOPES[marked[2]]) if marked else (word, "exact")
+def _unlabelled(word: str) -> tuple[str, list[str]]:
+    """A word, and the labels in the parentheses after it."""
+    labelled = _LABELLED.fullmatch(word) if word.endswith(")") and len(word) < 500 else None
+    if not labelled:
+        return word, []
+    return labelled[1], list(filter(None, map(str.strip, re.split(r"[(),]", labelled[2]))))
+
+
+@lru_cache(4096)
+def _relation(label: str) -> str | None:
+    found = (scope for scope, names in _RELATIONS.items() if re.fullmatch(names, label.lower()))
+    return next(found, None)

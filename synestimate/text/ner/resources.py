@@ -166,14 +166,14 @@ def read_dictionary(
     return Dictionary(name or file.stem, type, terms, definitions, [*log.notes, *log.warnings])
 
 
-def _terminology_terms(file: File, format: str, log: Log) -> list[str]:
+def _terminology_terms(file: File, format: str | None, log: Log) -> list[str]:
     try:
         table = read_terms(file.path, reading_options({"encoding": file.encoding}), log)
     except InputError as error:
         if format != "table":
             raise
         # The table reader's remedies are options that a dictionary does not have.
-        problem = str(error).partition(" Name the right one with --column")[0]
+        problem = str(error).partition(" Name the right one")[0]
         raise InputError(
             f"{problem} It was read as a table, which needs the columns concept and term. "
             "A plain list of terms is a .txt file without tabs."
@@ -181,9 +181,9 @@ def _terminology_terms(file: File, format: str, log: Log) -> list[str]:
     return table["term"].tolist()
 
 
-def _is_list(file: File, format: str) -> bool:
+def _is_list(file: File, format: str | None) -> bool:
     """Commas are no sign of columns here, as many terms have them."""
-    if file.suffix not in _LIST_SUFFIXES or format not in ("table", "solr"):
+    if file.suffix not in _LIST_SUFFIXES or format not in (None, "table", "solr"):
         return False
     lines = [line.strip() for line in first_lines(file)]
     headed = any(known_names(split_line(line, mark)) > 1 for line in lines for mark in SEPARATORS)
