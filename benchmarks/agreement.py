@@ -13,7 +13,7 @@ from benchmarks.harness import Figures, main
 from synestimate.mcmc.diagnostics import ess
 
 # The verdict's criteria were chosen on the seeds below these.
-VERDICT_SEEDS = range(41, 81)
+VERDICT_SEEDS = range(59, 99)
 TRUE_SIZE: dict[str, Any] = {"concept_classes": 2, "term_classes": 2}
 CASES: dict[str, dict[str, Any]] = {
     "mixture": TRUE_SIZE,

@@ -16,6 +16,7 @@ from synestimate.fitting.options import (
     FitOptions,
     FittingOptions,
     fitting_options,
+    put_ids,
 )
 from synestimate.results.fit import Fit
 from synestimate.results.storage import restore_fit
@@ -58,10 +59,7 @@ def fit(
         strata: fit groups by themselves, and add up their totals; see `fit_strata`.
         merge_below: as for `fit_strata`.
     """
-    if ids is not None:
-        if options.get("concepts") is not None:
-            raise InputError("The concepts are given twice, as the second argument and by name.")
-        options["concepts"] = ids
+    put_ids(options, ids)
     if strata is not None:
         return fit_strata(data, strata, merge_below=merge_below, **options)
     if merge_below:

@@ -11,18 +11,19 @@ from synestimate.annotations.forms import annotate
 from synestimate.annotations.listings import as_listings
 from synestimate.annotations.options import InputOptions
 from synestimate.fitting.fit import fit_table, specify
-from synestimate.fitting.options import FitOptions, FittingOptions, fitting_options
+from synestimate.fitting.options import FitOptions, FittingOptions, fitting_options, put_ids
 from synestimate.model.numpyro_model import NumpyroModel
 from synestimate.model.priors import Prior
 
 
 @spelt_out
-def numpyro_model(data: Any, **options: Unpack[FitOptions]) -> Callable[..., None]:
+def numpyro_model(data: Any, ids: Any = None, **options: Unpack[FitOptions]) -> Callable[..., None]:
     """The model that `fit` would fit, for NumPyro's own tools. It needs no arguments.
 
     A number of classes that is left to be chosen is chosen by the variational search.
     """
     check_names(FitOptions, options)
+    put_ids(options, ids)
     whole, settings = annotate(data, **part(InputOptions, options)), part(FittingOptions, options)
     table, model, prior, sizes = specify(whole, fitting_options(settings))
     if any(len(choices) != 1 for choices in sizes):
@@ -31,9 +32,10 @@ def numpyro_model(data: Any, **options: Unpack[FitOptions]) -> Callable[..., Non
 
 
 @spelt_out
-def numpyro_guide(data: Any, **options: Unpack[FitOptions]) -> Callable[..., None]:
+def numpyro_guide(data: Any, ids: Any = None, **options: Unpack[FitOptions]) -> Callable[..., None]:
     """The guide for `numpyro_model` with the same arguments; see `Fit.numpyro_guide`."""
     check_names(FitOptions, options)
+    put_ids(options, ids)
     whole, settings = annotate(data, **part(InputOptions, options)), part(FittingOptions, options)
     if isinstance(specify(whole, fitting_options(settings)).prior, Prior):
         settings["method"] = "variational"

@@ -107,13 +107,17 @@ def test_new_tables_are_drawn_and_not_copied(small):
     assert 0 < abs(sums.mean() - observed.sum()) < 2 * sums.std()
 
 
+def test_concepts_may_be_the_second_argument(small):
+    assert se.numpyro_model(small.listed, small.concepts, **ONE_CLASS).data.concepts is not None
+
+
 def test_a_prior_predictive_needs_a_proper_prior_and_follows_it(small):
     with pytest.raises(se.InputError, match="proper prior on N"):
-        Predictive(se.numpyro_model(small.data, **ONE_CLASS), num_samples=2)(KEY, predict="prior")
+        Predictive(se.numpyro_model(small.data, **ONE_CLASS), num_samples=2)(KEY)
     predictive = Predictive(
         se.numpyro_model(small.data, prior=PROPER, **ONE_CLASS), num_samples=900
     )
-    drawn = jit_once(lambda key: predictive(key, predict="prior"))(KEY)
+    drawn = jit_once(predictive)(KEY)
     # The negative binomial's mean is 180, and its variance 1,800.
     assert drawn["concepts"].mean() == pytest.approx(180, abs=4 * np.sqrt(1800 / 900))
     assert (drawn["seen"] <= drawn["concepts"]).all()

@@ -29,7 +29,11 @@ def type_in_table(table: pd.DataFrame, columns: Mapping[str, str] | None) -> IdT
 
 def refuse_index_of_concepts(table: pd.DataFrame) -> None:
     """For a 0/1 table without concepts, whose index may have been meant to give them."""
-    index = table.index.get_level_values(0)
+    for level in range(table.index.nlevels):
+        _refuse_repeats(table, table.index.get_level_values(level))
+
+
+def _refuse_repeats(table: pd.DataFrame, index: pd.Index) -> None:
     if index.is_unique or index.nunique() == 1 or _are_row_numbers(index):
         return
     # Copies of a row, as from `repeat` or a bootstrap, are further items.
@@ -44,8 +48,10 @@ def refuse_index_of_concepts(table: pd.DataFrame) -> None:
 
 
 def _are_row_numbers(index: pd.Index) -> bool:
-    """Stacked tables each count upwards afresh."""
+    """Stacked tables each count upwards afresh, by ones."""
     if index.dtype.kind not in "iu" or index.name is not None:
         return False
-    steps = np.diff(index.to_numpy(np.int64))
-    return bool(steps.all() and (steps < 0).mean() <= 1 / 3)
+    numbers = index.to_numpy(np.int64)
+    steps = np.diff(numbers)
+    afresh = (steps < 0) & (numbers[1:] == numbers[0])
+    return bool(((steps == 1) | afresh).all() and afresh.mean() <= 1 / 3)

@@ -15,10 +15,11 @@ from synestimate.model.priors import is_proper
 from synestimate.results.fit import Fit
 
 
-def compare(fits: Mapping[Any, Any] | Iterable[Any]) -> pd.DataFrame:
+def compare(fits: Mapping[Any, Any] | Iterable[Any], level: float | None = None) -> pd.DataFrame:
     """A row for each fit, or saved fit, of one table, with the highest ELBO first.
 
-    `elbo_gap` is how far each falls below the best. The last three columns are its pairs, or items.
+    `elbo_gap` is how far each falls below the best. The last three columns are its pairs, or items,
+    at `level` or the first fit's.
     ELBOs that do not bound the probability of the same data on the same scale are refused.
     """
     if isinstance(fits, str):
@@ -33,10 +34,11 @@ def compare(fits: Mapping[Any, Any] | Iterable[Any]) -> pd.DataFrame:
         if fit.elbo is None:
             raise InputError(
                 f"Fit {name!r} has no ELBO, as it is under the logit prior. Fit it with "
-                "method=\"variational\", or pass each fit's `loo()` to ArviZ's `compare`."
+                'method="variational", or pass each fit\'s `loo()` to `arviz_stats.compare`.'
             )
         if obstacle := _obstacle(named[first], fit):
             raise InputError(f"Fits {first!r} and {name!r} cannot be compared: {obstacle}")
+    level = named[first].level if level is None else level
     rows = [
         {
             "model": fit.model,
@@ -45,7 +47,7 @@ def compare(fits: Mapping[Any, Any] | Iterable[Any]) -> pd.DataFrame:
             "size_prior": fit.size_prior,
             "parameters": fit.likelihood.free_parameters,
             "elbo": fit.elbo,
-            **fit.summary().loc[fit.table.main_total, ["estimate", "lower", "upper"]],
+            **fit.summary(level).loc[fit.table.main_total, ["estimate", "lower", "upper"]],
         }
         for fit in named.values()
     ]
@@ -55,6 +57,8 @@ def compare(fits: Mapping[Any, Any] | Iterable[Any]) -> pd.DataFrame:
 
 
 def _obstacle(one: Fit, other: Fit) -> str | None:
+    if names := sorted(set(one.whole.sources) ^ set(other.whole.sources)):
+        return f"they are of different tables, as only one has a source named {names[0]!r}."
     if _fingerprint(one.whole) != _fingerprint(other.whole):
         return "they are of different tables, or of one table read in different ways."
     if _fingerprint(one.data) != _fingerprint(other.data):

@@ -92,7 +92,9 @@ class Scenario:
         scenarios = []
         for combination in product(*values.values()):
             changes = dict(zip(values, combination, strict=True))
-            label = [f"{key}={value}" for key, value in changes.items() if len(values[key]) > 1]
+            label = [
+                f"{k}={_shown(v, values[k])}" for k, v in changes.items() if len(values[k]) > 1
+            ]
             name = ", ".join([self.name] * (self.name != "base" or not label) + label)
             changes.setdefault("name", name)
             scenarios.append(replace(self, **changes))
@@ -103,6 +105,13 @@ def true_size(truth: Parameters) -> tuple[int, int]:
     """Without concepts, every class is a term class."""
     classes, terms, _ = truth.listing.shape
     return (1, classes * terms) if truth.gamma is None else (classes, terms)
+
+
+def _shown(value: Any, among: Any) -> Any:
+    """Parameters are too long for a name, so they are numbered."""
+    if isinstance(value, Parameters):
+        return [each is value for each in among].index(True) + 1
+    return value
 
 
 def _several(name: str, value: Any) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 
 from synestimate._base.arguments import between, classes, whole
+from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_DRAWS
 from synestimate._base.options import Option, with_defaults
 from synestimate._base.progress import Report
@@ -90,3 +91,11 @@ def fitting_options(given: Mapping[str, Any]) -> FittingOptions:
         "draws": None if draws is None else whole("draws", draws, 100, MAX_DRAWS),
         "workers": None if workers is None else whole("workers", workers),
     }
+
+
+def put_ids(options: FitOptions, ids: Any) -> None:
+    """A second argument is `concepts`."""
+    if ids is not None:
+        if options.get("concepts") is not None:
+            raise InputError("The concepts are given twice, as the second argument and by name.")
+        options["concepts"] = ids

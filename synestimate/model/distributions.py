@@ -18,7 +18,7 @@ from synestimate.model.device import need_float64
 from synestimate.model.layout import Cells
 from synestimate.model.mixture import Mixture
 from synestimate.model.observed import compressed
-from synestimate.model.priors import is_proper, log_constant
+from synestimate.model.priors import Prior, is_proper, log_constant
 from synestimate.model.two_stage import TwoStage
 
 _TINY = 1e-300
@@ -139,12 +139,19 @@ class ConceptListings(Distribution):
         need_float64()
         self.concept_share, self.term_share = jnp.asarray(concept_share), jnp.asarray(term_share)
         self.listing = jnp.asarray(listing) if coverage is None else jnp.asarray(listing)[None]
-        self.gamma, sources = jnp.atleast_1d(jnp.asarray(gamma)), self.listing.shape[-1]
+        self.gamma, sources = (
+            jnp.atleast_1d(jnp.asarray(gamma)),
+            max(self.listing.shape[-1:], default=0),
+        )
         self.coverage = jnp.zeros((0, sources)) if coverage is None else jnp.asarray(coverage)
         given = self.concept_share, self.term_share, self.listing, self.gamma, self.coverage
-        if self.term_share.ndim != 2 or any(
-            array.shape != (wanted if place < 2 else wanted[:-1])
-            for place, (array, wanted) in enumerate(zip(given, self._model.shapes, strict=True))
+        if (
+            self.term_share.ndim != 2
+            or not sources
+            or any(
+                array.shape != (wanted if place < 2 else wanted[:-1])
+                for place, (array, wanted) in enumerate(zip(given, self._model.shapes, strict=True))
+            )
         ):
             raise InputError(
                 "The shapes must be (H,) for concept_share, (H, L) for term_share, (H, L, sources) "
@@ -236,7 +243,7 @@ class SeenCount(Distribution):
         validate_args: bool | None = None,
     ) -> None:
         need_float64()
-        self.seen_chance, self.total = seen_chance, (float(total[0]), float(total[1]))
+        self.seen_chance, self.total = seen_chance, Prior(total=total).total
         super().__init__(jnp.shape(seen_chance), validate_args=validate_args)
 
     def sample(self, key: Any, sample_shape: tuple[int, ...] = ()) -> Any:

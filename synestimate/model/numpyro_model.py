@@ -51,18 +51,22 @@ class NumpyroModel:
 
         Args:
             predict: observe nothing, and draw `listings` for as many concepts as the table has.
-                With "prior", `seen` and the totals come from the prior on N too.
+                With "prior", `seen` and the totals come from the prior on N too. That is the
+                default under a `Predictive` that has neither samples nor a guide.
             totals: draw the totals, as is always done under `Predictive`.
         """
         need_float64()
+        with numpyro.handlers.trace() as sites:
+            chances = self._parameters()
+        # `Predictive` masks the model, and would return a copy of the table for every draw.
+        predicting = predict is not None or numpyro.get_mask() is False
+        if predicting and predict is None and _none_is_given(sites):
+            predict = "prior"
         if predict is not None and one_of("predict", predict, "posterior", "prior") == "prior":
             need_proper(self.prior.total)
-        chances = self._parameters()
         shares = (jnp.log(jnp.maximum(each, 1e-300)) for each in chances[:2])
         logs = Cells(*shares, *map(log_pair, chances[2:]))
         natural, seen = self.model.device_natural(logs), self._table.seen
-        # `Predictive` masks the model, and would return a copy of the table for every draw.
-        predicting = predict is not None or numpyro.get_mask() is False
         if predict is not None:
             seen = self._listings(chances, None, seen if predict == "posterior" else None)
         elif not predicting:
@@ -172,6 +176,12 @@ def sampled_guide(samples: dict[str, Floats], **_: Any) -> None:
     for name in sorted(samples.keys() - {"listing"}):
         value = jnp.asarray(samples[name])[chosen[0], chosen[1]]
         numpyro.sample(name, dist.Delta(value, event_dim=value.ndim))
+
+
+def _none_is_given(sites: dict[str, Any]) -> bool:
+    """A site gets a random key only if it has no value yet."""
+    samples = (site for site in sites.values() if site["type"] == "sample")
+    return all(site["kwargs"]["rng_key"] is not None for site in samples)
 
 
 def _shares(name: str, concentration: Any) -> Any:

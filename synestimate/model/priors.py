@@ -68,10 +68,6 @@ class Prior:
                 f"The prior's total is (α, ρ) with α ≥ 0 and 0 < ρ ≤ 1, not {self.total!r}."
             )
 
-    @property
-    def is_proper(self) -> bool:
-        return is_proper(self.total)
-
     def concentrations(self, layout: Layout) -> Floats:
         shares = self.concept_share, self.term_share
         return layout.join(Cells(*shares, self.listing, self.gamma, self.coverage))

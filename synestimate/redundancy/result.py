@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 
-from synestimate._base.arguments import whole
+from synestimate._base.arguments import between, whole
 from synestimate._base.notices import Notice, counted, for_json
 from synestimate.redundancy.experiments import Experiments, as_shares
 from synestimate.redundancy.likelihoods import Counts, Likelihood
@@ -93,16 +93,16 @@ class RedundancyFit:
             found += complaints(self.diagnostics, self.sample_stats)
         return found
 
-    def summary(self) -> pd.DataFrame:
+    def summary(self, level: float | None = None) -> pd.DataFrame:
         """Posterior medians and equal-tailed intervals, and the paper's estimate beside them."""
-        table = self._intervals(list(self.draws.values()), pd.Index(list(self.draws)))
+        table = self._intervals(list(self.draws.values()), pd.Index(list(self.draws)), level)
         return table.assign(maximum_likelihood=pd.Series(self.maximum_likelihood))
 
-    def curve(self, kept: ArrayLike | None = None) -> pd.DataFrame:
+    def curve(self, kept: ArrayLike | None = None, level: float | None = None) -> pd.DataFrame:
         """The expected share of mentions recalled: columns kept, estimate, lower and upper."""
         shares = np.linspace(0, 1, 101) if kept is None else as_shares(kept)
         recalls = [recall(self.spares, share) for share in shares]
-        return self._intervals(recalls, pd.Index(shares, name="kept")).reset_index()
+        return self._intervals(recalls, pd.Index(shares, name="kept"), level).reset_index()
 
     def compare(self) -> pd.DataFrame:
         """The three families on this fit's likelihood, the most probable first."""
@@ -165,8 +165,11 @@ class RedundancyFit:
             quantities["dispersion"] = spares.dispersion
         return quantities
 
-    def _intervals(self, draws: list[np.ndarray], index: pd.Index) -> pd.DataFrame:
-        chances = [0.5, (1 - self.level) / 2, (1 + self.level) / 2]
+    def _intervals(
+        self, draws: list[np.ndarray], index: pd.Index, level: float | None = None
+    ) -> pd.DataFrame:
+        level = self.level if level is None else between("level", level, 0, 1)
+        chances = [0.5, (1 - level) / 2, (1 + level) / 2]
         values = np.quantile(draws, chances, axis=1, method="hazen")
         return pd.DataFrame(values.T, index, ["estimate", "lower", "upper"])
 

@@ -42,16 +42,16 @@ def extrapolation(fit: Estimate, concepts: Any, pairs: Any) -> pd.DataFrame:
         rng = np.random.default_rng(fit.seed)
         draws = {n: extrapolate(n, mean, variance, rng) for n in sizes}
         return fit.quantiles(draws).rename_axis("concepts")
-    grid = pd.Index(_grid("pairs", pairs), name="pairs")
+    grid = pd.Index(_grid("pairs", pairs, 0), name="pairs")
     chances = [pairs_chance(grid.to_numpy(), n, mean.ravel(), variance.ravel()) for n in sizes]
     return pd.DataFrame(chances, pd.Index(sizes, name="concepts"), grid)
 
 
-def _grid(name: str, values: Any) -> list[int]:
+def _grid(name: str, values: Any, least: int = 1) -> list[int]:
     """Floats are rounded, as 1e6 and `geomspace` are natural ways to write such numbers."""
     given = np.ravel(values).tolist()
-    rounded = (round(n) if isinstance(n, float) and 1 <= n < np.inf else n for n in given)
-    return list(dict.fromkeys(arguments.whole(name, n, 1, 10**18) for n in rounded))
+    rounded = (round(n) if isinstance(n, float) and least <= n < np.inf else n for n in given)
+    return list(dict.fromkeys(arguments.whole(name, n, least, 10**18) for n in rounded))
 
 
 def missing(fit: Estimate, top: int | None) -> pd.DataFrame:

@@ -112,7 +112,8 @@ def memberships(fit: Estimate, joint: Joint | None, of: str | None) -> pd.DataFr
     if concepts is not None and kind == "concepts":
         chances = reduce(np.add, (_class_chances(fit, logs) for logs in points)) / len(points)
         index = pd.Index(concepts.identifiers, name="concept")
-        return pd.DataFrame(chances[concepts.multiset_of], index).rename_axis(columns=_NAMES[0])
+        table = pd.DataFrame(chances[concepts.multiset_of], index)
+        return table.rename_axis(columns=_NAMES[0]).sort_index()
     labels, multisets, patterns = _terms(fit)
     cases, case_of = np.unique(np.stack([patterns, multisets]), axis=1, return_inverse=True)
     chances = reduce(np.add, (_term_chances(fit, logs, *cases) for logs in points)) / len(points)

@@ -18,7 +18,7 @@ from synestimate.model.priors import LogitPrior
 from synestimate.results.cautions import cautions_of
 from synestimate.results.estimate import AnyEstimate, Estimate
 
-_WIDEST = 1.5
+_NARROWEST, _WIDEST = 0.5, 1.5
 # What an interval that is a quarter too narrow loses of a normal posterior's 95%.
 _SHORTFALL = 0.1
 _NOTABLE_STRETCH = 1.25
@@ -92,7 +92,7 @@ def _same_size(fit: Estimate, points: int = 4000) -> Floats:
 def _against(
     sampled: Floats, nuts: pd.Series, interval: pd.Series, level: float, shown: pd.Series
 ) -> dict[str, Any]:
-    """An interval that is too narrow misleads nobody if the one that is `shown` makes up for it."""
+    """A somewhat narrow interval misleads nobody if the one that is `shown` makes up for it."""
     low, high = np.quantile(sampled, [0.1587, 0.8413])
     held = max(_held(sampled, interval), _held(sampled, shown))
     ratio = _width(interval) / _width(nuts)
@@ -101,7 +101,7 @@ def _against(
         "shift": float((interval.estimate - nuts.estimate) / max((high - low) / 2, 1)),
         "width_ratio": ratio,
         "held": held,
-        "agrees": bool(central and held >= level - _SHORTFALL and ratio <= _WIDEST),
+        "agrees": bool(central and held >= level - _SHORTFALL and _NARROWEST <= ratio <= _WIDEST),
     }
 
 

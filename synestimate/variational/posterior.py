@@ -84,7 +84,7 @@ def fit_variational(
         pool=tuple(member.solution for member in pool),
         rivals=tuple(distinct(problem, rivals)[1:]),
         solutions=solutions,
-        selection=selection_table(found, polished, best),
+        selection=selection_table(problem, found, polished, best),
         per_class=per_class,
     )
     return posterior, _cautions(problem, found, pool, solutions)

@@ -108,11 +108,16 @@ def distinct(problem: Problem, solutions: list[Solution]) -> list[Solution]:
     return kept
 
 
-def selection_table(found: Search, polished: list[Solution], best: Solution) -> pd.DataFrame:
+def selection_table(
+    problem: Problem, found: Search, polished: list[Solution], best: Solution
+) -> pd.DataFrame:
+    """Where ranges were asked for, the sizes on the way to them are left out."""
+    ranged = max(len(problem.concept_classes), len(problem.term_classes)) > 1
     at_size = {s.size: s for s in reversed(_by_elbo(found.rivals + polished))}
     rows = [
         (*size, s.model.free_parameters, s.elbo, found.tries[size], size == best.size)
         for size, s in sorted(at_size.items())
+        if problem.admits(size) or not ranged
     ]
     columns = ["concept_classes", "term_classes", "parameters", "elbo", "tries", "chosen"]
     return pd.DataFrame(rows, columns=columns)

@@ -45,13 +45,17 @@ def test_a_fit_without_concepts_says_so_and_how_to_give_them():
         np.random.default_rng(0).permutation(IDS),
         [f"C{i}" for i in IDS],
         pd.MultiIndex.from_arrays([IDS, TABLE.index], names=["id", "name"]),
+        pd.MultiIndex.from_arrays([TABLE.index, IDS]),
+        IDS[pd.Series(IDS).groupby(IDS).cumcount().argsort(kind="stable")],
     ],
 )
 def test_an_index_that_may_hold_concepts_is_not_lost(index):
     table = TABLE.set_axis(index)
     with pytest.raises(se.InputError, match="If it holds their concepts"):
         se.annotate(table)
-    given = se.annotate(table, concepts=table.index.get_level_values(0))
+    given = se.annotate(
+        table, concepts=min(table.index.to_frame().T.values, key=lambda x: len(set(x)))
+    )
     assert len(given.concepts.ids) == len(set(IDS))
 
 

@@ -40,10 +40,12 @@ def test_the_elbo_is_just_below_the_enumerated_evidence(total):
 def test_what_cannot_be_compared_is_refused():
     small, quick = se.simulate(100, sources=3, seed=1), SIZED | {"concept_classes": 1}
     plain = se.fit(small.table, **quick)
-    assert len(se.compare([plain, se.fit(small.table.iloc[::-1, ::-1], **quick)])) == 2
+    both = se.compare([plain, se.fit(small.table.iloc[::-1, ::-1], level=0.5, **quick)])
+    assert both.upper[0] == both.upper[1]
     others = {
         "different tables": se.fit(small.table[1:], **quick),
         "priors on N differ": se.fit(small.table, prior=around(100), **quick),
+        "a source named": se.fit(small.listed, small.concepts, **quick),
         "no ELBO": se.fit(small.listed, term_classes=2, draws=200),
     }
     for reason, other in others.items():
@@ -58,3 +60,8 @@ def test_ranges_give_the_whole_surface(simulation):
     assert surface.idxmax() == fit.likelihood.size == (2, 2)
     single = se.fit(simulation.data, concept_classes=1, term_classes=1)
     assert surface[1, 1] == pytest.approx(single.elbo, abs=0.1)
+
+
+def test_the_surface_has_only_the_sizes_asked_for(simulation):
+    fit = se.fit(simulation.data, concept_classes=[2, 3], term_classes=1, effort=0.1, draws=200)
+    assert fit.selection.concept_classes.tolist() == [2, 3]

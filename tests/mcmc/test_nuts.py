@@ -45,6 +45,17 @@ def test_the_verdict_rejects_mean_field_and_shifted_answers(fitted, sampled):
     assert not shifted["agrees"]
 
 
+def test_a_stretch_does_not_excuse_a_far_too_narrow_curvature(fitted, sampled):
+    pool = fitted.solutions
+    shrunk = pool.assign(
+        **{end: 0.7 * pool.estimate + 0.3 * pool[end] for end in ("lower", "upper")}
+    )
+    broken = replace(fitted, variational=replace(fitted.variational, solutions=shrunk))
+    verdict = _verdict(broken, sampled.sampled, 0.0)
+    assert verdict["held"] > 0.9
+    assert not verdict["agrees"]
+
+
 def test_pareto_k_exposes_a_proposal_that_is_too_narrow(fitted, monkeypatch):
     target = DirichletTarget.around(fitted.table, fitted.prior, fitted.variational, 1)
     good = target.pareto_k(np.random.default_rng(0))
