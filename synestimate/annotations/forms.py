@@ -68,7 +68,12 @@ def annotate(
 
 
 def tabulate(
-    data: Any, given: InputOptions, keep_rows: bool | Names = False, *, to_look: bool = False
+    data: Any,
+    given: InputOptions,
+    keep_rows: bool | Names = False,
+    *,
+    to_look: bool = False,
+    log: Log | None = None,
 ) -> Annotations:
     """As `annotate`, but accepting one source, or sources that never overlap.
 
@@ -82,7 +87,7 @@ def tabulate(
             "annotations that are already compressed",
         )
         return data
-    log = Log()
+    log = log or Log()
     listings = read_listings(data, given, log, covariates=covariates)
     return compress_as_meant(listings, given, log, to_look=to_look)
 
@@ -92,6 +97,9 @@ def compress_as_meant(
 ) -> Annotations:
     """Only a user's whole table is doubted, and not the parts that are made of it later."""
     annotations, options = compress(listings, log), reading_options(part(ReadingOptions, given))
+    if not to_look and (unaligned := [w for w in log.warnings if w.code == "mostly_unaligned"]):
+        skipped = [note for note in log.notes if note.code == "mappings_left_out"]
+        raise InputError(" ".join([*skipped, *unaligned]))
     form = listings.form
     if form.columns and options["sources"] is None and not options["exclude"]:
         empty = np.diff(listings.rows.indptr) == 0

@@ -11,6 +11,8 @@ from synestimate._base.options import spelt_out
 from synestimate.annotations.forms import tabulate, why_no_estimate
 from synestimate.annotations.options import InputOptions
 from synestimate.annotations.overlap import shared_counts
+from synestimate.terminology.accounts import accounts_table
+from synestimate.terminology.log import Log
 
 _WIDEST_OVERLAP_SHOWN = 12
 
@@ -28,6 +30,8 @@ class Inspection:
         overlap: the pairs that each two sources both list; the diagonal holds their sizes.
         notes: what was done to the input.
         warnings: what puts an estimate in doubt, or rules one out.
+        alignment: per source, its `entries`, and how many joined by each route, stand alone or
+            were dropped for each reason; None if nothing was aligned.
     """
 
     concepts: int | None
@@ -37,6 +41,7 @@ class Inspection:
     overlap: pd.DataFrame
     notes: tuple[Notice, ...]
     warnings: tuple[Notice, ...]
+    alignment: pd.DataFrame | None = None
 
     def __repr__(self) -> str:
         seen = "items" if self.concepts is None else f"pairs of {self.concepts:,} concepts"
@@ -53,13 +58,14 @@ class Inspection:
 
     def to_dict(self) -> dict[str, Any]:
         tables = {name: getattr(self, name).to_dict("index") for name in ("sources", "overlap")}
+        tables["alignment"] = None if self.alignment is None else self.alignment.to_dict("index")
         return vars(self) | tables | for_json(self.warnings, self.notes)
 
 
 @spelt_out
 def inspect(data: Any, **options: Unpack[InputOptions]) -> Inspection:
     """Count what each source lists and shares. Takes the same input and keywords as `annotate`."""
-    annotations = tabulate(data, options, to_look=True)
+    annotations = tabulate(data, options, to_look=True, log=(log := Log()))
     patterns, counts = annotations.patterns, annotations.pattern_counts
     names = pd.Index(annotations.sources, name="source")
     shared = shared_counts(patterns, counts)
@@ -86,6 +92,7 @@ def inspect(data: Any, **options: Unpack[InputOptions]) -> Inspection:
         overlap=pd.DataFrame(shared, names, list(names)),
         notes=annotations.notes,
         warnings=(*annotations.warnings, *([obstacle] if obstacle else [])),
+        alignment=accounts_table(log.accounts),
     )
 
 

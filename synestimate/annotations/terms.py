@@ -24,6 +24,7 @@ from synestimate.terminology.strings import (
     to_series,
 )
 from synestimate.terminology.table_options import doubts
+from synestimate.terminology.twins import Twins
 
 
 def term_listings(
@@ -43,6 +44,14 @@ def term_listings(
     )
     rows.sum_duplicates()
 
+    pair_concepts, pair_terms = (each.astype(np.int32) for each in np.divmod(pairs, max(stride, 1)))
+    if len(sources) > 1:
+        twins = Twins(sources, rows, pair_concepts, pair_terms, ids)
+        settled = options["unaligned"] == "keep" or (options["unaligned"] and log.accounts)
+        if doubt := (None if settled else twins.obstacle(log.accounts)) or twins.warning():
+            log.warnings.append(doubt)
+        del twins
+
     merit = np.diff(rows.indptr).astype(np.int32)[pair_of]
     if "preferred" in terms:
         merit += MAX_SOURCES * terms["preferred"].to_numpy(np.int32)
@@ -60,7 +69,7 @@ def term_listings(
         details=details,
         sources=sources,
         rows=rows,
-        concept_of=(pairs // max(stride, 1)).astype(np.int32),
+        concept_of=pair_concepts,
         ids=ids.to_numpy(zero_copy_only=False),
         labels=best_terms(concept_of, text, merit).to_numpy(zero_copy_only=False),
     )

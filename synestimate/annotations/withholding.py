@@ -20,6 +20,7 @@ Terms = Literal["open", "all", "none"]
 _UNQUOTED = {
     "identifier_twins": "Identifiers that differ only in case or spacing were kept apart.",
     "alignment_counts": "The entries of the files were aligned.",
+    "possible_twins": "Some entries may lack a mapping, and so count twice.",
     "prefix_added": "Bare identifiers got their file's name as a prefix.",
     "termless_dropped": "Rows or entries without a term were dropped.",
     "old_identifiers_doubtful": "Alternative identifiers that are ambiguous were not resolved.",

@@ -1,209 +1,165 @@
-"""Giving the entries of separate files common concepts. A shared term never joins two entries."""
+"""Giving the entries of separate files common concepts, and recording the route of each."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, field
 
 import pandas as pd
 
-from synestimate._base.notices import counted, some
 from synestimate.terminology.entries import Terminology
-from synestimate.terminology.identifiers import Prefixes, prefix_of, standard_prefix, standardise
+from synestimate.terminology.entry_keys import EntryKeys, check_shared
+from synestimate.terminology.identifiers import prefix_of
+from synestimate.terminology.labels import join_by_labels
+from synestimate.terminology.links import Link, Links, links_of
 from synestimate.terminology.log import Log
 from synestimate.terminology.matching import Matching, match_entries
 from synestimate.terminology.options import ReadingOptions
+from synestimate.terminology.sources import SourceChoice
 from synestimate.terminology.strings import fold_term, map_distinct, where
-
-Link = tuple[str, str]
-
-_CONSEQUENCES = {
-    "drop": (
-        "were dropped, so the estimate describes only concepts of the kind that the {by} cover, "
-        "and understates how many are unseen. --unaligned keep counts each as a concept."
-    ),
-    "keep": (
-        "were kept, each as a concept of its own. Any that another source has too is counted "
-        "twice, which inflates the estimate. --unaligned drop leaves them out."
-    ),
-}
 
 
 @dataclass
-class Mappings:
-    """Exact matches, and the prefix of each IRI base that their files declare."""
+class _Evidence:
+    """What all the files say, by keys. `covered` is what a mapping set has dealt with."""
 
-    links: list[Link] = field(default_factory=list)
-    bases: dict[str, str] = field(default_factory=dict)
+    routes: dict[Link, str] = field(default_factory=dict)
+    inexact: set[Link] = field(default_factory=set)
+    denied: set[Link] = field(default_factory=set)
+    covered: set[str] = field(default_factory=set)
+    unmatched: set[str] = field(default_factory=set)
+
+
+def is_aligned(files: int, options: ReadingOptions) -> bool:
+    return files > 1 or bool(options["mappings"]) or options["align"] in ("headword", "labels")
 
 
 def align(
-    files: Sequence[Terminology], mappings: Mappings, options: ReadingOptions, log: Log
-) -> list[pd.DataFrame]:
-    """The terms of each file, under common concepts."""
-    method = options["align"]
-    if method == "auto" and options["mappings"]:
-        method = "mappings"
-    if method == "headword" or (method == "auto" and any(file.by_headword for file in files)):
-        return [_renamed(file.terms, fold_term) for file in files]
-    if len(files) == 1 and method != "mappings":
-        return [files[0].terms]
-
-    current = _current_ids(files, mappings)
-    links = [(current(subject), current(target)) for subject, target in mappings.links]
-    keys = _entry_keys(files, links, current, log)
-    files_with = Counter(key for own in keys for key in set(own.values()))
-    shared = {key for key, number in files_with.items() if number > 1}
-    _check_shared(shared, log)
-    if method == "xrefs" or (method == "auto" and not shared):
-        links = _cross_references(files, keys, current)
-        method = "xrefs" if links else method
-    if method not in ("mappings", "xrefs"):
-        log.note(
-            "alignment_counts",
-            f"Aligned by identifier: {len(shared):,} of {counted(len(files_with), 'concept')} "
-            "are in more than one file.",
-        )
-        matching = Matching({key: key for key in shared}, set())
-        by, policy = "shared identifiers", options["unaligned"]
-    else:
-        matching = match_entries(files_with.keys(), links)
-        for key in shared:
-            matching.concept_of.setdefault(key, key)
-        by = "mappings" if method == "mappings" else "cross-references"
-        policy = options["unaligned"] or ("drop" if method == "mappings" else "keep")
-    if policy:
-        _report(files, keys, matching, by, policy, log)
-    return [
-        _apply(file, own, matching.concept_of, policy == "drop", log)
-        for file, own in zip(files, keys, strict=True)
-    ]
-
-
-def _renamed(terms: pd.DataFrame, rename: Callable[[str], str]) -> pd.DataFrame:
-    return terms.assign(concept=map_distinct(terms["concept"], rename))
-
-
-def _current_ids(files: Sequence[Terminology], mappings: Mappings) -> Callable[[str], str]:
-    """A function from any spelling of an identifier, old or live, to that of its live concept."""
-    bases = Prefixes({prefix: base for base, prefix in mappings.bases.items()})
-    mapped = {standardise(bases.contract(end)) for link in mappings.links for end in link}
-    successors: dict[str, set[str]] = {}
-    for file in files:
-        for pair in file.alternatives.items():
-            old, new = (standardise(bases.contract(identifier)) for identifier in pair)
-            # MEDIC files other vocabularies' subtypes under one heading; exact matches know better.
-            if prefix_of(old) == prefix_of(new) or not {old, new} <= mapped:
-                successors.setdefault(old, set()).add(new)
-
-    def current(identifier: str) -> str:
-        path = [standardise(bases.contract(identifier))]
-        while len(successors.get(path[-1], ())) == 1:
-            (following,) = successors[path[-1]]
-            if following in path:  # Two releases that each retire the other's identifier.
-                return min(path[path.index(following) :])
-            path.append(following)
-        return path[-1]
-
-    return current
-
-
-def _entry_keys(
-    files: Sequence[Terminology], links: list[Link], current: Callable[[str], str], log: Log
-) -> list[dict[str, str]]:
-    """For each file, the form in which each of its identifiers is compared."""
-    keys = [{own: current(own) for own in f.terms["concept"].unique().tolist()} for f in files]
-    for file, own in zip(files, keys, strict=True):
-        if old := sum(key != standardise(name) and "://" not in name for name, key in own.items()):
-            amount = counted(old, "alternative identifier")
-            log.note(
-                "old_identifiers_resolved", f"{file.origin}: resolved {amount} to live concepts."
-            )
-    bare = [[name for name, key in own.items() if ":" not in key] for own in keys]
-    if not any(bare):
-        return keys
-    in_use = {prefix_of(key) for own in keys for key in own.values()}
-    in_use.update(prefix_of(end) for link in links for end in link)
-    in_use.update(prefix_of(xref) for file in files for _, xref in file.xrefs)
-    readings: dict[str, set[str]] = {}
-    for file, own, names in zip(files, keys, bare, strict=True):
-        prefix = standard_prefix(re.split(r"[\W_]", file.prefix)[0])
-        if names and prefix and prefix in in_use:
-            log.note(
-                "prefix_added", f"{file.origin}: read {names[0]} as {prefix}:{names[0]}, and so on."
-            )
-            for name in names:
-                own[name] = current(f"{prefix}:{name}")
-                readings.setdefault(name, set()).add(own[name])
-    # Another file that uses the same bare identifiers must still meet that one.
-    for own, names in zip(keys, bare, strict=True):
-        for name in names:
-            if ":" not in own[name] and len(readings.get(name, ())) == 1:
-                own[name] = min(readings[name])
-    return keys
-
-
-def _check_shared(shared: set[str], log: Log) -> None:
-    if shared and all(key.isdigit() for key in shared):
-        log.warn(
-            "plain_number_identifiers",
-            "The files were aligned on identifiers that are plain numbers. If each file numbers "
-            "its own concepts, unrelated ones were joined: add prefixes and give --mappings.",
-        )
-
-
-def _cross_references(
-    files: Sequence[Terminology], keys: list[dict[str, str]], current: Callable[[str], str]
-) -> list[Link]:
-    """Those that lead from an entry of one file to an entry of another."""
-    everywhere = {key for own in keys for key in own.values()}
-    links = []
-    for file, own in zip(files, keys, strict=True):
-        elsewhere = everywhere.difference(own.values()) if file.xrefs else set()
-        for concept, xref in file.xrefs:
-            if concept in own and (target := current(xref)) in elsewhere:
-                links.append((own[concept], target))
-    return links
-
-
-def _report(
-    files: Sequence[Terminology],
-    keys: list[dict[str, str]],
-    matching: Matching,
-    by: str,
-    policy: str,
-    log: Log,
-) -> None:
-    left = 0
-    for file, own in zip(files, keys, strict=True):
-        loose = sorted(name for name, key in own.items() if key not in matching.concept_of)
-        ambiguous = [name for name in loose if own[name] in matching.ambiguous]
-        unaligned = [name for name in loose if own[name] not in matching.ambiguous]
-        parts = [f"{len(own) - len(loose):,} of {len(own):,} entries aligned by {by}"]
-        for kind, names in (("unaligned", unaligned), ("ambiguous", ambiguous)):
-            parts.extend([f"{len(names):,} {kind} ({some(names, 3)})"] if names else [])
-        log.note("alignment_counts", f"{file.origin}: {'; '.join(parts)}.")
-        if len(loose) == len(own):
-            log.warn(
-                "file_unaligned",
-                f"No entry of {file.origin} is aligned by the {by}. If its identifiers have no "
-                "prefix, name the file after the prefix, as in mesh.tsv.",
-            )
-        left += len(loose)
-    if left:
-        consequence = _CONSEQUENCES[policy].format(by=by)
-        log.warn("entries_unaligned", f"Unaligned or ambiguous entries ({left:,}) {consequence}")
-
-
-def _apply(
-    file: Terminology, own: dict[str, str], concept_of: dict[str, str], drop: bool, log: Log
+    files: Sequence[Terminology], mappings: Sequence[Links], options: ReadingOptions, log: Log
 ) -> pd.DataFrame:
-    terms = file.terms
-    if drop:
-        loose = where(terms["concept"], lambda name: own[name] not in concept_of)
-        terms = log.drop(
-            terms, loose, "unaligned_dropped", f"of {file.origin} that are not aligned"
+    """The terms of all the files, under common concepts."""
+    method = "mappings" if options["align"] == "auto" and mappings else options["align"]
+    if method == "headword" or (method == "auto" and any(file.by_headword for file in files)):
+        if not is_aligned(len(files), options):
+            return _stacked([f.terms.assign(concept=_renamed(f, fold_term)) for f in files])
+        return _stacked(_routed(file, fold_term, lambda _: "headword") for file in files)
+    if not is_aligned(len(files), options):
+        return _stacked([files[0].terms])
+
+    keys = EntryKeys(files, mappings, log, spread=method != "labels")
+    files_with = Counter(key for own in keys.own for key in set(own.values()))
+    shared = {key for key, number in files_with.items() if number > 1}
+    if method == "labels":
+        shared = {key for key in shared if ":" in key}
+    elif shared and options["align"] == "auto":
+        check_shared(files, keys, shared, log)
+    evidence = _Evidence() if method == "ids" else _gather(files, mappings, keys, options)
+    matching = match_entries(files_with.keys(), evidence.routes, evidence.denied)
+    concept_of, routes = matching.concept_of, _routes(matching, evidence, shared)
+
+    parts, known = [], evidence.unmatched | evidence.covered.intersection(concept_of)
+    for file, own, old in zip(files, keys.own, keys.old, strict=True):
+        concepts = {name: concept_of.get(key, key) for name, key in own.items()}
+        own_routes = {name: routes.get(key, "alone") for name, key in own.items()}
+        own_routes.update((name, "old identifier") for name in old if own[name] in shared)
+        part = _routed(file, concepts.__getitem__, own_routes.__getitem__)
+        own_keys = _renamed(file, own.__getitem__)
+        covered = where(own_keys, known.__contains__)
+        parts.append(part.assign(covered=covered, names_concept=own_keys == part["concept"]))
+    terms = _stacked(parts)
+    if method == "labels":
+        # A bare identifier means something only in its own source.
+        local = where(terms["concept"], lambda key: ":" not in key and key not in routes)
+        terms["concept"] = terms["concept"].mask(local, terms["source"] + ":" + terms["concept"])
+        pairs = evidence.denied | evidence.inexact
+        apart = [(concept_of.get(a, a), concept_of.get(b, b)) for a, b in pairs]
+        terms = join_by_labels(terms, apart, SourceChoice.of(options))
+    loose = terms["route"].isin(["alone", "ambiguous"]) & ~terms.pop("covered")
+    if options["unaligned"] == "drop" and loose.any():
+        log.warn(
+            "entries_unaligned",
+            "Entries that are not aligned were dropped, as asked, so the estimate describes only "
+            "concepts of the kind that are, and understates how many are unseen.",
         )
-    return _renamed(
-        terms.assign(source_id=terms["concept"]), lambda name: concept_of.get(own[name], own[name])
+        terms = log.drop(terms, loose, "unaligned_dropped", "of entries that are not aligned")
+    return terms
+
+
+def _renamed(file: Terminology, rename: Callable[[str], str]) -> pd.Series:
+    return map_distinct(file.terms["concept"], rename)
+
+
+def _routed(
+    file: Terminology, concept: Callable[[str], str], route: Callable[[str], str]
+) -> pd.DataFrame:
+    own = file.terms.get("source_id", file.terms["concept"]).fillna(file.terms["concept"])
+    return file.terms.assign(
+        concept=_renamed(file, concept), source_id=own, route=_renamed(file, route)
     )
+
+
+def _stacked(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    parts = list(tables)
+    for flag in ("preferred", "licensed"):
+        if any(flag in part for part in parts):
+            parts = [part if flag in part else part.assign(**{flag: False}) for part in parts]
+    return pd.concat(parts, ignore_index=True)
+
+
+def _gather(
+    files: Sequence[Terminology],
+    mappings: Sequence[Links],
+    keys: EntryKeys,
+    options: ReadingOptions,
+) -> _Evidence:
+    evidence = _Evidence()
+    xrefs: dict[Link, str] = {}
+    everywhere = {key for own in keys.own for key in own.values()}
+    for file, own in zip(files, keys.own, strict=True):
+        links = links_of(file, options["predicates"])
+        key = keys.reader(links)
+        evidence.routes.update(dict.fromkeys(_from(own, links.matches, key), "stated match"))
+        evidence.inexact.update(_from(own, links.inexact, key))
+        if links.xrefs and not mappings:
+            # A cross-reference says too little to join through a hub, or within its own file.
+            elsewhere = everywhere.difference(own.values())
+            leading = (link for link in _from(own, links.xrefs, key) if link[1] in elsewhere)
+            xrefs.update(dict.fromkeys(leading, "cross-reference"))
+    for links in mappings:
+        key = keys.reader(links)
+        matches, loose, inexact, denied = (
+            [(key(one), key(other)) for one, other in pairs]
+            for pairs in (links.matches, links.xrefs, links.inexact, links.denied)
+        )
+        evidence.routes.update(dict.fromkeys(matches, "mapping"))
+        xrefs.update(dict.fromkeys(loose, "mapping"))
+        evidence.inexact.update(inexact)
+        evidence.denied.update(denied)
+        evidence.covered.update(end for link in matches + loose for end in link)
+        evidence.unmatched.update(map(key, links.unmatched))
+    # A match into a vocabulary outranks every cross-reference into it.
+    settled = {(a, prefix_of(b)) for link in evidence.routes for a, b in (link, link[::-1])}
+    for link, route in xrefs.items():
+        ways = (link, link[::-1])
+        if not any((a, b) in evidence.inexact or (a, prefix_of(b)) in settled for a, b in ways):
+            evidence.routes[link] = route
+    return evidence
+
+
+def _from(own: dict[str, str], links: list[Link], key: Callable[[str], str]) -> list[Link]:
+    return [(own[concept], key(other)) for concept, other in links if concept in own]
+
+
+def _routes(matching: Matching, evidence: _Evidence, shared: Set[str]) -> dict[str, str]:
+    """How each key that is not simply alone fared. Of several routes, the surest is named."""
+    routes = dict.fromkeys(matching.ambiguous, "ambiguous")
+    sizes = Counter(matching.concept_of.values())
+    for key, concept in matching.concept_of.items():
+        if sizes[concept] > 1:
+            links = (
+                way for other in matching.neighbours[key] for way in ((key, other), (other, key))
+            )
+            used = set(map(evidence.routes.get, links))
+            routes[key] = next(
+                r for r in ("mapping", "stated match", "cross-reference") if r in used
+            )
+    return routes | dict.fromkeys(shared, "identifier")

@@ -96,6 +96,9 @@ def from_entries(
         log.note(
             "termless_dropped", f"{origin}: dropped {amount} without any term: {some(nameless, 3)}."
         )
+    if log.lost_entries is not None:
+        log.lost_entries[source, "obsolete_dropped"] += len(obsolete)
+        log.lost_entries[source, "termless_dropped"] += len(nameless)
 
     terms = pd.DataFrame(rows, columns=["concept", *Term._fields])
     terms = terms.astype(dict.fromkeys(terms.columns, "str") | {"preferred": "bool"})

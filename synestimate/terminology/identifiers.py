@@ -73,7 +73,7 @@ class Prefixes:
         prefix, colon, local = identifier.partition(":")
         if not colon:
             return None
-        base = self.declared.get(prefix) or self._folded.get(prefix.casefold())
+        base = self.declared.get(prefix)  # In this case only: `ncit:` is often not NCIT's base.
         return base + local if base else f"{OBO}{prefix}_{local}" if self.obo else None
 
     def contract(self, identifier: str) -> str:
@@ -88,10 +88,6 @@ class Prefixes:
         """The prefix and local part of an IRI under the longest declared base."""
         found = self._converter.parse_uri(iri) if self.declared else None
         return (found.prefix, found.identifier) if found and found.identifier else None
-
-    @cached_property
-    def _folded(self) -> dict[str, str]:
-        return {prefix.casefold(): base for prefix, base in sorted(self.declared.items())}
 
     @cached_property
     def _converter(self) -> "Converter":

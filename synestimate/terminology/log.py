@@ -16,11 +16,17 @@ _FEW_FAULTS, _FAULTY_SHARE = 5, 0.01
 
 @dataclass
 class Log:
-    """Sentences for the user, and the rows dropped from each source."""
+    """Sentences for the user, and the rows dropped from each source.
+
+    Where files are aligned, `lost_entries` counts the entries that lost their last row, by source
+    and by the code of the notice, and `accounts` ends up with the fate of every entry.
+    """
 
     notes: list[Notice] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)
+    lost_entries: Counter[tuple[str, str]] | None = None
+    accounts: dict[str, dict[str, int]] = field(default_factory=dict)
 
     def note(self, code: str, text: str) -> None:
         self.notes.append(Notice(code, text))
@@ -37,6 +43,12 @@ class Log:
             return terms
         if "source" in terms:
             self.dropped.update(terms["source"][unwanted].value_counts().to_dict())
+        if self.lost_entries is not None and {"concept", "source"} <= set(terms):
+            own = "source_id" if "source_id" in terms else "concept"
+            touched = terms[own].isin(terms[own][unwanted].unique())
+            rows = terms[["source", own]].assign(gone=unwanted)[touched]
+            gone = rows.groupby(["source", own])["gone"].all().groupby("source").sum()
+            self.lost_entries.update({(name, code): int(n) for name, n in gone.items() if n})
         self.note(code, f"Dropped {counted(int(unwanted.sum()), 'row')} {reason}.")
         return terms[~unwanted]
 

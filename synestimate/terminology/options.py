@@ -1,6 +1,7 @@
 """Every choice about how terminology files are read."""
 
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Annotated, Any, Literal
 
 from synestimate._base.arguments import as_names, check_choice
@@ -61,13 +62,19 @@ class ReadingOptions(TableOptions, total=False):
         Location | Sequence[Location],
         Option((), "Align by an SSSOM file, or by an ontology's cross-references.", "paths"),
     ]
+    predicates: Annotated[
+        Names, Option((), "Join by these predicates, in place of the exact matches.", "names")
+    ]
+    min_confidence: Annotated[
+        float, Option(0.5, "Leave out mappings whose confidence is lower.", "number")
+    ]
     align: Annotated[
-        Literal["auto", "ids", "mappings", "xrefs", "headword"],
+        Literal["auto", "ids", "mappings", "xrefs", "labels", "headword"],
         Option("auto", "How the files' concepts are matched.", "text"),
     ]
     unaligned: Annotated[
         Literal["keep", "drop"] | None,
-        Option(None, "What to do with entries that are not aligned; with mappings, drop.", "text"),
+        Option(None, "Unaligned entries. Kept, unless many would count twice.", "text"),
     ]
 
 
@@ -80,6 +87,9 @@ def reading_options(given: Mapping[str, Any]) -> ReadingOptions:
     check_choice("A scope", [scope.lower() for scope in as_names(options["scopes"])], SCOPES)
     if options["skip_rules"] and options["clean"] != "biomedical":
         raise InputError("Rules can be switched off only with --clean biomedical.")
-    if options["align"] != "auto" and bool(options["mappings"]) != (options["align"] == "mappings"):
+    method, least = options["align"], options["min_confidence"]
+    if method not in ("auto", "labels") and bool(options["mappings"]) != (method == "mappings"):
         raise InputError("--mappings and --align mappings go together.")
+    if not isinstance(least, Real) or not 0 <= options["min_confidence"] <= 1:
+        raise InputError(f"--min-confidence must be a number from 0 to 1, but is {least!r}.")
     return options

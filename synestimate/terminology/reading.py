@@ -16,7 +16,8 @@ from synestimate._base.files import File
 from synestimate._base.limits import MAX_ROWS, check_limit
 from synestimate._base.options import spelt_out
 from synestimate._base.paths import Location, identity, told_apart
-from synestimate.terminology.alignment import Mappings, align
+from synestimate.terminology.accounts import settle_accounts
+from synestimate.terminology.alignment import align, is_aligned
 from synestimate.terminology.attribution import note_citations, split_sources
 from synestimate.terminology.cleaning.pipeline import apply_rules
 from synestimate.terminology.entries import Terminology
@@ -34,27 +35,30 @@ from synestimate.terminology.formats.detect import (
     unknown_format,
 )
 from synestimate.terminology.formats.plain import read_plain, rename_columns
-from synestimate.terminology.formats.sssom import declared_bases, exact_matches
+from synestimate.terminology.formats.sssom import read_mapping_set, read_sssom
 from synestimate.terminology.formats.umls import read_umls
 from synestimate.terminology.formats.umls_parts import whole_files
 from synestimate.terminology.formats.wide import has_terms, is_wide, lengthen
 from synestimate.terminology.header import column_key
+from synestimate.terminology.labels import without_joining_terms
 from synestimate.terminology.licences import (
     has_licensed_columns,
     marked_by_identifiers,
     marked_by_source,
 )
+from synestimate.terminology.links import Links, ontology_as_mappings
 from synestimate.terminology.log import Log
 from synestimate.terminology.meaning import as_meant, as_stated
 from synestimate.terminology.options import ReadingOptions, reading_options
 from synestimate.terminology.sources import SourceChoice, choose_sources
 from synestimate.terminology.tables import Table, as_table, read_table
+from synestimate.terminology.twins import without_double_counting
 
 Input = Terminology | Table
 _COLUMNS = (
     *("concept", "term", "source", "preferred"),
     *("scope", "language", "term_type", "original", "stratum", "licensed"),
-    *("source_id", "iri"),
+    *("source_id", "iri", "route"),
 )
 
 
@@ -65,15 +69,16 @@ def read_terminology(
     """Read one or more terminology files, and align them.
 
     Returns a row for each term, with the columns concept, term, source and preferred and, where
-    known, scope, language, term_type, licensed, and the entry's own source_id and iri. What was
-    done to the input is in `attrs["notes"]`; what needs attention is raised as a warning.
+    known, scope, language, term_type, licensed, and the entry's own source_id, iri and route.
+    What was done to the input is in `attrs["notes"]`, and what became of each source's entries in
+    `attrs["alignment"]`; what needs attention is raised as a warning.
     """
     chosen, log = reading_options(options), Log()
     terms = read_terms(path, chosen, log)
     note_languages(terms, chosen, log)
     for warning in log.warnings:
         warnings.warn(warning, stacklevel=2)
-    terms.attrs = {"notes": log.notes, "warnings": log.warnings}
+    terms.attrs = {"notes": log.notes, "warnings": log.warnings, "alignment": log.accounts}
     return terms
 
 
@@ -98,6 +103,8 @@ def open_inputs(data: Any, options: ReadingOptions, log: Log) -> list[Input]:
     items = _as_list(data)
     locations = [item for item in items if not isinstance(item, pd.DataFrame)]
     files = iter(whole_files(_files(locations, options)))
+    if is_aligned(len(items), options):
+        log.lost_entries = Counter()
     opened: list[Input] = []
     for number, item in enumerate(items, 1):
         if isinstance(item, pd.DataFrame):
@@ -122,9 +129,17 @@ def as_terminology(opened: Input, options: ReadingOptions, log: Log) -> Terminol
 
 
 def collect_terms(
-    files: list[Terminology], options: ReadingOptions, log: Log, *, needs_sources: bool = False
+    files: list[Terminology],
+    options: ReadingOptions,
+    log: Log,
+    *,
+    needs_sources: bool = False,
+    keep_joining: bool = False,
 ) -> pd.DataFrame:
-    """Split, align, choose, filter and clean. Empties `files`, to free their memory early."""
+    """Split, align, choose, filter and clean. Empties `files`, to free their memory early.
+
+    An estimate `needs_sources`; a dictionary would `keep_joining` terms, which no count may hold.
+    """
     if needs_sources and len(files) == 1 and options["split_sources"] is None:
         note_citations(files[0], log)
     type_labels = {kind: label for file in files for kind, label in file.type_labels.items()}
@@ -134,9 +149,15 @@ def collect_terms(
     terms = choose_sources(terms, SourceChoice.of(options), log)
     terms = filter_terms(terms, options, log, type_labels)
     note_loose_scopes(terms, options, log)
+    if "joining" in terms and not keep_joining:
+        terms = without_joining_terms(terms, log)
     if options["clean"] == "biomedical":
         terms = apply_rules(terms, options["skip_rules"], log)
-    return terms
+    if log.lost_entries is not None and "route" in terms:
+        if needs_sources and options["unaligned"] is None and options["align"] != "labels":
+            terms = without_double_counting(terms, log)
+        terms = settle_accounts(terms, log, mapped=bool(options["mappings"]))
+    return terms[[name for name in _COLUMNS if name in terms]]
 
 
 def _aligned(files: list[Terminology], options: ReadingOptions, log: Log) -> pd.DataFrame:
@@ -146,12 +167,8 @@ def _aligned(files: list[Terminology], options: ReadingOptions, log: Log) -> pd.
     if options["split_sources"]:
         files = [split_sources(f, log, required=len(files) == 1) for f in files]
     files = [marked_by_identifiers(filter_prefixes(f, options["prefixes"], log)) for f in files]
-    parts = align(files, _read_mappings(options, log), options, log)
-    for flag in ("preferred", "licensed"):
-        if any(flag in part for part in parts):
-            parts = [part if flag in part else part.assign(**{flag: False}) for part in parts]
-    terms = pd.concat(parts, ignore_index=True)
-    return terms[[name for name in _COLUMNS if name in terms]]
+    terms = align(files, _read_mappings(options, log), options, log)
+    return terms[[name for name in (*_COLUMNS, "joining", "names_concept") if name in terms]]
 
 
 def _check_content(file: Terminology, log: Log) -> None:
@@ -210,27 +227,23 @@ def _open(file: File, options: ReadingOptions, log: Log) -> Input:
 
 
 def _recognised(table: Table, options: ReadingOptions, log: Log) -> Input:
+    file = table.file
     licensed, table = has_licensed_columns(table), rename_columns(table, options["columns"])
     table = as_stated(table, options, log)
     if licensed and not table.find("licensed") and not is_wide(table):
         table = replace(table, cells=table.cells.assign(licensed=True))
     reader = table_reader(table, options["format"])
+    if reader is read_sssom:
+        return read_sssom(table, log, options, file)
     return reader(table, log) if reader else as_meant(table, options, log)
 
 
-def _read_mappings(options: ReadingOptions, log: Log) -> Mappings:
-    mappings = Mappings()
+def _read_mappings(options: ReadingOptions, log: Log) -> list[Links]:
+    mappings = []
     for file in _files(_as_list(options["mappings"]), options):
         opened = _open(file, reading_options({}), log if detect_format(file) == "table" else Log())
         if isinstance(opened, Table):
-            matches = exact_matches(opened, log)
-            ends = (matches.text(key).tolist() for key in ("subject_id", "object_id"))
-            links = [(subject, target) for subject, target in zip(*ends, strict=True)]
-            mappings.bases.update(declared_bases(file))
+            mappings.append(read_mapping_set(opened, file, options, log))
         else:
-            links = opened.xrefs
-            log.note("xrefs_as_mappings", f"{file}: took its cross-references for exact matches.")
-        if not links:
-            raise InputError(f"{file} holds no exact matches to align by.")
-        mappings.links.extend(links)
+            mappings.append(ontology_as_mappings(opened, options["predicates"], log))
     return mappings

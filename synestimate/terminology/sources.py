@@ -92,6 +92,7 @@ def choose_sources(terms: pd.DataFrame, choice: SourceChoice, log: Log) -> pd.Da
     """Apply a choice to a table of terms, and to the rows already counted as dropped."""
     codes, distinct = encode(to_arrow(terms["source"]))
     present = distinct.to_pylist()
+    lost = log.lost_entries or Counter()
     found = [*present, *sorted(set(log.dropped).difference(present))]
     renamed = choice.rename(found, log)
     if renamed == found:
@@ -100,5 +101,10 @@ def choose_sources(terms: pd.DataFrame, choice: SourceChoice, log: Log) -> pd.Da
     for old, new in zip(found, renamed, strict=True):
         if new is not None:
             log.dropped[new] += before[old]
+    new_name, before_lost = dict(zip(found, renamed, strict=True)), lost.copy()
+    lost.clear()
+    for (old, code), number in before_lost.items():
+        if new := new_name.get(old, old):
+            lost[new, code] += number
     names = pa.array(renamed, pa.large_string()).take(codes)
     return terms.assign(source=to_series(names, terms.index))[to_mask(names.is_valid())]

@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -57,6 +57,7 @@ class Table:
     default_source: str | None = None
     row_labels: pd.Series | None = None
     zero_is_listed: bool = False
+    file: File | None = None
 
     def find(self, *keys: str) -> str | None:
         """The name of the first of these columns that the table has, in any letter case."""
@@ -102,7 +103,7 @@ def read_table(file: File, log: Log, options: ReadingOptions | None = None) -> T
         cells = _read_spreadsheet(file, log, options)
     else:
         cells = _read_text(file, log, options)
-    return as_table(cells, log, str(file), file.stem)
+    return replace(as_table(cells, log, str(file), file.stem), file=file)
 
 
 def as_table(

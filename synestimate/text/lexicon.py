@@ -155,7 +155,7 @@ def read_lexicon(data: LexiconSource, **options: Unpack[ReadingOptions]) -> Lexi
     chosen, log = reading_options(options), Log()
     files = [as_terminology(each, chosen, log) for each in open_inputs(data, chosen, log)]
     alternatives = {old: new for file in files for old, new in file.alternatives.items()}
-    terms = collect_terms(files, chosen, log).reset_index(drop=True)
+    terms = collect_terms(files, chosen, log, keep_joining=True).reset_index(drop=True)
     check_limit(len(terms), MAX_TERMS, "terms for a normaliser")
     terms = _distinct(_with_names(terms, log), log)
     concept_of, concepts = pd.factorize(terms["concept"])

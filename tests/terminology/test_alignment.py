@@ -1,9 +1,11 @@
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from synestimate import InputError, annotate, inspect
 from synestimate.terminology.matching import match_entries
+from synestimate.text.lexicon import read_lexicon
 
 DOID = """\
 [Term]
@@ -45,18 +47,17 @@ def files(write):
 
 def test_mappings(files, write):
     mappings = write("mondo.sssom.tsv", SSSOM)
-    data = annotate(files, mappings=mappings)
+    data = annotate(files, mappings=mappings, unaligned="drop")
     assert data.sources == ("doid", "mesh", "ncit")
     assert data.concepts.ids.tolist() == ["MONDO:1"]
     assert data.pair_count == 4
     assert data.reading.dropped.tolist() == [1, 2, 0]
-    assert any("1 ambiguous (DOID:2)" in note for note in data.notes)
-    assert any("2 unaligned (D2, D3)" in note for note in data.notes)
-    assert "only concepts of the kind that the mappings cover" in data.warnings[0]
+    assert "understates how many are unseen" in data.warnings[0]
 
-    kept = annotate(files, mappings=[mappings], unaligned="keep")
+    kept = annotate(files, mappings=[mappings])
     assert kept.concepts.ids.tolist() == ["DOID:2", "MESH:D2", "MESH:D3", "MONDO:1"]
-    assert "inflates the estimate" in kept.warnings[0]
+    assert any("1 ambiguous (DOID:2)" in note for note in kept.notes)
+    assert any("1 joined by mapping; 2 alone (D2, D3)" in note for note in kept.notes)
 
 
 @pytest.mark.parametrize("align", ["xrefs", "auto"])
@@ -69,7 +70,7 @@ def test_cross_references(files, align):
 def test_prefixes_are_those_of_the_files_and_not_of_the_hub(files, write):
     files[0] = write("doid.obo", DOID + "[Term]\nid: HP:1\nname: imported\n")
     mappings = write("mondo.sssom.tsv", SSSOM + "MONDO:1\tskos:exactMatch\tHP:1\t\n")
-    data = annotate(files[:2], mappings=mappings, prefixes="DOID")
+    data = annotate(files[:2], mappings=mappings, prefixes="DOID", unaligned="drop")
     assert data.concepts.ids.tolist() == ["MONDO:1"]
     assert data.source_sizes.tolist() == [2, 2]
 
@@ -114,9 +115,92 @@ def test_shared_identifiers_in_any_spelling(write):
     assert data.concepts.ids.tolist() == ["HP:1"]
 
 
-def test_plain_numbers_are_doubted(write):
-    paths = [write(f"{name}.csv", "concept,term\n1,fever\n1,heat\n") for name in "ab"]
-    assert "plain numbers" in annotate(paths).warnings[0]
+def table(source, ids, names):
+    """A name and a synonym that is the source's own, for each entry."""
+    rows = [
+        (own, term, source, term == name)
+        for own, name in zip(ids, names, strict=True)
+        for term in (name, f"{source} calls it {name}")
+    ]
+    return pd.DataFrame(rows, columns=["concept", "term", "source", "preferred"])
+
+
+def numbered(source, spelling, numbers):
+    return table(source, map(spelling.format, numbers), [f"thing {n}" for n in numbers])
+
+
+@pytest.mark.parametrize("spelling", ["{}", "T{:03}", "ID:{}"])
+def test_identifiers_that_are_equal_by_chance_are_refused(read, spelling):
+    ids, names = [spelling.format(n) for n in range(12)], list("abcdefghijkl")
+    one = table("one", ids, names)
+    assert read([one, table("two", ids, names)])[0]["concept"].nunique() == 12
+    files = [one, table("two", ids, [names[0], *names[:0:-1]])]
+    with pytest.raises(InputError, match=r"10 of those entries share no term.*--align ids"):
+        read(files)
+    assert read(files, align="ids")[0]["concept"].nunique() == 12
+
+
+def test_an_import_in_common_leaves_cross_references_in_use(write, read):
+    imported = "[Term]\nid: BFO:1\nname: entity\n"
+    mesh = "[Term]\nid: MESH:D1\nname: heat\n"
+    _, log = read([write("doid.obo", DOID + imported), write("mesh.obo", mesh + imported)])
+    assert log.accounts["mesh"] == {"entries": 2, "identifier": 1, "cross-reference": 1}
+
+
+def test_labels_join_and_the_joining_term_is_not_counted(tmp_path):
+    one = table("one", "1234", ["gout", "cold", "cold", "mole"])
+    two = table("two", "1234", ["Mole", "Gout", "cold", "flu"])
+    extra = pd.DataFrame([("1", "podagra", "one", False)], columns=one.columns)
+    files = [pd.concat([one, extra]), pd.concat([two, extra.assign(concept="2", source="two")])]
+    seen = inspect(files, align="labels")
+    assert (seen.concepts, seen.overlap.loc["one", "two"]) == (6, 1)
+    assert seen.sources["dropped"].tolist() == [2, 2]
+    assert seen.alignment.loc["two"].to_dict() == {
+        "entries": 4,
+        "label": 2,
+        "alone": 1,
+        "ambiguous": 1,
+    }
+    assert "gout" in read_lexicon(files, align="labels").terms
+
+
+def test_labels_obey_a_denial_and_need_no_marked_names(tmp_path, read):
+    rows = [(f"{s}:{n}", f"{word} {n}", s) for s in "AB" for n in (1, 2) for word in ("x", "y")]
+    path = tmp_path / "m.tsv"
+    path.write_text(SSSOM.splitlines()[2] + "\nA:2\tskos:exactMatch\tB:2\tNot\n")
+    both = pd.DataFrame(rows, columns=["concept", "term", "source"])
+    terms, _ = read(both, align="labels", mappings=path)
+    assert set(terms["concept"]) == {"A:1", "A:2", "B:2"}
+    assert terms["term"][terms["concept"] == "A:1"].tolist() == ["y 1", "y 1"]
+
+
+@pytest.mark.parametrize("spelling", ["X:D{}", "d-{}"])
+def test_a_source_that_hardly_aligns_is_refused(spelling):
+    good = [numbered("a", "D{}", range(60)), numbered("b", "D{}", range(30, 90))]
+    odd = [numbered("c", "D{}", range(2)), numbered("c", spelling, range(2, 50))]
+    whole = pd.concat([*good, *odd])
+    with pytest.raises(InputError, match=f"c is poorly aligned: 2 of its 50.*{spelling[:-2]}"):
+        annotate(whole)
+    assert "mostly_unaligned" in [warning.code for warning in inspect(whole).warnings]
+    assert len(annotate(whole, unaligned="keep").concepts.ids) == 138
+    strange = table("c", map(spelling.format, range(40)), map("other {}".format, range(40)))
+    with pytest.raises(InputError, match="c is not aligned"):
+        annotate([*good, strange])
+
+
+@pytest.mark.parametrize(("mapped", "kept"), [(40, 60), (15, 15)])
+def test_unmapped_entries_are_kept_unless_they_would_count_twice(tmp_path, mapped, kept):
+    files = [numbered("sibling", "S:{}", range(60, 120)), numbered("mine", "Z:{}", range(100))]
+    rows = "".join(f"Z:{n}\tskos:exactMatch\tS:{n}\n" for n in range(60, 60 + mapped))
+    (path := tmp_path / "m.tsv").write_text(f"subject_id\tpredicate_id\tobject_id\n{rows}")
+    seen = inspect(files, mappings=path)
+    assert seen.sources["concepts"].to_dict() == {"mine": 100, "sibling": kept}
+    assert [w.code for w in seen.warnings] == ["entries_unaligned"] * (kept < 60)
+
+
+def test_a_fork_into_one_vocabulary_spares_the_other_links():
+    links = [("M:1", "A:1"), ("M:1", "A:2"), ("M:1", "B:1")]
+    assert set(match_entries({"M:1", "A:1", "A:2", "B:1"}, links).concept_of) == {"M:1", "B:1"}
 
 
 def test_a_list_of_names_with_a_numeric_column_is_no_capture_table(write):

@@ -31,6 +31,7 @@ _ALIASES = {
     "original": ("original",),
 }
 _DETAILS = ("scope", "language", "term_type", "original")
+_OWN_NAMES = ("source_id", "iri", "route")
 # Stands for a bar that is part of a synonym, in a cell whose bars separate them.
 LITERAL_BAR = "\uffff"
 _REMEDY = "Name the right one, as in --column concept=Code, or give --header-row or --format."
@@ -55,6 +56,11 @@ def read_plain(table: Table, log: Log) -> Terminology:
     # Not among the aliases, as in a table with a column for each source it may be a source.
     if (name := table.find("licensed")) and looks_like_flags(table.cells[name]):
         found["licensed"] = name
+    # In other tables than those of `read_terminology`, source_id may number the source itself.
+    if table.find("route"):
+        found |= {key: name for key in _OWN_NAMES if (name := table.find(key))}
+    elif "source" in found and (name := table.find("iri")):
+        found["iri"] = name
     if unused := [name for name in table.cells.columns if name not in found.values()]:
         log.note(
             "columns_unused", f"{table.origin}: did not use these columns: {some(unused, 10)}."
@@ -71,7 +77,7 @@ def read_plain(table: Table, log: Log) -> Terminology:
     )
     for flag in (flag for flag in ("preferred", "licensed") if flag in found):
         terms[flag] = _marked(table, found[flag])
-    for role in (role for role in _DETAILS if role in found):
+    for role in (role for role in (*_DETAILS, "source_id", "iri") if role in found):
         detail = table.text(keys[role])
         terms[role] = (map_distinct(detail, _scope) if role == "scope" else detail).replace(
             "", None
