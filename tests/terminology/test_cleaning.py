@@ -44,6 +44,8 @@ REMOVED = [
     ("ec-numbers", "EC 2.7.1.112"),
     ("ec-numbers", "1.1.1.-"),
     ("dosage", "aspirin 81 MG oral tablet"),
+    ("dosage", "WARFARIN 5MG TAB"),
+    ("dosage", "WARFARIN 5MG"),
     ("dosage", "saline 0.9% solution"),
     ("dosage", "ceftriaxone 1 g injection"),
 ]
@@ -65,6 +67,10 @@ SPARED = {
     "e-NOS": "eNOS",
     "selective NOS inhibitor": "selective NOS inhibitor",
     "NEC": "NEC",
+    "small-cell NEC of lung": "small cell NEC of lung",
+    "3MG aciduria": "3MG aciduria",
+    "lack of 3MG-CoA lyase": "lack of 3MG CoA lyase",
+    "type 2 gram-negative rod": "type 2 gram negative rod",
     "AT 1": "AT 1",
     "vitamin A": "vitamin A",
     "Usher syndrome type 1G": "Usher syndrome type 1G",
@@ -202,3 +208,9 @@ def test_neither_blocks_nor_row_order_matter(monkeypatch):
     monkeypatch.setattr(pipeline, "_BLOCK_ROWS", 30)
     shuffled = clean_terms(rows.sample(frac=1, random_state=0))
     pd.testing.assert_frame_equal(shuffled.sort_index(), expected, check_index_type=False)
+
+
+def test_concepts_that_lose_every_term_are_named():
+    terms = table("pain", "pain NEC", "rash NEC", concept=["a", "a", "b"])
+    notes = {note.code: note for note in clean_terms(terms).attrs["notes"]}
+    assert "every term of 1 concept: b." in notes["concepts_suppressed"]

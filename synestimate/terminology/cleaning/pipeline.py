@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from synestimate._base.arguments import as_names, check_choice
 from synestimate._base.errors import InputError
+from synestimate._base.notices import counted, some
 from synestimate._base.options import Names
 from synestimate.terminology.cleaning.rewrite import REWRITES, collapse, tidy
 from synestimate.terminology.cleaning.suppress import BY_COLUMN, BY_TEXT
@@ -67,7 +68,7 @@ def apply_rules(
     """The rows that no rule removes, with `term` rewritten and its old spelling in `original`."""
     audit = audit or Audit()
     rules = [rule for rule in RULES if rule not in as_names(skip)]
-    concept_of = encode(to_arrow(terms["concept"]))[0]
+    concept_of, concepts = encode(to_arrow(terms["concept"]))
     rows, texts = [np.empty(0, np.intp)], []
     for block in _blocks(concept_of):
         survivors, text = _clean_block(terms, block, concept_of, rules, audit)
@@ -81,6 +82,13 @@ def apply_rules(
     removed[kept] = False
 
     terms = log.drop(terms, removed, "suppressed", "under the suppression rules")
+    emptied = np.bincount(concept_of[kept], minlength=len(concepts)) == 0
+    if lost := concepts.filter(emptied).to_pylist():
+        log.note(
+            "concepts_suppressed",
+            f"Cleaning removed every term of {counted(len(lost), 'concept')}: {some(lost)}. "
+            "To keep them, name the rule in --skip-rules.",
+        )
     if touched := [f"{rule} {audit.counts[rule]:,}" for rule in rules if audit.counts[rule]]:
         log.note("cleaning_counts", f"Times that each cleaning rule applied: {', '.join(touched)}.")
     original = terms["original"].fillna(terms["term"]) if "original" in terms else terms["term"]
@@ -171,10 +179,13 @@ def clean_terms(table: pd.DataFrame, *, skip_rules: Names = ()) -> pd.DataFrame:
     """Apply the fourteen rules of Blair et al. (2014) to a table with concept and term columns.
 
     Returns the rows that no rule removes, with the same columns and `original`, the old spelling.
+    `attrs["notes"]` counts what was removed, and the concepts that lost every term.
     """
-    terms = _checked(table, skip_rules)
-    cleaned = apply_rules(terms, skip_rules, Log())
-    return cleaned.rename(columns=dict(zip(terms.columns, table.columns, strict=True)))
+    terms, log = _checked(table, skip_rules), Log()
+    cleaned = apply_rules(terms, skip_rules, log)
+    cleaned = cleaned.rename(columns=dict(zip(terms.columns, table.columns, strict=True)))
+    cleaned.attrs["notes"] = [*table.attrs.get("notes", ()), *log.notes]
+    return cleaned
 
 
 def audit_cleaning(table: pd.DataFrame, *, skip_rules: Names = ()) -> pd.DataFrame:
