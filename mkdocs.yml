@@ -29,7 +29,7 @@ nav:
   - Estimating: [answer.md, audit.md, model.md, assess.md, report.md, strata.md, capture.md]
   - The Bayesian workflow: [workflow.md, numpyro.md, arviz.md]
   - How far to trust it: [known-answers.md, validation.md, benchmarks.md]
-  - What missing synonyms cost: [normalisers.md, ablation.md, redundancy.md, similarity.md]
+  - What missing synonyms cost: [normalisers.md, names.md, ablation.md, redundancy.md, similarity.md]
   - Finding them: [ner.md, ner-results.md, harvest.md]
   - Look-up: [reference.md, api.md, notices.md, outputs.md]
   - The code: [architecture.md, papers.md, contributing.md]

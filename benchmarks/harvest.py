@@ -12,7 +12,8 @@ from benchmarks.ner_data import DICTIONARIES, NCBI
 from synestimate import text
 from synestimate.text.corpora.documents import Document
 from synestimate.text.harvest import Harvest, harvest, harvest_tagger
-from synestimate.text.harvest.proposals import ListedTerms, term_key
+from synestimate.text.harvest.proposals import ListedTerms
+from synestimate.text.language.names import name_key
 from synestimate.text.lexicon import Lexicon
 
 HIDDEN_SHARE, TOP = 0.3, 100
@@ -47,17 +48,17 @@ def recovered(
     """A hidden synonym comes back if it is proposed for a concept that it was hidden from."""
     listed, concepts = ListedTerms(whole.keep(~hidden)), defaultdict(set)
     for place in np.flatnonzero(hidden):
-        if (key := term_key(whole.terms[place])) not in listed:
+        if (key := name_key(whole.terms[place])) not in listed:
             concepts[key].add(whole.concepts[whole.concept_of[place]])
-    keyed = " | ".join(f" {term_key(document.text)} " for document in documents)
+    keyed = " | ".join(f" {name_key(document.text)} " for document in documents)
     vocabulary = set(keyed.split())
     occurring = {
         key for key in concepts if vocabulary.issuperset(key.split()) and f" {key} " in keyed
     }
-    annotated = concepts.keys() & {term_key(m.text) for d in documents for m in d.mentions}
+    annotated = concepts.keys() & {name_key(m.text) for d in documents for m in d.mentions}
     pairs: pd.DataFrame = found.proposals[["term", "concept"]]
     back = {
-        term_key(t) for t, concept in pairs.to_numpy() if concept in concepts.get(term_key(t), ())
+        name_key(t) for t, concept in pairs.to_numpy() if concept in concepts.get(name_key(t), ())
     }
     return {
         f"hidden synonyms {name} that come back": f"{len(back & keys)} of {len(keys)} "

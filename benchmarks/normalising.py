@@ -27,6 +27,11 @@ TASKS = {
     "biored-diseases": ("medic/CTD_diseases_2017.tsv.gz", BIORED, ("DiseaseOrPhenotypicFeature",)),
     "biored-chemicals": ("dictionaries/mesh_chemicals.tsv.gz", BIORED, ("ChemicalEntity",)),
 }
+NAMED = {
+    "CL": "curation/cl.obo.gz",
+    "HPO": "corpora/dictionaries/hp.obo.gz",
+    "MEDIC": f"corpora/{MEDIC}",
+}
 
 
 class Forgetful(Reranker):
@@ -86,12 +91,28 @@ def accuracy(corpora: Path, task: str, split: str) -> Figures:
     return figures
 
 
+def exact_names(data: Path) -> Figures:
+    """How many terms miss every concept that lists them. The slower normalisers get a sample."""
+    figures: Figures = {}
+    for name, file in NAMED.items():
+        lexicon = text.read_lexicon(data / file)
+        listed = set(zip(lexicon.terms, lexicon.concept_of.tolist(), strict=True))
+        for kind, step in {"cosine": 1, "boolean": 50, "variants": 50, "reranker": 50}.items():
+            terms = lexicon.terms[::step]
+            found = text.normalize(text.build_normaliser(kind, lexicon), terms)
+            pairs = zip(found.mention, found.concept.map(lexicon.place_of), strict=True)
+            missed = sum(pair not in listed for pair in pairs)
+            figures[f"{name}: {kind}, exact names missed"] = f"{missed} of {len(terms)}"
+    return figures
+
+
 def against_whoosh(corpora: Path, split: str) -> Figures:
     """Both get the same stems and the same distinct mentions, and are timed after indexing."""
     lexicon, splits = load(corpora, "ncbi", split)
     queries = [Query(each) for each in dict.fromkeys(e.query.text for e in splits.test)]
     with timed() as our_indexing:
         cosine = text.build_normaliser("cosine", lexicon)
+        lexicon.has_term("")  # The index of whole names is built on first use.
     with timed() as their_indexing:
         whoosh = _whoosh(lexicon)
     with timed() as together:
@@ -152,7 +173,7 @@ def against_ab3p(corpora: Path) -> Figures:
 
 
 if __name__ == "__main__":
-    parts = [*TASKS, "whoosh", "ab3p"]
+    parts = [*TASKS, "names", "whoosh", "ab3p"]
     parser = data_parser(__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--split", choices=("test", "development"), default="test")
@@ -161,6 +182,8 @@ if __name__ == "__main__":
     for part in arguments.only:
         if part in TASKS:
             show(accuracy(folder, part, arguments.split))
+        elif part == "names":
+            show(exact_names(arguments.data))
         else:
             show(
                 against_ab3p(folder) if part == "ab3p" else against_whoosh(folder, arguments.split)

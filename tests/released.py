@@ -124,5 +124,20 @@ def make(folder):
     (folder / "views.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
+def make_names(folder):
+    """Files with the words whose keys have changed since version 1."""
+    folder.mkdir()
+    genes = ["IL1β", "TNFalpha", "factor VIII", "CD16- monocyte", "Sjögren antigen", "SET", "IL1RI"]
+    resources = ner.Resources([ner.Dictionary("genes", "gene", genes)])
+    ner.save_tagger(ner.train((), resources, method="dictionary"), folder / "tagger.npz")
+    terms = ["type I", "type II", "β chain", "α chain", "SCA1", "DYT1"]
+    lexicon = text.read_lexicon(pd.DataFrame({"concept": terms, "term": terms}))
+    taught = {"second": "type II", "bee": "β chain", "wobble": "SCA1", "δ": "α chain"}
+    training = [text.Example(text.Query(m), frozenset({c})) for m, c in taught.items()]
+    normaliser = text.build_normaliser("learned", lexicon, training)
+    text.save_normaliser(normaliser, folder / "normaliser.npz")
+
+
 if __name__ == "__main__":
     make(Path(sys.argv[1]))
+    make_names(Path(sys.argv[1]) / "names")

@@ -32,7 +32,8 @@ def files_behind(path: Path) -> Iterator[Path]:
     """All that a reader may open for this input: a folder's texts, and both halves of BRAT."""
     yield path
     if os.path.isdir(path):
-        yield from (each for each in path.rglob("*") if each.suffix.lower() in _OF_A_CORPUS)
+        endings = (*_OF_A_CORPUS, ".txt.gz")
+        yield from (each for each in path.rglob("*") if each.name.lower().endswith(endings))
     elif path.suffix.lower() in _OF_A_CORPUS:
         halves = (path.with_suffix(s) for end in _OF_A_CORPUS for s in (end, end.upper()))
         yield from filter(os.path.exists, halves)

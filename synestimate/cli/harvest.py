@@ -1,5 +1,6 @@
 """`synestimate harvest`."""
 
+import re
 import sys
 from itertools import chain, islice
 from pathlib import Path
@@ -47,6 +48,9 @@ def harvest(
     lines: Annotated[
         bool, Option("--lines", help="Each line of plain text is a document.")
     ] = False,
+    text_format: Annotated[
+        str | None, Option(help="Of --text: text, pubtator, conll or opennlp.", metavar="NAME")
+    ] = None,
     text_encoding: Annotated[str, Option(help="Of texts and corpora.", metavar="NAME")] = "utf-8",
     output: Annotated[
         Path | None, Option("--output", "-o", help="Write to a .csv, .tsv or .parquet file."), TABLE
@@ -68,9 +72,9 @@ def harvest(
     from synestimate.text import ner
     from synestimate.text.harvest.harvesting import (
         check_min_score,
-        expected_missing,
         wanted_classes,
     )
+    from synestimate.text.harvest.needs import expected_missing
     from synestimate.text.ner.labels import check_training_size
 
     saved = Path(normaliser) if normaliser.lower().endswith(".npz") else None
@@ -80,8 +84,10 @@ def harvest(
         raise InputError("--types chooses among the classes of --tagger or --train; give one.")
 
     # Training takes minutes, so what can fail is tried before it.
-    with shared.encoding_option("--text-encoding"):
-        passages = ner.read_passages(text, encoding=text_encoding, lines=lines)
+    with shared.encoding_option("--text-encoding", "--text-format"):
+        passages = ner.read_passages(
+            text, format=text_format, encoding=text_encoding, lines=lines, warn=shared.warn
+        )
         passages = chain(list(islice(passages, 1)), passages)
         corpus = ner.read_annotated(train, types=names, encoding=text_encoding) if train else None
     loaded = ner.load_tagger(tagger) if tagger else None
@@ -110,7 +116,7 @@ def harvest(
         tell(warnings=[Notice("all_classes_used", said)])
 
     ready = _normaliser(saved or normaliser, lexicon, corpus, seed)
-    with shared.encoding_option("--text-encoding"):
+    with shared.encoding_option("--text-encoding", "--text-format"):
         found = harvesting.harvest(
             passages,
             loaded or harvesting.harvest_tagger(lexicon, corpus or (), seed=seed),
@@ -124,12 +130,13 @@ def harvest(
     print(f"{found}.", file=sys.stderr)
     write_table(found.proposals.round(4).reset_index(), output)
     if robot:
-        write_table(found.robot_template(), robot)
-        if bare := [each for each in found.proposals["concept"] if not prefix_of(each)]:
+        write_table(template := found.robot_template(), robot)
+        if bare := [each for each in template["concept"][1:] if not prefix_of(each)]:
             said = f"ROBOT needs identifiers with a prefix, and {bare[0]} has none."
             tell(warnings=[Notice("identifiers_without_prefix", said)])
     if as_source:
-        write_table(found.as_source(as_source.name.partition(".")[0] or "text"), as_source)
+        stem = Path(re.sub(r"(?i)\.gz$", "", as_source.name)).stem
+        write_table(found.as_source(stem), as_source)
 
 
 def _normaliser(

@@ -114,7 +114,7 @@ def tag(
         raise InputError("Give either --model, or --dictionary CLASS=FILE and any --priority.")
     chosen = output_format(output, to)
     read = partial(tools.read_passages, texts, format=format, encoding=encoding, lines=lines)
-    passages = read()
+    passages = read(warn=shared.warn)
     if model:
         tagger = tools.load_tagger(model)
     else:
@@ -123,7 +123,8 @@ def tag(
 
     def print_instead() -> None:
         """Mentions are not held in memory, so they are found again."""
-        tools.write_tagged(tagger.stream(read()), None, "pubtator" if chosen == "brat" else chosen)
+        again = read(warn=lambda _: None)
+        tools.write_tagged(tagger.stream(again), None, "pubtator" if chosen == "brat" else chosen)
 
     with postponing_failure(print_instead):
         tools.write_tagged(tagging.with_progress(tagger.stream(passages)), output, to)

@@ -4,19 +4,20 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from synestimate._base.errors import InputError
 from synestimate._base.files import File
 from synestimate._base.limits import MAX_UNLABELLED_CHARACTERS, check_limit
 from synestimate._base.notices import Notice, counted, some, tell
 from synestimate._base.paths import told_apart
 from synestimate._base.progress import reporter
 from synestimate.cli.flags import names_in
-from synestimate.cli.text_options import encoding_option
-from synestimate.text.corpora.classes import place_among, role_of, types_in
+from synestimate.cli.text_options import encoding_option, warn
+from synestimate.text.corpora.classes import MODIFIER, place_to_label, role_of, types_in
 from synestimate.text.corpora.documents import Corpus, describe_problems, seen_in_training
 from synestimate.text.corpora.passages import Tagged
 from synestimate.text.corpora.reading import read_annotated
 from synestimate.text.corpora.streaming import read_passages
-from synestimate.text.ner.resources import MODIFIER, Resources, read_dictionary
+from synestimate.text.ner.resources import Resources, read_dictionary
 
 _REPORT_CHARACTERS = 2_000_000
 
@@ -48,7 +49,7 @@ def resources_at(
         dictionaries.append(read_dictionary(type, path, name=name, encoding=encoding))
         tell(dictionaries[-1].notes)
     texts, size = [], 0
-    for passage in read_passages(unlabelled or [], encoding=encoding):
+    for passage in read_passages(unlabelled or [], encoding=encoding, warn=warn):
         texts.append(passage.text)
         size += len(passage.text)
         check_limit(size, MAX_UNLABELLED_CHARACTERS, "characters of unlabelled text")
@@ -58,8 +59,15 @@ def resources_at(
 def note_strange_classes(resources: Resources, corpus: Corpus, methods: Sequence[str]) -> None:
     """The default tagger can use any dictionary, but the others label by its class."""
     classes = types_in(corpus.documents)
-    types = dict.fromkeys(each.type for each in resources.dictionaries)
-    strange = [t for t in types if role_of(t) != MODIFIER and place_among(t, classes) < 0]
+    types = [
+        t for t in dict.fromkeys(d.type for d in resources.dictionaries) if role_of(t) != MODIFIER
+    ]
+    strange = [t for t in types if place_to_label(t, classes) < 0]
+    if strange and strange == types and {"dictionary", "rules"} & set(methods):
+        raise InputError(
+            f"No dictionary ({some(strange)}) is of one of the corpus's classes, so nothing would "
+            f"be found. Give --dictionary CLASS=FILE with one of {some(classes, 12)}."
+        )
     if strange and set(methods) != {"crf"}:
         message = f"The dictionaries of {some(strange)} label nothing, as the corpus's classes are"
         tell(warnings=[Notice("dictionary_unused", f"{message} {some(classes, 12)}.")])

@@ -9,6 +9,7 @@ from typer import Option
 
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_DICTIONARIES, check_limit
+from synestimate._base.notices import Notice, tell
 from synestimate.cli.flags import assignments, names_in
 from synestimate.cli.outputs import TABLE
 
@@ -39,6 +40,10 @@ def corpus_at(paths: list[Path] | None, types: list[str] | None, encoding: str) 
     return read_corpus(paths, types=names_in(types), encoding=encoding) if paths else None
 
 
+def warn(warning: Notice) -> None:
+    tell(warnings=[warning])
+
+
 def write_problems(problems: Sequence["Problem"], path: Path) -> None:
     import pandas as pd
 
@@ -49,12 +54,13 @@ def write_problems(problems: Sequence["Problem"], path: Path) -> None:
 
 
 @contextmanager
-def encoding_option(name: str) -> Iterator[None]:
-    """The readers advise --encoding, which is the wrong option for some files."""
+def encoding_option(name: str, format: str = "--format") -> Iterator[None]:
+    """The readers advise --encoding and --format, which are the wrong options for some files."""
     try:
         yield
     except InputError as error:
-        raise InputError(str(error).replace("--encoding", name)) from None
+        said = str(error).replace("--encoding", name).replace("--format text", f"{format} text")
+        raise InputError(said) from None
 
 
 def dictionary_files(options: list[str] | None) -> list[tuple[str, Path]]:

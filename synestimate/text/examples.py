@@ -11,7 +11,7 @@ from synestimate.text.corpora.classes import types_in
 from synestimate.text.corpora.documents import Corpus, Problem, seen_in_training
 from synestimate.text.corpora.files import Locations
 from synestimate.text.corpora.reading import read_corpus
-from synestimate.text.language.words import plain
+from synestimate.text.language.names import plain
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.queries import Query, queries_of
 
@@ -45,7 +45,12 @@ def examples_of(corpus: Corpus, lexicon: Lexicon) -> tuple[list[Example], list[P
         raise InputError("examples_of takes what read_corpus returns, and what read_lexicon does.")
     examples, problems = [], list(corpus.problems)
     for document in corpus.documents:
-        for mention, query in zip(document.mentions, queries_of(document), strict=True):
+        # A line with several types gives a mention of each, and they are one example.
+        distinct = {
+            mention._replace(type=""): query
+            for mention, query in zip(document.mentions, queries_of(document), strict=True)
+        }
+        for mention, query in distinct.items():
             place = (mention.file, mention.line)
             resolved = {each: lexicon.resolve(each) for each in mention.identifiers}
             lacking = [each for each, concept in resolved.items() if concept is None]

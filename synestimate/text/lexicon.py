@@ -8,19 +8,21 @@ from typing import TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_TERMS, check_limit
 from synestimate._base.notices import Notice, counted
 from synestimate._base.options import spelt_out
 from synestimate._base.paths import Location
+from synestimate.terminology.entries import own_identifiers
 from synestimate.terminology.identifiers import standardise
 from synestimate.terminology.log import Log
 from synestimate.terminology.options import ReadingOptions, reading_options
 from synestimate.terminology.reading import as_terminology, collect_terms, is_tabular, open_inputs
+from synestimate.terminology.strings import fold_term
 from synestimate.text.counts import Analyser, Counts, count_tokens
-from synestimate.text.language.words import plain
+from synestimate.text.language.names import name_key, plain
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +36,9 @@ class Lexicon:
         preferred: whether each term is its concept's name; the others are synonyms.
         alternatives: the concept that each other identifier stands for.
         notes, warnings: what reading did to the input, and what needs attention.
+        scopes: for each concept, its synonyms that are broad, narrow or related, with that scope.
+        own_identifiers: a concept's IRI or identifier in its source, where that is another.
+        sources: the names of those that were read.
     """
 
     concepts: Sequence[str]
@@ -43,6 +48,9 @@ class Lexicon:
     alternatives: Mapping[str, str] = field(default_factory=dict)
     notes: Sequence[Notice] = ()
     warnings: Sequence[Notice] = ()
+    scopes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    own_identifiers: Mapping[str, str] = field(default_factory=dict)
+    sources: Sequence[str] = ()
     _whole: "tuple[Lexicon, np.ndarray] | None" = None
     _counts: dict[Analyser, Counts] = field(default_factory=dict)
 
@@ -79,10 +87,29 @@ class Lexicon:
         return csr_array((np.ones(len(terms)), (self.concept_of, terms)), shape=shape)
 
     def has_term(self, text: str) -> bool:
-        """Whether this is one of the terms, case and punctuation aside."""
-        vocabulary, listed = self._listed
-        column = vocabulary.get(plain(text))
-        return column is not None and bool(listed[column])
+        """Whether this is the same name as one of the terms."""
+        return bool(len(self.same_names(text)))
+
+    def same_names(self, text: str) -> np.ndarray:
+        """The places of the terms that are the same name as this."""
+        vocabulary, terms = self._by_name
+        if (column := vocabulary.get(name_key(text))) is None:
+            return terms.indices[:0]
+        return terms.indices[terms.indptr[column] : terms.indptr[column + 1]]
+
+    def closest_names(self, text: str) -> list[int]:
+        """Of `same_names`: those that are this very text, or else so but for case, or else all."""
+        places = self.same_names(text).tolist()
+        for spelling in (str.strip, fold_term, plain) if len(places) > 1 else ():
+            wanted = spelling(text)
+            if alike := [place for place in places if spelling(self.terms[place]) == wanted]:
+                return alike
+        return places
+
+    def scope_of(self, concept: str, term: str) -> str:
+        """Exact, unless the concept lists this name with another scope."""
+        listed = self.scopes.get(concept, {}).items()
+        return next((scope for own, scope in listed if name_key(own) == name_key(term)), "exact")
 
     def resolve(self, identifier: str) -> str | None:
         """The concept of an identifier, live or alternative, if there is exactly one.
@@ -111,9 +138,9 @@ class Lexicon:
         return {self.concepts[self.concept_of[row]]: self.terms[row] for row in rows}
 
     @cached_property
-    def _listed(self) -> tuple[Mapping[str, int], np.ndarray]:
+    def _by_name(self) -> tuple[Mapping[str, int], csc_array]:
         vocabulary, matrix = self.counts(_whole_name)
-        return vocabulary, matrix.sum(axis=0) > 0
+        return vocabulary, matrix.tocsc()
 
     @cached_property
     def _identifiers(self) -> tuple[dict[str, list[tuple[str, str]]], ...]:
@@ -135,7 +162,7 @@ LexiconSource: TypeAlias = Lexicon | Location | pd.DataFrame | Sequence[Location
 
 
 def _whole_name(text: str) -> list[str]:
-    return [plain(text)]
+    return [name_key(text)]
 
 
 def _parts(identifier: str) -> tuple[str, str]:
@@ -157,7 +184,8 @@ def read_lexicon(data: LexiconSource, **options: Unpack[ReadingOptions]) -> Lexi
     alternatives = {old: new for file in files for old, new in file.alternatives.items()}
     terms = collect_terms(files, chosen, log, keep_joining=True).reset_index(drop=True)
     check_limit(len(terms), MAX_TERMS, "terms for a normaliser")
-    terms = _distinct(_with_names(terms, log), log)
+    named = _with_names(terms, log)
+    terms = _distinct(named, log)
     concept_of, concepts = pd.factorize(terms["concept"])
     return Lexicon(
         concepts.tolist(),
@@ -167,7 +195,37 @@ def read_lexicon(data: LexiconSource, **options: Unpack[ReadingOptions]) -> Lexi
         alternatives,
         log.notes,
         log.warnings,
+        _scopes(named),
+        _own_identifiers(named),
+        sorted(named["source"].unique()),
     )
+
+
+def _scopes(terms: pd.DataFrame) -> dict[str, dict[str, str]]:
+    """A term that some source gives as a name or as an exact synonym is exact."""
+    if "scope" not in terms:
+        return {}
+    exact = terms["preferred"] | (terms["scope"] == "exact")
+    also_exact = exact.groupby([terms["concept"], terms["term"].str.casefold()]).transform("any")
+    inexact = terms[terms["scope"].isin(("broad", "narrow", "related")) & ~also_exact]
+    scopes: dict[str, dict[str, str]] = {}
+    for concept, term, scope in inexact[["concept", "term", "scope"]].to_numpy().tolist():
+        scopes.setdefault(concept, {}).setdefault(term, scope)
+    return scopes
+
+
+def _own_identifiers(terms: pd.DataFrame) -> dict[str, str]:
+    """Of aligned entries: the one after which the concept is named, and else the first."""
+    if not {"source_id", "iri"} & set(terms):
+        return {}
+    entries = own_identifiers(terms)
+    entries = entries.assign(
+        renamed=entries["source_id"].map(standardise) != entries["concept"].map(standardise),
+        bare=entries["iri"].isna(),
+        own=entries["iri"].fillna(entries["source_id"]),
+    )
+    chosen = entries.sort_values(["renamed", "bare"], kind="stable").drop_duplicates("concept")
+    return {c: own for c, own in chosen[["concept", "own"]].to_numpy().tolist() if own != c}
 
 
 def _with_names(terms: pd.DataFrame, log: Log) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from synestimate._base.errors import InputError
 from synestimate.text.examples import Example, as_examples, first_of_each
-from synestimate.text.language.words import plain
+from synestimate.text.language.names import plain
 from synestimate.text.linking import link
 from synestimate.text.normalisers.base import Normaliser
 

@@ -76,6 +76,14 @@ def contents(file):
     return opened
 
 
+def without_keys(held):
+    """Less what version 2 of a normaliser or tagger indexes anew: see `test_first_version.py`."""
+    if "header" in held:
+        held["header"].pop("version")
+        held["header"].get("state", {}).pop("gazetteer", None)
+    return {name: each for name, each in held.items() if "/gazetteer/" not in name}
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_a_file_shows_what_its_release_showed(name):
     # Networks compute in float32, whose last digits depend on the processor.
@@ -92,7 +100,9 @@ def test_saving_a_file_again_loses_nothing_that_it_held(name, tmp_path):
         ner.save_tagger(ner.load_tagger(old), new)
     else:
         se.load(old).save(new)
-    assert_holds(contents(new), contents(old), name)
+    assert_holds(*map(without_keys, (contents(new), contents(old))), name)
+    if name.endswith(".npz"):
+        assert views_of(new) == views_of(old)
 
 
 def test_a_study_resumes_with_nothing_to_run_again(tmp_path):

@@ -1,6 +1,7 @@
 """BRAT standoff: a text in NAME.txt, and its annotations in NAME.ann."""
 
 import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TextIO
@@ -14,14 +15,14 @@ from synestimate.text.corpora.documents import (
     Document,
     Mention,
     Span,
-    fits_better,
     offset_problems,
     parse_span,
 )
 from synestimate.text.corpora.files import files_in, is_empty
 from synestimate.text.corpora.passages import Entity, Tagged, by_document
 
-_REFERENCE = re.compile(r"\S+ +(\S+) +(\S+) *")
+# The BioNLP tasks name the two arguments.
+_REFERENCE = re.compile(r"\S+ +(?:Annotation:)?(\S+) +(?:Referent:)?(\S+) *")
 # Relations, events, attributes, modifications, equivalences and notes.
 _OTHER_KINDS = re.compile(r"[REAM#]\S*|\*")
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
@@ -37,9 +38,8 @@ def read_brat(annotations: Sequence[Path], root: Path, encoding: str) -> Corpus:
         text = _content(beside(path, ".txt"), encoding)
         mentions, others = _mentions(_content(path, encoding), name.as_posix())
         document = Document(name.with_suffix("").as_posix(), text, mentions)
-        # A checkout on Windows changes the line ends, and not the offsets.
-        if fits_better(original := text.replace("\r\n", "\n"), document):
-            document = document._replace(text=original)
+        document = _as_counted(document, _has_mark(beside(path, ".txt")))
+        if document.text != text:
             converted.append(document.id)
         documents.append(document)
         unused += others
@@ -64,12 +64,26 @@ def read_brat(annotations: Sequence[Path], root: Path, encoding: str) -> Corpus:
     return Corpus(documents, problems, notes)
 
 
-def read_brat_folder(folder: Path, encoding: str) -> Corpus:
-    # Hidden folders hold editors' backups, such as .ipynb_checkpoints.
-    annotations, texts = (
-        [each for each in files_in(folder, suffix) if not _is_hidden(each.relative_to(folder))]
-        for suffix in (".ann", ".txt")
+def _as_counted(document: Document, marked: bool) -> Document:
+    """The reading under which most offsets fit.
+
+    A checkout on Windows changes the line ends, and not the offsets. And BRAT counts a byte-order
+    mark as a character, where we count none.
+    """
+    after_mark = tuple(
+        mention._replace(spans=tuple((start - 1, end - 1) for start, end in mention.spans))
+        for mention in document.mentions
     )
+    readings = (
+        Document(document.id, text, mentions)
+        for mentions in ([document.mentions, after_mark] if marked else [document.mentions])
+        for text in dict.fromkeys((document.text, document.text.replace("\r\n", "\n")))
+    )
+    return min(readings, key=lambda reading: len(offset_problems(reading)))
+
+
+def read_brat_folder(folder: Path, encoding: str) -> Corpus:
+    annotations, texts = files_in(folder, ".ann"), files_in(folder, ".txt")
     if not annotations:
         raise InputError(f"{folder} holds no .ann file. Name PubTator files one by one.")
     corpus = read_brat(annotations, folder, encoding)
@@ -84,10 +98,6 @@ def read_brat_folder(folder: Path, encoding: str) -> Corpus:
     return corpus
 
 
-def _is_hidden(path: Path) -> bool:
-    return any(part.startswith(".") for part in path.parts)
-
-
 def beside(path: Path, suffix: str) -> Path:
     """The file of the same name with this ending, which may be in capitals."""
     lower, upper = path.with_suffix(suffix), path.with_suffix(suffix.upper())
@@ -100,6 +110,11 @@ def _content(path: Path, encoding: str) -> str:
         return ""
     with File(path, encoding, most_bytes=MAX_CORPUS_BYTES).text(flowing=True, newline="") as text:
         return text.read()
+
+
+def _has_mark(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return stream.read(3).startswith((BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE))
 
 
 def _mentions(content: str, file: str) -> tuple[tuple[Mention, ...], int]:

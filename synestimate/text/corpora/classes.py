@@ -20,6 +20,9 @@ ROLES = {
     "anatomy": ("an",),
     "organism": ("or", "organisms", "species", "organismtaxon"),
 }
+# The class of a mention whose tag has no type.
+UNTYPED_CONLL, UNTYPED_OPENNLP = UNTYPED = ("entity", "default")
+MODIFIER = "modifier"
 _ROLE_OF = {name: role for role, names in ROLES.items() for name in names}
 
 
@@ -35,6 +38,12 @@ def place_among(name: str, classes: Sequence[str]) -> int:
         if spell(name) in (spelt := list(map(spell, classes))):
             return spelt.index(spell(name))
     return -1
+
+
+def place_to_label(name: str, classes: Sequence[str]) -> int:
+    """As `place_among`, but where there is one class, and either side is untyped, it is that."""
+    untyped = len(classes) == 1 and (classes[0] in UNTYPED or name in UNTYPED)
+    return 0 if untyped and role_of(name) != MODIFIER else place_among(name, classes)
 
 
 def as_spelt(name: str, classes: Sequence[str]) -> str:

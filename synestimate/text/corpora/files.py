@@ -16,12 +16,17 @@ def paths_of(locations: Locations) -> list[Path]:
 
 
 def files_in(folder: Path, suffix: str) -> list[Path]:
-    """Those at any depth with this ending, in any case, unless their name starts with a dot."""
+    """Those at any depth with this ending, in any case, unless they are hidden."""
     return sorted(
         each
         for each in folder.rglob("*")
-        if each.suffix.lower() == suffix and not each.name.startswith(".")
+        if each.suffix.lower() == suffix and not is_hidden(each.relative_to(folder))
     )
+
+
+def is_hidden(path: Path) -> bool:
+    """Hidden folders hold editors' backups, such as .ipynb_checkpoints."""
+    return any(part.startswith(".") for part in path.parts)
 
 
 def is_empty(path: Path) -> bool:

@@ -10,10 +10,13 @@ from dataclasses import dataclass, field
 
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
+from synestimate.text.corpora.classes import UNTYPED_CONLL, UNTYPED_OPENNLP
 from synestimate.text.corpora.documents import Corpus, Document, Mention
 
 # BIO, and its relatives that also mark ends (E or L) and single tokens (S or U).
-_CONLL_LABEL = re.compile(r"O|([BIELSU])(?:[-_](\S+))?", re.IGNORECASE)
+_CONLL_LABEL = re.compile(r"O|([BIELSU])(?:[-_](\S.*))?", re.IGNORECASE)
+# A no-break space is a token, or part of one.
+_CELL = re.compile(r"[^ \t\r\n]+")
 OPENNLP_TAG = re.compile(r"<(START)(?::([^\s<>]+))?>|<END>", re.IGNORECASE)
 _ITEM = re.compile(rf"{OPENNLP_TAG.pattern}|(?P<word>(?:(?!<START[:>]|<END>)\S)+)|<", re.IGNORECASE)
 _SHARE_OF_LABELS = 0.8
@@ -70,15 +73,16 @@ def read_conll(file: File) -> Corpus:
     builder = _Builder(file)
     with file.text() as lines:
         for number, line in enumerate(lines, 1):
-            cells = line.split()
-            if not cells:
+            cells = _CELL.findall(line)
+            if line.isspace():
                 builder.end_sentence()
             elif cells[0].upper() == "-DOCSTART-":
                 builder.end_document()
-            elif len(cells) > 1 and (label := _CONLL_LABEL.fullmatch(cells[-1])):
+            elif row := _row(line):
                 if not _is_comment(cells):
-                    part, type = (label[1] or "O").upper(), label[2] or "entity"
-                    _add(_token(line), part, type, number, builder)
+                    token, label = row
+                    part, type = (label[1] or "O").upper(), label[2] or UNTYPED_CONLL
+                    _add(token, part, type, number, builder)
             elif not line.startswith("#"):
                 raise InputError(
                     f"{file}, line {number}, column {len(cells)}: expected a token and, after a "
@@ -91,10 +95,14 @@ def read_conll(file: File) -> Corpus:
     return Corpus(builder.documents)
 
 
-def _token(line: str) -> str:
-    """Where tabs part the columns, a token may hold spaces."""
-    first, tab, _ = line.strip().partition("\t")
-    return " ".join(first.split()) if tab else first.split()[0]
+def _row(line: str) -> tuple[str, re.Match[str]] | None:
+    """The token and its label. Where tabs part the columns, either may hold spaces."""
+    cells, columns = _CELL.findall(line), line.rstrip().split("\t")
+    if len(columns) > 1 and (label := _CONLL_LABEL.fullmatch(columns[-1].strip())):
+        return next(filter(None, (" ".join(_CELL.findall(c)) for c in columns[:-1])), " "), label
+    if len(cells) > 1 and (label := _CONLL_LABEL.fullmatch(cells[-1].strip())):
+        return cells[0], label
+    return None
 
 
 def _is_comment(cells: list[str]) -> bool:
@@ -114,13 +122,13 @@ def _add(word: str, part: str, type: str, line: int, builder: _Builder) -> None:
 
 def looks_like_conll(lines: list[str]) -> bool:
     """Prose ends in B-12 or L-dopa too, but has no column of such words with an O among them."""
-    rows = [line.strip() for line in lines if not line.startswith("#")]
+    rows = [line.rstrip() for line in lines if not line.startswith("#")]
     labels, widths = set(), Counter[int]()
     for row in rows:
-        *before, last = re.split(r"[\s,;]+", row)
-        if before and _CONLL_LABEL.fullmatch(last):
-            labels.add(last.upper())
-            widths[len(row.split("\t" if "\t" in row else None))] += 1
+        # Commas and semicolons are no separators, but the reader can then say so.
+        if found := _row(row) or _row(re.sub("[,;]", " ", row)):
+            labels.add(found[1][0].upper())
+            widths[len(row.split("\t") if "\t" in row else _CELL.findall(row))] += 1
     return "O" in labels and max(widths.values()) >= max(2, _SHARE_OF_LABELS * len(rows))
 
 
@@ -149,7 +157,7 @@ def _read_sentence(line: str, number: int, builder: _Builder) -> None:
         elif item[1]:
             if builder.open_type:
                 raise fault(item.start(), "a mention starts inside another, which OpenNLP forbids")
-            builder.open_mention(item[2] or "default", number)
+            builder.open_mention(item[2] or UNTYPED_OPENNLP, number)
             opened = item.start()
         elif not builder.close_mention():
             raise fault(item.start(), "<END> has no <START:type> and words before it")

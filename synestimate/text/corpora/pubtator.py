@@ -28,6 +28,12 @@ _RELATION_TYPE = re.compile(r"[A-Za-z][\w -]*")
 _NO_IDENTIFIER = ("", "-", "-1", "none", "cui-less")
 # A sequence variant is one identifier, although it has bars: p|SUB|V|600|E.
 _VARIANT = re.compile(r"(?:tmVar:)?[a-z]?\|[A-Za-z]+\|")
+# So is one in HGVS's notation, although it may have any of the other separators.
+_IDENTIFIER = re.compile(r"\s*(?:[\w.()]+:){0,2}[cgmnopr]\.(?:\[[^\]]*\]|[^|,;])+|[^|+,;]+")
+# Old exports give a gene's species: 19(Tax:9606).
+_TAXON = re.compile(r"\(Tax(?:oID)?:[^)]*\)", re.IGNORECASE)
+# As MedMentions has them: T047,T033. A comma before a space is part of a name.
+_BETWEEN_TYPES = re.compile(r"(?<=\w)[,|;](?=\w)")
 # Each becomes one space, so no offset moves.
 _BREAKS = str.maketrans(dict.fromkeys("\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029", " "))
 
@@ -61,8 +67,9 @@ def read_pubtator(file: File) -> Corpus:
         span = parse_span(start, end, f"{where}, columns 2 and 3")
         if not text.strip():
             raise InputError(f"{where}, column 4: the mention is empty.")
-        drafts[-1].mentions.append(
-            Mention(text, (span,), kind.strip(), _identifiers(identifiers), str(file), number)
+        drafts[-1].mentions.extend(
+            Mention(text, (span,), type, _identifiers(identifiers), str(file), number)
+            for type in dict.fromkeys(_BETWEEN_TYPES.split(kind.strip()))
         )
     notes = (
         [Notice("annotations_unused", f"{file}: did not use {counted(relations, 'relation')}.")]
@@ -106,7 +113,7 @@ def _lines(file: File) -> Iterator[tuple[int, str, re.Match[str] | None]]:
 
 
 def _identifiers(cell: str) -> tuple[str, ...]:
-    parts = [cell] if _VARIANT.match(cell.strip()) else re.split(r"[|+,;]", cell)
+    parts = [cell] if _VARIANT.match(cell.strip()) else _IDENTIFIER.findall(_TAXON.sub("", cell))
     stripped = (part.strip() for part in parts)
     return tuple(dict.fromkeys(part for part in stripped if part.lower() not in _NO_IDENTIFIER))
 

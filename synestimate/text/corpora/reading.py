@@ -6,20 +6,19 @@ from pathlib import Path
 
 from synestimate._base.arguments import names_of
 from synestimate._base.errors import InputError
-from synestimate._base.files import File, check_text
+from synestimate._base.files import File
 from synestimate._base.limits import MAX_CORPUS_BYTES
 from synestimate._base.notices import counted, some
 from synestimate.text.corpora.brat import beside, read_brat, read_brat_folder
 from synestimate.text.corpora.classes import as_spelt, of_types, twin_classes, types_in
+from synestimate.text.corpora.detect import format_of
 from synestimate.text.corpora.documents import Corpus, Problem, awkward_mentions
-from synestimate.text.corpora.files import Locations, is_empty, paths_of
-from synestimate.text.corpora.inline import OPENNLP_TAG, looks_like_conll, read_conll, read_opennlp
-from synestimate.text.corpora.pubtator import PUBTATOR_TEXT, read_pubtator
+from synestimate.text.corpora.files import Locations, paths_of
+from synestimate.text.corpora.inline import read_conll, read_opennlp
+from synestimate.text.corpora.pubtator import read_pubtator
 
-FORMATS = ("text", "brat", "pubtator", "conll", "opennlp")
 INLINE_READERS = {"conll": read_conll, "opennlp": read_opennlp}
 
-_HEAD_CHARACTERS, _HEAD_LINES = 50_000, 5
 _MOST_MISPLACED, _FEW = 0.2, 2
 
 
@@ -106,29 +105,3 @@ def _check_offsets(corpus: Corpus) -> None:
             f"({bad[0].detail}), in one of {counted(len(bad), 'such mention')}. Offsets must "
             "count characters, not bytes or UTF-16 units, and both characters of a CRLF."
         )
-
-
-def check_format(format: str | None) -> None:
-    if format and format.lower() not in FORMATS:
-        raise InputError(f"The format must be one of {', '.join(FORMATS)}; got {format!r}.")
-
-
-def format_of(path: Path, encoding: str, given: str | None = None) -> str:
-    """The format that is `given`, or else the one that the file's start looks like."""
-    check_format(given)
-    if given:
-        return given.lower()
-    if path.is_dir() or (path.suffix in (".ann", ".txt") and path.with_suffix(".ann").is_file()):
-        return "brat"
-    if is_empty(path):
-        return "text"
-    file = File(path, encoding)
-    with file.text(flowing=True) as stream:
-        head = stream.read(_HEAD_CHARACTERS)
-    check_text(head, file)
-    lines = [line for line in head.split("\n") if line.strip()]
-    if any(map(PUBTATOR_TEXT.match, lines[:_HEAD_LINES])):
-        return "pubtator"
-    if OPENNLP_TAG.search(head):
-        return "opennlp"
-    return "conll" if looks_like_conll(lines) else "text"

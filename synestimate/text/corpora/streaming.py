@@ -2,18 +2,22 @@
 
 import codecs
 import json
+import re
 import sys
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from synestimate._base.arguments import each_of
 from synestimate._base.errors import InputError
 from synestimate._base.files import File, check_text
+from synestimate._base.notices import Notice, counted, some
 from synestimate._base.outputs import check_writable, guarded
 from synestimate._base.paths import Location, path_of, told_apart
 from synestimate._base.writing import new_folder, replacing
 from synestimate.text.corpora.brat import write_brat
-from synestimate.text.corpora.files import Locations, files_in, is_empty, paths_of
+from synestimate.text.corpora.detect import check_format, format_of
+from synestimate.text.corpora.files import Locations, is_empty, is_hidden, paths_of
 from synestimate.text.corpora.passages import (
     LONGEST_PASSAGE_CHARACTERS,
     Passage,
@@ -21,49 +25,68 @@ from synestimate.text.corpora.passages import (
     passages_of,
 )
 from synestimate.text.corpora.pubtator import TextStream, pubtator_texts, write_pubtator
-from synestimate.text.corpora.reading import INLINE_READERS, check_format, format_of, read_as
+from synestimate.text.corpora.reading import INLINE_READERS, read_as
 
 _SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".pubtator": "pubtator", "": "brat"}
+_OF_BRAT = (".ann", ".conf")
 
 
 def read_passages(
-    locations: Locations, *, format: str | None = None, encoding: str = "utf-8", lines: bool = False
+    locations: Locations,
+    *,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    lines: bool = False,
+    warn: Callable[[Notice], None] = warnings.warn,
 ) -> Iterator[Passage]:
     """The documents of any format, without their annotations; long ones come in parts.
 
-    A folder stands for its .txt files. A plain file is one document, or with `lines` one a line.
+    A folder stands for its .txt and .txt.gz files, and `warn` is told of any others. A plain file
+    is one document, or with `lines` one a line.
     """
     check_format(format)
-    files = [each for path in paths_of(locations) for each in _named_files(path, encoding)]
+    files = [each for path in paths_of(locations) for each in _named_files(path, encoding, warn)]
     # Files in different folders may share a name, and their mentions must stay apart.
     paths = [path for _, path in files]
     names = told_apart(paths, [name for name, _ in files])
     return (
         passage
         for name, path in zip(names, paths, strict=True)
-        for id, chunks in _texts(name, path, format_of(path, encoding, format), encoding, lines)
+        for id, chunks in _texts(name, path, format, encoding, lines)
         for passage in passages_of(id, chunks)
     )
 
 
-def _named_files(path: Path, encoding: str) -> list[tuple[str, Path]]:
+def _named_files(
+    path: Path, encoding: str, warn: Callable[[Notice], None]
+) -> list[tuple[str, Path]]:
     if not path.is_dir():
         path = path.with_suffix(".txt") if path.suffix == ".ann" else path
         return [(path.stem if is_empty(path) else File(path, encoding).stem, path)]
-    found = [
-        (each.relative_to(path).with_suffix("").as_posix(), each)
-        for each in files_in(path, ".txt")
-        if each.is_file()
-    ]
+    found, others = [], []
+    for each in sorted(path.rglob("*")):
+        own = each.relative_to(path)
+        name = re.sub(r"(?i)\.txt(?:\.gz)?$", "", own.as_posix())
+        if is_hidden(own) or (each.is_dir() and not each.is_symlink()):
+            continue
+        if name != own.as_posix() and each.is_file():
+            found.append((name, each))
+        elif each.suffix.lower() not in _OF_BRAT:
+            others.append(own.as_posix())
     if not found:
         raise InputError(f"{path} holds no .txt file. Name other files one by one.")
+    if others:
+        said = f"left out {counted(len(others), 'file')} not named .txt or .txt.gz: {some(others)}"
+        advice = "To read them, name them one by one."
+        warn(Notice("files_left_out", f"{path.resolve().name}: {said}. {advice}"))
     return found
 
 
 def _texts(
-    name: str, path: Path, format: str, encoding: str, lines: bool
+    name: str, path: Path, given: str | None, encoding: str, lines: bool
 ) -> Iterator[tuple[str, Iterable[str]]]:
     """Each document of a file: its name, and its text in chunks."""
+    format = format_of(path, encoding, given, prose=True)
     if is_empty(path):
         yield name, [""]
         return

@@ -17,7 +17,9 @@ from synestimate._base.progress import Report, reporter
 from synestimate.text.corpora.classes import as_spelt, place_among
 from synestimate.text.corpora.documents import Document, Mention
 from synestimate.text.corpora.passages import Entity, Passage, passages_of
-from synestimate.text.harvest.proposals import Harvest, ListedTerms, proposals_of, ranked, term_key
+from synestimate.text.harvest.needs import expected_missing
+from synestimate.text.harvest.proposals import Harvest, ListedTerms, proposals_of, ranked
+from synestimate.text.language.names import name_key
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.linking import link
 from synestimate.text.ner.registry import Documents, documents_of, train
@@ -115,12 +117,12 @@ def harvest(
                 left_out[f"that score below {min_score:g}"] += 1
             else:
                 # Only a proposal needs an example.
-                rows.append(each._replace(example="") if term_key(each.term) in listed else each)
+                rows.append(each._replace(example="") if name_key(each.term) in listed else each)
         check_limit(len(rows), MAX_HARVESTED_MENTIONS, "mentions", "Harvest the corpus in parts.")
         documents += sum(passage.offset == 0 for passage, _ in batch)
         report(f"{counted(documents, 'document')}, {counted(len(rows), 'mention')}")
     mentions = pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
-    mentions["key"] = pd.array([term_key(each.term) for each in rows], "str")
+    mentions["key"] = pd.array([name_key(each.term) for each in rows], "str")
     mentions["listed"] = pd.array([key in listed for key in mentions["key"]], "bool")
     notes = [
         Notice("mentions_left_out", f"Left out {counted(n, 'mention')} {why}.")
@@ -143,23 +145,6 @@ def wanted_classes(tagger: Tagger, types: Collection[str]) -> set[str]:
             f"The tagger has no class {some(unknown)}; it has {some(tagger.classes, 12)}."
         )
     return {as_spelt(name, tagger.classes) for name in names} or {*tagger.classes}
-
-
-def expected_missing(fit: "Fit", lexicon: Lexicon) -> pd.Series:
-    """How many terms the fit expects each concept to lack, under the lexicon's identifiers."""
-    from synestimate.results.fit import Fit
-
-    check_kind(fit, Fit, "one fit")
-    table = fit.missing(None)
-    concepts = [
-        c if c in lexicon.place_of else lexicon.resolve(c) for c in map(str, table["concept"])
-    ]
-    if not any(concepts):
-        raise InputError(
-            f"The fit is of another terminology: it has {some(table['concept'].tolist(), 2)}, "
-            f"and this one has {some(lexicon.concepts, 2)}."
-        )
-    return table["missing"].set_axis(pd.Index(concepts)).groupby(level=0).sum()
 
 
 def _passages(texts: Iterable[str | Document | Passage]) -> Iterator[Passage]:

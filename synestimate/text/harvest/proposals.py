@@ -7,39 +7,27 @@ import pandas as pd
 
 from synestimate._base.errors import InputError
 from synestimate._base.notices import Notice, counted
-from synestimate.text.language.variants import singular
-from synestimate.text.language.words import written_words
+from synestimate.terminology.strings import fold_term
+from synestimate.text.harvest.robot import robot_template
+from synestimate.text.language.names import name_key
 from synestimate.text.lexicon import Lexicon
-
-# ROBOT reads the second row. It ignores a column in which that is empty.
-_ROBOT_ROW = {"concept": "ID", "name": "", "term": "A oboInOwl:hasExactSynonym"}
-_ROBOT_ROW |= dict.fromkeys(("score", "frequency", "example"), "")
-
-
-def term_key(text: str) -> str:
-    """The form in which a term counts as listed: case, punctuation and plurals aside."""
-    return " ".join(map(_singular, written_words(text)))
-
-
-def _singular(word: str) -> str:
-    is_plural_symbol = len(word) > 2 and word.endswith("s") and word[:-1].isupper()
-    return word[:-1].casefold() if is_plural_symbol else singular(word.casefold())
 
 
 class ListedTerms:
-    """The terms of a lexicon, by `term_key`."""
+    """The terms of a lexicon, by `name_key`."""
 
     def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
         self._entries: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for term, place in zip(lexicon.terms, lexicon.concept_of.tolist(), strict=True):
-            self._entries[term_key(term)].append((lexicon.concepts[place], term))
+            self._entries[name_key(term)].append((lexicon.concepts[place], term))
 
     def __contains__(self, key: str) -> bool:
         return key in self._entries
 
     def spelling(self, text: str, concept: str) -> str | None:
         """The concept's own term of which this is a variant, if it has one."""
-        terms = [term for own, term in self._entries.get(term_key(text), ()) if own == concept]
+        terms = [term for own, term in self._entries.get(name_key(text), ()) if own == concept]
         return min(terms, key=lambda term: term.casefold() != text.casefold(), default=None)
 
 
@@ -67,17 +55,20 @@ class Harvest:
         )
 
     def robot_template(self) -> pd.DataFrame:
-        """A ROBOT template that adds each proposal as an exact synonym."""
-        rows = self.proposals[list(_ROBOT_ROW)].round({"score": 3}).astype("str")
-        return pd.concat([pd.DataFrame([_ROBOT_ROW], dtype="str"), rows], ignore_index=True)
+        """A ROBOT template that adds each proposal as a synonym of its `scope`."""
+        return robot_template(self.proposals, self._listed.lexicon)
 
     def as_source(self, name: str = "text") -> pd.DataFrame:
         """Columns concept, term and source: the proposals, and the listed pairs that were seen.
 
-        A listed pair has the terminology's spelling, so that a fit counts it as seen again.
+        A listed pair has the terminology's spelling, so that a fit counts it as seen again. If the
+        terminology has a source of this `name`, this one is called "name (harvest)".
         """
         if not name.strip():
             raise InputError("The source needs a name.")
+        taken = {fold_term(each).rstrip(".") for each in self._listed.lexicon.sources}
+        while fold_term(name).rstrip(".") in taken:
+            name += " (harvest)"
         seen = self.mentions.loc[self.mentions["listed"], ["term", "concept"]].drop_duplicates()
         listed = [(c, self._listed.spelling(term, c)) for term, c in seen.itertuples(index=False)]
         again = pd.DataFrame(listed, columns=["concept", "term"], dtype="str").dropna()
@@ -98,7 +89,10 @@ def proposals_of(mentions: pd.DataFrame, lexicon: Lexicon) -> pd.DataFrame:
     )
     table = table.sort_values(["spelling_uses", "score"], ascending=False, kind="stable")
     table = table.drop_duplicates(pairs).assign(score=lambda rows: rows["best"])
-    return table.assign(name=table["concept"].map(lexicon.names).astype("str"))
+    # A variant or an abbreviation of a broad synonym is a broad synonym.
+    scopes = list(map(lexicon.scope_of, table["concept"], table["matched"]))
+    names = table["concept"].map(lexicon.names).astype("str")
+    return table.assign(name=names, scope=pd.array(scopes, "str"))
 
 
 def ranked(table: pd.DataFrame, missing: pd.Series | None, notes: list[Notice]) -> pd.DataFrame:
@@ -124,5 +118,5 @@ def ranked(table: pd.DataFrame, missing: pd.Series | None, notes: list[Notice]) 
     order = ["priority", "frequency", "term"]
     table = table.sort_values(order, ascending=[False, False, True], kind="stable")
     columns = ["term", "concept", "name", "priority", "score", "missing", "frequency", "documents"]
-    columns += ["looked_up", "matched", "document", "start", "end", "example"]
+    columns += ["looked_up", "matched", "document", "start", "end", "example", "scope"]
     return table[columns].set_axis(pd.RangeIndex(1, len(table) + 1, name="rank"))

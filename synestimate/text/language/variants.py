@@ -11,12 +11,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from synestimate.text.language.words import stem, without_stop_words, words, written_words
+from synestimate.text.language.names import singular, words
+from synestimate.text.language.words import content_words, stem
 
 SPELLING, INFLECTION, ACRONYM, DERIVATION = 0, 1, 2, 3
 
-_NUMERALS = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
-_ARABIC = {numeral: str(number) for number, numeral in enumerate(_NUMERALS, 1)}
 _BRITISH = (
     (re.compile(r"[ao]e(?=[a-z]{2}|a$)"), "e"),
     (re.compile(r"(?<=[a-z]{3})our(?=s?$|al)"), "or"),
@@ -25,38 +24,24 @@ _BRITISH = (
     (re.compile(r"(?<=sul)ph"), "f"),
     (re.compile(r"(?<=leu)c(?=[oe])"), "k"),
 )
-# The first ending that fits is replaced.
-_SINGULARS = (
-    *(("ies", "y"), ("omata", "oma"), ("oses", "osis"), ("yses", "ysis"), ("stases", "stasis")),
-    *(("itides", "itis"), ("sses", "ss"), ("uses", "us"), ("xes", "x"), ("shes", "sh")),
-    *(("ae", "a"), ("ss", "ss"), ("us", "us"), ("is", "is"), ("s", ""), ("i", "us")),
-)
-_IRREGULAR = {"teeth": "tooth", "feet": "foot", "children": "child", "women": "woman", "men": "man"}
 _DERIVED = re.compile(
     r"(?<=[a-z]{4})(?:ically|ical|iency|ient|ency|ent|ancy|ant|ation|ative|ated|ion|ive|otic|osis"
     r"|itic|itis|atous|atic|ity|ism|ous|ial|ian|eal|ary|ness|ing|ic|ia|al|ar|ed|um|us|a|e|y)$"
 )
 _BEFORE_COMPLEMENT = frozenset({"of", "in", "with", "due", "for", "from", "to", "type"})
 _SHORTEST_ACRONYM, _LONGEST_ACRONYM = 3, 8
+_ACRONYM = re.compile(rf"(?<![^\W\d_])[A-Z]{{{_SHORTEST_ACRONYM},{_LONGEST_ACRONYM}}}(?![^\W\d_])")
 # With every word matched, this lets a phrase's words be inflected, or two in three derived.
 _LEAST_SCORE = 0.95
 
 
 def respell(word: str) -> str:
-    """American spelling, and Arabic numerals, of a word in lower case."""
+    """The American spelling of a word in lower case."""
     if len(word) < 5:
-        return _ARABIC.get(word, word)
+        return word
     for pattern, replacement in _BRITISH:
         word = pattern.sub(replacement, word)
     return word
-
-
-def singular(word: str) -> str:
-    if len(word) > 3 and word not in _IRREGULAR:
-        for ending, replacement in _SINGULARS:
-            if word.endswith(ending):
-                return word.removesuffix(ending) + replacement
-    return _IRREGULAR.get(word, word)
 
 
 @lru_cache(maxsize=2**17)
@@ -127,28 +112,20 @@ class Measures(NamedTuple):
         return (self.centrality + self.variation + 2 * (self.coverage + self.cohesiveness)) / 6
 
 
-def content_words(text: str) -> list[str]:
-    return without_stop_words(words(text))
-
-
 def initials(found: Sequence[str]) -> str:
     return "".join(word[0] for word in found)
 
 
 def parse_phrase(text: str, generator: VariantGenerator) -> Phrase:
-    written = without_stop_words(written_words(text))
-    found = [word.casefold() for word in written]
+    found = content_words(text)
     variants: dict[str, list[tuple[range, int]]] = {}
     for place, word in enumerate(found):
         for variant, distance in generator.variants(word).items():
             variants.setdefault(variant, []).append((range(place, place + 1), distance))
     if _SHORTEST_ACRONYM <= len(found) <= _LONGEST_ACRONYM:
         variants.setdefault(initials(found), []).append((range(len(found)), ACRONYM))
-    acronyms = {
-        found[place]: place
-        for place, word in enumerate(written)
-        if word.isupper() and _SHORTEST_ACRONYM <= len(word) <= _LONGEST_ACRONYM
-    }
+    capitals = {word.lower() for word in _ACRONYM.findall(text)}
+    acronyms = {word: place for place, word in enumerate(found) if word in capitals}
     return Phrase(len(found), _head(text, found), variants, acronyms)
 
 
@@ -212,7 +189,8 @@ class VariantIndex:
     def __init__(self, terms: Iterable[str]) -> None:
         self._terms: dict[tuple[str, ...], list[list[str]]] = defaultdict(list)
         for term in map(content_words, terms):
-            self._terms[tuple(sorted(map(root_of, term)))].append(term)
+            roots = (root_of(word) for word in term if word[-1].isalnum())
+            self._terms[tuple(sorted(roots))].append(term)
         vocabulary = (word for found in self._terms.values() for term in found for word in term)
         self._generator = VariantGenerator(dict.fromkeys(vocabulary))
 

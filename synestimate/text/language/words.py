@@ -1,17 +1,15 @@
-"""Cutting a name into words and stems, and telling which words carry meaning."""
+"""Stems, and telling which words carry meaning."""
 
-import re
-import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 
 from Stemmer import Stemmer
 
 from synestimate.terminology.rules import STOP_WORDS
+from synestimate.text.language.names import words
 
-_WORD = re.compile(r"[^\W_]+")
-_POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
-_ACCENT = re.compile("[\u0300-\u036f]")
 _STOP_WORDS = frozenset(STOP_WORDS)
+_SIGNS, _LONGEST_MARKER = {"positive": "+", "negative": "-"}, 5
 # Shorter words are mostly abbreviations, whose last letter is no plural: ALS is not AL.
 _SHORTEST_STEMMED = 4
 # These are no name by themselves, and end a noun phrase.
@@ -27,25 +25,25 @@ where whereas whether which while who whom whose why will with within without wo
 _FUNCTION_WORDS = frozenset(_LISTED.split())
 
 
-def written_words(text: str) -> list[str]:
-    """Runs of letters and digits in their own case, without accents or a possessive 's."""
-    if not text.isascii():
-        text = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
-    return _WORD.findall(_POSSESSIVE.sub("", text))
-
-
-def words(text: str) -> list[str]:
-    return [word.casefold() for word in written_words(text)]
-
-
-def plain(text: str) -> str:
-    """The form in which two names count as the same."""
-    return " ".join(words(text))
-
-
 def without_stop_words(found: list[str]) -> list[str]:
-    """A name that has nothing else keeps them: AS is Angelman syndrome."""
-    return [word for word in found if word.casefold() not in _STOP_WORDS] or found
+    """A name with no other word keeps them: AS is Angelman syndrome, and AT1 a receptor."""
+    kept = [word for word in found if word not in _STOP_WORDS]
+    return found if all(map(str.isdigit, kept)) else kept
+
+
+def content_words(text: str) -> list[str]:
+    """Those that are no stop words, and one more for each marker's sign.
+
+    Otherwise CD4+ CD8- and CD4- CD8+ would be one bag of words.
+    """
+    found = without_stop_words(words(text))
+    if _SIGNS.keys().isdisjoint(found):
+        return found
+    return found + [
+        marker + _SIGNS[sign]
+        for marker, sign in pairwise(found)
+        if sign in _SIGNS and len(marker) <= _LONGEST_MARKER
+    ]
 
 
 def is_content(form: str) -> bool:
@@ -62,4 +60,4 @@ def stem(word: str) -> str:
 
 def stems(text: str) -> list[str]:
     """The tokens of the paper's normalisers: Snowball stems, without stop words."""
-    return [stem(word) for word in without_stop_words(words(text))]
+    return [stem(word) for word in content_words(text)]

@@ -7,9 +7,9 @@ import pandas as pd
 
 from synestimate._base.arguments import names_of, whole
 from synestimate._base.errors import InputError
-from synestimate._base.notices import counted
+from synestimate._base.notices import counted, some
 from synestimate._base.progress import Report, reporter
-from synestimate.text.corpora.classes import as_spelt, by_priority, classes_of, place_among
+from synestimate.text.corpora.classes import by_priority, classes_of, place_among, place_to_label
 from synestimate.text.corpora.documents import Document, extent
 from synestimate.text.ner.registry import Documents, check_method, documents_of, resources_of, train
 from synestimate.text.ner.resources import Resources
@@ -37,6 +37,12 @@ def evaluate(
     check_tagger(tagger)
     documents = documents_of(corpus)
     classes = classes_of(documents)
+    if all(place_to_label(name, classes) < 0 for name in tagger.classes):
+        raise InputError(
+            f"The tagger's classes ({some(tagger.classes, 12)}) are none of the corpus's "
+            f"({some(classes, 12)}), so every score would be 0. Name them alike, or choose the "
+            "one class that an untyped tagger finds with --types."
+        )
     tagged = _tag(tagger, documents, documents_of(training), classes)
     if only_annotated:
         tagged = [t._replace(found=[e for e in t.found if e.type in classes]) for t in tagged]
@@ -137,7 +143,7 @@ def _tag(
     tagger: Tagger, test: Sequence[Document], training: Iterable[Document], classes: list[str]
 ) -> list[TaggedDocument]:
     """A class that the corpus has under another name, such as gene for ggp, takes that name."""
-    spelling = {name: as_spelt(name, classes) for name in tagger.classes}
+    spelling = {name: [*classes, name][place_to_label(name, classes)] for name in tagger.classes}
     seen, found = names_in(training), tagger.tag_all(document.text for document in test)
     return [
         TaggedDocument(

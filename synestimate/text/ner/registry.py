@@ -15,6 +15,7 @@ from synestimate.text.corpora.classes import by_priority, classes_of
 from synestimate.text.corpora.documents import Corpus, Document
 from synestimate.text.ner.crf.network import Settings
 from synestimate.text.ner.crf.tagger import CrfTagger, train_crf
+from synestimate.text.ner.first_version import upgraded
 from synestimate.text.ner.gazetteer import DictionaryTagger
 from synestimate.text.ner.hybrid.tagger import HybridTagger, train_hybrid, untrained_hybrid
 from synestimate.text.ner.labels import annotate
@@ -28,7 +29,7 @@ METHODS = ("crf", "priority", "maxent", "svm", *_UNTRAINED)
 Documents = Corpus | Sequence[Document]
 
 # Saved weights depend on tokens and features, so a change to those needs a new version.
-_VERSION = 1
+_VERSION = 2
 _KINDS: dict[str, type[Tagger]] = {
     "crf": CrfTagger,
     "hybrid": HybridTagger,
@@ -107,7 +108,9 @@ def save_tagger(tagger: Tagger, path: Location) -> None:
 def load_tagger(path: Location) -> Tagger:
     """Read what `save_tagger` wrote."""
     with open_archive(path, "tagger", _VERSION) as (header, arrays):
-        tagger = _KINDS[header["kind"]].restore(_with_arrays(header["state"], arrays))
+        state = _with_arrays(header["state"], arrays)
+        state = upgraded(state) if header["version"] == 1 else state
+        tagger = _KINDS[header["kind"]].restore(state)
         tagger.tag(_TEST_SENTENCE)
     return tagger
 

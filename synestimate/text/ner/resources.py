@@ -26,16 +26,16 @@ from synestimate.terminology.header import SEPARATORS, column_key, known_names, 
 from synestimate.terminology.log import Log
 from synestimate.terminology.options import reading_options
 from synestimate.terminology.reading import read_terms
-from synestimate.text.corpora.classes import place_among, role_of
+from synestimate.text.corpora.classes import MODIFIER, place_to_label, role_of
+from synestimate.text.language.names import with_readings
 from synestimate.text.language.variants import VariantIndex
 from synestimate.text.ner.gazetteer import Gazetteer, build_gazetteer
-from synestimate.text.ner.tokens import TOKEN_PATTERN
+from synestimate.text.ner.tokens import TOKEN_PATTERN, words_of
 from synestimate.text.ner.vectors import WordVectors, learn_vectors
 
 # A large dictionary must not drown the others.
 _TERMS_FOR_VECTORS = 60_000
 _TEXTS_AT_ONCE = 500
-MODIFIER = "modifier"
 _DEFINITION = re.compile(r'def: *"((?:[^"\\]|\\.)*)"')
 _TOKEN = re.compile(TOKEN_PATTERN)
 _LIST_SUFFIXES = ("", ".txt", ".lst", ".list", ".dic", ".dict")
@@ -138,7 +138,9 @@ def dictionary_classes(resources: Resources) -> list[str]:
 
 def kinds_of(resources: Resources, classes: list[str]) -> np.ndarray:
     """Each dictionary's place among the classes, or −1."""
-    return np.array([place_among(each.type, classes) for each in resources.dictionaries], np.int64)
+    return np.array(
+        [place_to_label(each.type, classes) for each in resources.dictionaries], np.int64
+    )
 
 
 def read_dictionary(
@@ -191,7 +193,9 @@ def _is_list(file: File, format: str | None) -> bool:
 
 
 def _is_too_long(term: str) -> bool:
-    return len(_TOKEN.findall(term)) - term.count("-") - term.count("'") > MAX_TERM_TOKENS
+    return (
+        sum(len(words_of(form)) for form in _TOKEN.findall(with_readings(term))) > MAX_TERM_TOKENS
+    )
 
 
 def _definitions(file: File) -> list[str]:

@@ -15,7 +15,7 @@ from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_SHUFFLES
 from synestimate.text.corpora.documents import Document, extent
 from synestimate.text.corpora.passages import Entity
-from synestimate.text.language.words import plain
+from synestimate.text.language.names import plain
 
 # Start, end and class.
 Labelled = tuple[int, int, str]

@@ -14,13 +14,15 @@ from typing import NamedTuple
 import numpy as np
 
 from synestimate.text.language.abbreviations import find_abbreviations
-from synestimate.text.language.variants import singular
+from synestimate.text.language.names import UNSEEN, readings, token_key
 
-TOKEN_PATTERN = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*|['’]s\b|\S"
+TOKEN_PATTERN = rf"[^\W_]+(?:[{UNSEEN}]+[^\W_]*)*|['’][sS]\b|\S"
 _TOKEN = re.compile(f"({TOKEN_PATTERN})")
 TOKEN_OR_LINE_END = re.compile(rf"{TOKEN_PATTERN}|\n")
 _BETWEEN_TEXTS = "\n\n"
-_PLAIN_MARKS = {"’s": "'s", "’": "'", "‐": "-", "‑": "-", "–": "-", "−": "-"}
+_PLAIN_MARKS = {"’s": "'s", "’": "'"} | dict.fromkeys("‐‑–−⁻", "-")
+# Other marks must be in a term to be in its match, or it would run over the end of a clause.
+_SILENT = re.compile(f"[-'_{UNSEEN}]|'s")
 # Longer sentences are tagged in parts.
 _LONGEST_SENTENCE_TOKENS = 250
 
@@ -64,7 +66,8 @@ class Tokens:
 
     Attributes:
         texts, text_starts: each text, and its offset in the whole.
-        forms: the distinct tokens, as written.
+        forms: the distinct tokens, as written. One that its neighbours give a reading comes again.
+        read: the words of each such form, by its place.
         form_of, starts, ends: each token's place in `forms`, and its offsets in the whole.
         bounds: the first token of each sentence, and then the number of tokens.
     """
@@ -72,6 +75,7 @@ class Tokens:
     texts: Sequence[str]
     text_starts: np.ndarray
     forms: list[str]
+    read: dict[int, tuple[str, ...]]
     form_of: np.ndarray
     starts: np.ndarray
     ends: np.ndarray
@@ -82,8 +86,16 @@ class Tokens:
 
     @cached_property
     def keys(self) -> list[str]:
-        """Each form without its case or its plural ending."""
+        """Each form as one word, whatever its neighbours."""
         return list(map(key_of, self.forms))
+
+    @cached_property
+    def words(self) -> list[tuple[str, ...]]:
+        """The words by which each form matches a term."""
+        found = list(map(words_of, self.forms))
+        for place, read in self.read.items():
+            found[place] = read
+        return found
 
     @cached_property
     def text_of(self) -> np.ndarray:
@@ -135,7 +147,24 @@ def tokenise(texts: Sequence[str]) -> Tokens:
     forms, form_of = numbered(parts[1::2])
     text_starts = np.cumsum([0, *(len(text) + len(_BETWEEN_TEXTS) for text in texts)])[:-1]
     firsts = np.searchsorted(starts, [0, *sentence_starts(whole), len(whole)])
-    return Tokens(texts, text_starts, forms, form_of, starts, ends, _bounded(np.unique(firsts)))
+    read = _add_readings(whole, forms, form_of, starts)
+    bounds = _bounded(np.unique(firsts))
+    return Tokens(texts, text_starts, forms, read, form_of, starts, ends, bounds)
+
+
+def _add_readings(
+    text: str, forms: list[str], form_of: np.ndarray, starts: np.ndarray
+) -> dict[int, tuple[str, ...]]:
+    """Give the tokens of each reading forms of their own. Its words go to the last of them."""
+    places: dict[tuple[str, tuple[str, ...]], int] = {}
+    for start, end, read in readings(text):
+        first, stop = starts.searchsorted([start, end]).tolist()
+        for token in range(first, stop):
+            form, words = forms[form_of[token]], tuple(read.split()) if token == stop - 1 else ()
+            if words != words_of(form):
+                form_of[token] = places.setdefault((form, words), len(forms) + len(places))
+    forms += [form for form, _ in places]
+    return {place: words for (_, words), place in places.items()}
 
 
 def _bounded(bounds: np.ndarray) -> np.ndarray:
@@ -174,8 +203,16 @@ def places_of(items: Iterable[str], place_of: Mapping[str, int]) -> np.ndarray:
 
 
 def key_of(form: str) -> str:
-    """A token without its case or its plural ending."""
-    folded = form.casefold()
-    if folded in _PLAIN_MARKS:
-        return _PLAIN_MARKS[folded]
-    return singular(folded) if folded.endswith(("s", "ae", "i", "en", "eet", "eeth")) else folded
+    """A token as one word. A mark is its own."""
+    return "".join(token_key(form)) if form[0].isalnum() else _plain_mark(form)
+
+
+def words_of(form: str) -> tuple[str, ...]:
+    """A token's part of a term: none for a hyphen, and several for IL1β."""
+    if not form[0].isalnum() and _SILENT.fullmatch(_plain_mark(form)):
+        return ()
+    return token_key(form) or (_plain_mark(form),)
+
+
+def _plain_mark(form: str) -> str:
+    return _PLAIN_MARKS.get(folded := form.casefold(), folded)

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
+from synestimate.text.language import names
 from synestimate.text.ner.tokens import (
     TOKEN_OR_LINE_END,
     key_of,
@@ -36,10 +37,12 @@ class WordVectors:
         return {word: place for place, word in enumerate(self.words)}
 
     def places(self, forms: Sequence[str]) -> np.ndarray:
-        return places_of(map(_spelling, forms), self._place_of)
+        return places_of(map(spelling, forms), self._place_of)
 
 
-def _spelling(form: str) -> str:
+def spelling(form: str) -> str:
+    if not form.isascii() and form[0].isalnum():
+        form = "".join(names.words(form)) or form
     if form.isalpha():
         return form.lower()
     return _DIGITS.sub("0", form.lower()) if form.isalnum() else key_of(form)
@@ -64,7 +67,7 @@ def _word_stream(texts: Iterable[str]) -> tuple[list[str], np.ndarray]:
     parts = [np.zeros(0, np.int32)]
     for text in texts:
         forms, form_of = numbered(TOKEN_OR_LINE_END.findall(f"{text}\n\n"))
-        known = [places.setdefault(_spelling(form), len(places)) for form in forms]
+        known = [places.setdefault(spelling(form), len(places)) for form in forms]
         parts.append(np.array(known, np.int32)[form_of])
     stream = np.concatenate(parts)
     uses = np.bincount(stream)

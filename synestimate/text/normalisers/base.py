@@ -55,6 +55,34 @@ class Normaliser(ABC):
         """Take back what `state` returned."""
 
 
+def own_concepts_first(
+    lexicon: Lexicon, queries: Sequence[Query], ranked: Sequence[list[Match]], top: int
+) -> list[list[Match]]:
+    """The rankings, led by the concepts that list each query, which take its best score.
+
+    A bag of words cannot tell CD4+ CD8- from CD4- CD8+, and training may outvote a terminology.
+    """
+    return [
+        _own_first(lexicon, query.text, matches)[:top]
+        for query, matches in zip(queries, ranked, strict=True)
+    ]
+
+
+def _own_first(lexicon: Lexicon, text: str, matches: list[Match]) -> list[Match]:
+    places = lexicon.closest_names(text)
+    if not places:
+        return matches
+    terms: dict[str, str] = {}
+    for place in sorted(places, key=lambda place: not lexicon.preferred[place]):
+        terms.setdefault(lexicon.concepts[lexicon.concept_of[place]], lexicon.terms[place])
+    if matches and matches[0].concept in terms:
+        return [matches[0]._replace(term=terms[matches[0].concept]), *matches[1:]]
+    best = matches[0].score if matches else 1.0
+    own = dict.fromkeys([*(each.concept for each in matches if each.concept in terms), *terms])
+    others = [each for each in matches if each.concept not in terms]
+    return [*(Match(concept, best, terms[concept]) for concept in own), *others]
+
+
 def best_of_each_concept(
     lexicon: Lexicon, terms: np.ndarray, scores: np.ndarray, top: int
 ) -> np.ndarray:

@@ -13,7 +13,13 @@ from synestimate.text.counts import row_products
 from synestimate.text.examples import Example, single_concept_examples
 from synestimate.text.language.words import stems
 from synestimate.text.lexicon import Lexicon
-from synestimate.text.normalisers.base import Match, Normaliser, State, as_matches
+from synestimate.text.normalisers.base import (
+    Match,
+    Normaliser,
+    State,
+    as_matches,
+    own_concepts_first,
+)
 from synestimate.text.normalisers.index import TermIndex
 from synestimate.text.queries import Query
 
@@ -42,7 +48,8 @@ class LearnedRanking(Normaliser):
 
     def rank(self, queries: Sequence[Query], top: int) -> list[list[Match]]:
         found = self.index.search(self.project([query.text for query in queries]), top)
-        return [as_matches(self.lexicon, *each, top) for each in found]
+        ranked = [as_matches(self.lexicon, *each, top) for each in found]
+        return own_concepts_first(self.lexicon, queries, ranked, top)
 
     def project(self, texts: Sequence[str]) -> csr_array:
         """m′W for each text."""

@@ -14,7 +14,8 @@ from synestimate._base.paths import Location, path_of
 from synestimate.text.archives import open_archive, save_archive
 from synestimate.text.examples import Example, as_examples
 from synestimate.text.lexicon import Lexicon, LexiconSource, read_lexicon
-from synestimate.text.normalisers.base import Normaliser
+from synestimate.text.normalisers.base import Normaliser, State
+from synestimate.text.normalisers.first_version import upgraded
 from synestimate.text.normalisers.learned import LearnedRanking
 from synestimate.text.normalisers.reranking.normaliser import Reranker
 from synestimate.text.normalisers.untrained import Boolean, Cosine, VariantGeneration
@@ -29,8 +30,9 @@ NORMALISERS: dict[str, type[Normaliser]] = {
     "reranker": Reranker,
 }
 # Saved weights depend on tokens and features, so a change to those needs a new version.
-_VERSION = 1
+_VERSION = 2
 _STATE = "state/"
+_FOR_EXPORTS = ("scopes", "own_identifiers", "sources")
 
 
 def normaliser_class(kind: Kind) -> type[Normaliser]:
@@ -116,6 +118,7 @@ def save_normaliser(normaliser: Normaliser, path: Location) -> None:
         "concepts": list(lexicon.concepts),
         "terms": list(lexicon.terms),
         "alternatives": dict(lexicon.alternatives),
+        **{name: getattr(lexicon, name) for name in _FOR_EXPORTS},
     }
     arrays = {
         "concept_of": lexicon.concept_of,
@@ -139,11 +142,13 @@ def load_normaliser(path: Location, kind: Kind | None = None) -> Normaliser:
                 arrays["concept_of"],
                 arrays["preferred"],
                 header["alternatives"],
+                **{name: header[name] for name in _FOR_EXPORTS if header["version"] > 1},
             )
         )
-        normaliser.restore(
-            {key.removeprefix(_STATE): arrays[key] for key in arrays if key.startswith(_STATE)}
-        )
+        state: State = {k.removeprefix(_STATE): arrays[k] for k in arrays if k.startswith(_STATE)}
+        if header["version"] == 1 and issubclass(chosen, LearnedRanking | Reranker):
+            state = upgraded(state, normaliser.lexicon)
+        normaliser.restore(state)
     return normaliser
 
 

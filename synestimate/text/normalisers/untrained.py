@@ -8,14 +8,13 @@ from scipy.sparse import csr_array
 from synestimate.text.language.variants import (
     Phrase,
     VariantGenerator,
-    content_words,
     evaluate_term,
     initials,
     parse_phrase,
 )
-from synestimate.text.language.words import stems
+from synestimate.text.language.words import content_words, stems
 from synestimate.text.lexicon import Lexicon
-from synestimate.text.normalisers.base import Match, Normaliser, as_matches
+from synestimate.text.normalisers.base import Match, Normaliser, as_matches, own_concepts_first
 from synestimate.text.normalisers.index import TermIndex
 from synestimate.text.queries import Query
 
@@ -32,7 +31,8 @@ class Boolean(Normaliser):
     def rank(self, queries: Sequence[Query], top: int) -> list[list[Match]]:
         _, vectors = self.index.encode_all(query.text for query in queries)
         rows = map(slice, vectors.indptr, vectors.indptr[1:])
-        return [self._rank(vectors.indices[row], vectors.data[row], top) for row in rows]
+        ranked = [self._rank(vectors.indices[row], vectors.data[row], top) for row in rows]
+        return own_concepts_first(self.lexicon, queries, ranked, top)
 
     def _rank(self, tokens: np.ndarray, weights: np.ndarray, top: int) -> list[Match]:
         postings = self.index.postings
@@ -58,7 +58,8 @@ class Cosine(Normaliser):
 
     def rank(self, queries: Sequence[Query], top: int) -> list[list[Match]]:
         vectors = self.index.encode(query.text for query in queries)
-        return [as_matches(self.lexicon, *found, top) for found in self.index.search(vectors, top)]
+        ranked = [as_matches(self.lexicon, *each, top) for each in self.index.search(vectors, top)]
+        return own_concepts_first(self.lexicon, queries, ranked, top)
 
 
 class VariantGeneration(Normaliser):
@@ -85,7 +86,7 @@ class VariantGeneration(Normaliser):
                 texts, phrases, found.indptr, found.indptr[1:], strict=False
             )
         }
-        return [ranked[query.text] for query in queries]
+        return own_concepts_first(self.lexicon, queries, [ranked[q.text] for q in queries], top)
 
     def _rank(self, phrase: Phrase, terms: np.ndarray, top: int) -> list[Match]:
         texts = (self.lexicon.terms[term] for term in terms.tolist())

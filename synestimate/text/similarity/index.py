@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import reduce
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +14,9 @@ from scipy import sparse
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
 from synestimate._base.limits import MAX_OCCURRENCES, MAX_PHRASE_TOKENS, check_limit
-from synestimate._base.paths import Location
+from synestimate._base.paths import Location, path_of
 from synestimate._base.progress import Report, reporter
+from synestimate.text.corpora.files import is_empty
 from synestimate.text.similarity.tokens import (
     LINE_END,
     file_lines,
@@ -82,7 +82,7 @@ def index_corpus(
     a line end. Terms of several tokens can be scored only if they are among `phrases`.
     """
     named = _strings("paths", paths, os.PathLike)
-    files = [File(Path(path).expanduser(), encoding) for path in named]
+    files = [File(path, encoding) for path in map(path_of, named) if not is_empty(path)]
     lines = itertools.chain(
         *map(file_lines, files), (text + LINE_END for text in _strings("texts", texts))
     )

@@ -2,10 +2,10 @@ import pytest
 
 from synestimate.text.language.variants import (
     VariantGenerator,
-    content_words,
     evaluate_term,
     parse_phrase,
 )
+from synestimate.text.language.words import content_words
 
 
 @pytest.mark.parametrize(
@@ -13,7 +13,6 @@ from synestimate.text.language.variants import (
     [
         ("tumour", "tumor", 0),
         ("haemorrhage", "hemorrhage", 0),
-        ("ii", "2", 0),
         ("anomalies", "anomaly", 1),
         ("stenoses", "stenosis", 1),
         ("naevi", "nevus", 1),

@@ -44,7 +44,7 @@ def test_scores_by_hand():
     text = "cleft lip and NOD2 or FLG"
     truth = [(0, 9, "sign"), (14, 18, "gene"), (22, 25, "gene")]
     found = [(0, 5, "sign"), (6, 9, "sign"), (14, 18, "gene"), (22, 25, "sign")]
-    evaluation = evaluation_of([tagged(text, truth, found, {"nod2"})])
+    evaluation = evaluation_of([tagged(text, truth, found, {"nod 2"})])
     scores = evaluation.scores()
     assert scores.loc["all", "partial", "(all)"].tolist() == pytest.approx(
         [3, 4, 1 / 2, 2 / 3, 4 / 7]

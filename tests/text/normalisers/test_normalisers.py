@@ -140,13 +140,11 @@ def test_learnt_token_synonyms_carry_over_to_unseen_concepts(organs):
 
 
 def test_learning_is_undone_if_it_only_harms_the_development_set(organs):
-    misleading = [example("liver cyst", "kidney cyst")]
-    honest = [example("liver cyst", "liver cyst")]
-    assert (
-        first(text.build_normaliser("learned", organs, misleading), "liver cyst") == "kidney cyst"
-    )
+    mention = "cyst of the liver"
+    misleading, honest = [example(mention, "kidney cyst")], [example(mention, "liver cyst")]
+    assert first(text.build_normaliser("learned", organs, misleading), mention) == "kidney cyst"
     stopped = text.build_normaliser("learned", organs, misleading, honest)
-    assert first(stopped, "liver cyst") == "liver cyst"
+    assert first(stopped, mention) == "liver cyst"
     assert len(stopped.history) == 4
 
 

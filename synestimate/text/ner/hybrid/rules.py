@@ -6,16 +6,18 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from synestimate.text.corpora.classes import place_among, role_of
+from synestimate.text.corpora.classes import MODIFIER, place_among, place_to_label, role_of
+from synestimate.text.language.names import words
 from synestimate.text.language.variants import root_of
 from synestimate.text.language.words import is_content
 from synestimate.text.ner.labels import covered, longest_first
-from synestimate.text.ner.resources import MODIFIER, Dictionary, Resources
+from synestimate.text.ner.resources import Dictionary, Resources
 from synestimate.text.ner.tagger import State
-from synestimate.text.ner.tokens import Spans, Tokens, key_of
+from synestimate.text.ner.tokens import Spans, Tokens, key_of, words_of
 
 _VARIED_CLASSES, _LONGEST_PHRASE, _COMMON_MODIFIERS = 2, 8, 85
 _JOINING = frozenset({"of", "the", "in", "to", "due", "-", "'", "'s"})
+_SIGNS = (("positive",), ("negative",))
 # With a modifier, one of these makes a phenotype: "enlarged liver".
 _MODIFIABLE = ("anatomy", "gene", "chemical")
 
@@ -59,8 +61,12 @@ class Rules(NamedTuple):
         return flags
 
     def _variants(self, tokens: Tokens, classes: Sequence[str]) -> Iterator[tuple[int, int, int]]:
-        indexes = [(each.variants, place_among(each.type, classes)) for each in self.varied]
-        forms = [tokens.forms[form] for form in tokens.form_of.tolist()]
+        indexes = [(each.variants, place_to_label(each.type, classes)) for each in self.varied]
+        spelt = [
+            " ".join(tokens.read[place]) if place in tokens.read else form
+            for place, form in enumerate(tokens.forms)
+        ]
+        forms = [spelt[form] for form in tokens.form_of.tolist()]
         for first, last, roots in _phrases(tokens):
             for index, kind in indexes:
                 if index.has_roots(roots) and index.matches(forms[first : last + 1], roots):
@@ -78,7 +84,7 @@ class Rules(NamedTuple):
 def make_rules(resources: Resources, classes: Sequence[str]) -> Rules:
     """`classes` are in order of priority."""
     dictionaries = resources.dictionaries
-    varied = [d for d in dictionaries if 0 <= place_among(d.type, classes) < _VARIED_CLASSES]
+    varied = [d for d in dictionaries if 0 <= place_to_label(d.type, classes) < _VARIED_CLASSES]
     openers = Counter(
         term.partition(" ")[0].lower()
         for each in dictionaries
@@ -94,21 +100,27 @@ def make_rules(resources: Resources, classes: Sequence[str]) -> Rules:
 
 def _phrases(tokens: Tokens) -> Iterator[tuple[int, int, tuple[str, ...]]]:
     """Each run of content words and the words that join them, with its sorted roots."""
-    of_form = [
-        root_of(form.casefold()) if is_content(form) else "" if key in _JOINING else None
-        for form, key in zip(tokens.forms, tokens.keys, strict=True)
-    ]
+    of_form = list(map(_roots, tokens.forms, tokens.keys, tokens.words))
     roots = [of_form[form] for form in tokens.form_of.tolist()]
     for first, end in enumerate(tokens.bounds[tokens.sentence_of + 1].tolist()):
         bag: list[str] = []
         for last in range(first, min(end, first + _LONGEST_PHRASE) if roots[first] else first):
-            if (root := roots[last]) is None:
+            if (own := roots[last]) is None:
                 break
-            if root:
-                bag.append(root)
+            if own:
+                bag += own
                 # Alone, a short word would pass for a symbol of the same letters.
-                if len(bag) > 1 or len(root) > 4:
+                if len(bag) > 1 or len(own[0]) > 4:
                     yield first, last, tuple(sorted(bag))
+
+
+def _roots(form: str, key: str, read: tuple[str, ...]) -> list[str] | None:
+    """Nothing for a token that joins content words, and None for one that parts them."""
+    if read in _SIGNS:
+        return list(map(root_of, read))
+    if is_content(form):
+        return list(map(root_of, read if read != words_of(form) else words(form)))
+    return [] if key in _JOINING or not read else None
 
 
 def _modified(tokens: Tokens, heads: Spans, is_modifier: np.ndarray) -> Iterator[tuple[int, int]]:

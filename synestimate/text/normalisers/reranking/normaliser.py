@@ -8,16 +8,16 @@ import numpy as np
 from scipy.special import softmax
 
 from synestimate.text.examples import Example
-from synestimate.text.language.words import plain
+from synestimate.text.language.names import plain
 from synestimate.text.lexicon import Lexicon
-from synestimate.text.normalisers.base import Match, Normaliser, State
+from synestimate.text.normalisers.base import Match, Normaliser, State, own_concepts_first
 from synestimate.text.normalisers.learned import LearnedRanking
 from synestimate.text.normalisers.reranking.features import Describer
 from synestimate.text.normalisers.reranking.network import Network, fit_network
 from synestimate.text.normalisers.reranking.search import Candidates, Searches
 from synestimate.text.queries import Query
 
-_FOLDS = 5
+_FOLDS, _FEWEST_RANKED = 5, 12
 # With fewer lists to learn from, a network does worse than plain closeness.
 _FEWEST_LISTS = 100
 
@@ -101,7 +101,23 @@ class Reranker(Normaliser):
         return self.describer.searches.lexicon.has_term(text)
 
     def rank(self, queries: Sequence[Query], top: int) -> list[list[Match]]:
-        return [self._rank(each, top) for each in self.describer.searches.candidates(queries, top)]
+        # With several, the network can choose among the concepts that share a name.
+        found = self.describer.searches.candidates(queries, top)
+        ranked = [self._rank(each, max(top, _FEWEST_RANKED)) for each in found]
+        led = own_concepts_first(self.lexicon, queries, ranked, top)
+        return [
+            matches[:top] if matches and self._was_taught(query, matches[0]) else own_first
+            for query, matches, own_first in zip(queries, ranked, led, strict=True)
+        ]
+
+    def _was_taught(self, query: Query, match: Match) -> bool:
+        """Within a document, what annotators meant by a name may outrank the terminology."""
+        if not query.context:
+            return False
+        extended = self.describer.searches.lexicon
+        places = extended.same_names(query.text)
+        remembered = places[self.describer.votes[places] > 0]
+        return self.lexicon.place_of[match.concept] in extended.concept_of[remembered]
 
     def _rank(self, candidates: Candidates, top: int) -> list[Match]:
         if not len(candidates.concepts):

@@ -1,6 +1,5 @@
 """The searches that find a mention's candidate concepts, and the tokens by which each compares."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,8 +8,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from synestimate.text.counts import count_tokens, unit_rows
-from synestimate.text.language.variants import VariantGenerator, respell, singular
-from synestimate.text.language.words import without_stop_words, words
+from synestimate.text.language.names import singular
+from synestimate.text.language.variants import VariantGenerator, respell
+from synestimate.text.language.words import content_words
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.normalisers.index import TermIndex
 from synestimate.text.normalisers.learned import LearnedRanking
@@ -19,17 +19,16 @@ from synestimate.text.queries import Query
 
 _PER_SEARCH, _BATCH = 12, 512
 _DERIVED, _LEAST_LIKENESS = 0.85, 0.55
-_LETTERS_OR_DIGITS = re.compile(r"\d+|\D+")
 
 
 def bases(text: str) -> list[str]:
-    """Singular American words, with numbers set apart: SCA1 is sca 1, and type II is type 2."""
-    return [base for word in without_stop_words(words(text)) for base in _bases(word)]
+    """The content words, singular and American."""
+    return list(map(_base, content_words(text)))
 
 
 @lru_cache(maxsize=2**17)
-def _bases(word: str) -> tuple[str, ...]:
-    return tuple(singular(respell(piece)) for piece in _LETTERS_OR_DIGITS.findall(word))
+def _base(word: str) -> str:
+    return singular(respell(word))
 
 
 def trigrams(text: str) -> list[str]:
