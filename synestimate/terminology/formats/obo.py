@@ -36,6 +36,11 @@ _TAGS = frozenset(
     {"id", "name", *_SYNONYM_TAGS, "alt_id", "replaced_by", "is_obsolete", "property_value"}
     | {"xref", "xref_analog", "is_a", "equivalent_to", "idspace", "import", "synonymtypedef"}
 )
+# Only for speed: these are much of a usual file.
+_COMMONLY_UNUSED = (
+    *("def:", "comment:", "subset:", "namespace:", "creation_date:", "created_by:"),
+    *("relationship:", "intersection_of:"),
+)
 # Files use these in property_value without declaring them.
 _USUAL_PREFIXES = STANDARD_PREFIXES | {"skos": SKOS, "oboInOwl": OBO_IN_OWL, "oio": OBO_IN_OWL}
 
@@ -82,11 +87,13 @@ def _stanzas(lines: Iterable[str], skipped: list[int]) -> Iterator[tuple[str, in
     kind, start, has_id = "header", 1, False
     for number, line in _joined(lines):
         tag, colon, value = line.partition(":")
-        tag = tag.rstrip().lower()
+        if tag not in _TAGS:
+            tag = tag.rstrip().lower()
         if line[0] == "[":
             if kind:
                 yield kind, start, clauses
-            kind = next((each for each in ("[term]", "[typedef]") if tag.startswith(each)), "")
+            kind = tag[: tag.find("]") + 1]
+            kind = kind if kind in ("[term]", "[typedef]") else ""
             start, clauses, has_id = number, [], False
         elif tag in _TAGS and colon:
             # The [Term] line is missing; the two are not one concept.
@@ -102,11 +109,15 @@ def _stanzas(lines: Iterable[str], skipped: list[int]) -> Iterator[tuple[str, in
 
 
 def _joined(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """Numbered lines, without empty ones and comments; a final backslash continues a line."""
+    """Numbered lines, without those of no use; a final backslash continues a line."""
     numbered = enumerate(lines, 1)
     for number, line in numbered:
         line = line.strip()
         if not line or line[0] == "!":
+            continue
+        if line[-1] != "\\":
+            if not line.startswith(_COMMONLY_UNUSED):
+                yield number, line
             continue
         while line[-1:] == "\\" and (len(line) - len(line.rstrip("\\"))) % 2:
             _, following = next(numbered, (0, ""))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from synestimate.terminology.entries import Term
 from synestimate.terminology.formats.vocabulary import type_name, with_types
@@ -25,6 +26,7 @@ _DETAILS = re.compile(
 _DESCRIPTION = re.compile(rf"{_QUOTED}|\{{[^{{}}]*+\}}")
 _COMMA = re.compile(r"(?<!\\),")
 _IDENTIFIER = re.compile(r"(?:[^\s!{\"\\:]++|\\.|:\s*)*+")
+_PLAIN_IDENTIFIER = re.compile(r"[\w:.-]++(?<!:)(?= |$)", re.ASCII)
 _LITERAL = re.compile(rf"({_QUOTED})(?:@([\w-]+))?(.*)")
 SYNONYM_TYPE = re.compile(rf"(\S+)\s+({_QUOTED})\s*({_SCOPE})?")
 
@@ -42,21 +44,29 @@ def synonym(value: str, scope: str | None, type_scopes: Mapping[str, str]) -> Te
     # An odd quote after the apparent end means that the text went on.
     if not match or ('" ' in match[2] and not re.match(_SCOPE, match[2])):
         match = _STRAY_QUOTES.fullmatch(value) or match
-    details = match and _DETAILS.match(match[2])
-    if not match or not details:
+    if not match:
         return None
-    stated, kind, xrefs, qualifiers = details.groups()
+    stated, kind, details = _details(match[2])
+    scope = stated or scope or type_scopes.get(kind, "related")
+    return Term(unescape(match[1][1:-1]), False, scope, *details)
+
+
+@lru_cache(4096)
+def _details(text: str) -> tuple[str, str, tuple[str | None, str | None, str | None]]:
+    """The scope and type that follow a synonym, then its language, types and citations.
+
+    Most of a file's synonyms end in one of a few ways.
+    """
+    found = _DETAILS.match(text)
+    scope, kind, xrefs, qualifiers = found.groups("") if found else ("",) * 4
     kind = type_name(kind) if "/" in kind else kind
-    cited = map(identifier, _COMMA.split(_DESCRIPTION.sub("", xrefs))) if xrefs else None
-    term = Term(
-        unescape(match[1][1:-1]),
-        False,
-        stated.lower() if stated else scope or type_scopes.get(kind, "related"),
-        None,
-        kind or None,
-        "\t".join(map(contract, filter(None, cited))) or None if cited else None,
+    cited = filter(None, map(identifier, _COMMA.split(_DESCRIPTION.sub("", xrefs))))
+    term = _qualified(Term("", term_type=kind or None), qualifiers)
+    return (
+        scope.lower(),
+        kind,
+        (term.language, term.term_type, "\t".join(map(contract, cited)) or None),
     )
-    return _qualified(term, qualifiers) if qualifiers else term
 
 
 def annotation(value: str) -> tuple[str, str | None] | None:
@@ -70,6 +80,8 @@ def annotation(value: str) -> tuple[str, str | None] | None:
 
 
 def identifier(value: str) -> str:
+    if plain := _PLAIN_IDENTIFIER.match(value):
+        return plain[0]
     match = _IDENTIFIER.match(value.lstrip())
     return unescape(match[0]).replace(": ", ":") if match else ""
 
