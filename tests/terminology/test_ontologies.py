@@ -133,6 +133,15 @@ def test_all_that_lies_under_an_obsolete_class_is_obsolete(save, read):
     assert "3 obsolete entries" in log.notes[0]
 
 
+def test_a_thesaurus_schema_is_not_among_its_concepts(save, read):
+    text = """s:Concept a owl:Class ; rdfs:label "Concept" .
+    my:Tree a owl:Class ; rdfs:label "tree" ; rdfs:subClassOf s:Concept .
+    my:1 a my:Tree ; rdfs:label "elm" ; s:narrower my:2 . my:2 a s:Concept ; s:prefLabel "wych" ."""
+    path = save("x.ttl", TURTLE + text)
+    assert read(path)[0].term.tolist() == ["elm", "wych"]
+    assert opened(path).parents == [(SPACES["my"] + "2", SPACES["my"] + "1")]
+
+
 def test_terms_as_nodes_and_under_sub_properties(save, read):
     text = """my:1 a owl:Class ; rdfs:label "elm" ; my:latin "ulmus" ; my:synonym "unread" ;
       o:hasExactSynonym [ rdfs:label "Ulme"@de ; o:hasSynonymType my:T ], my:w, my:nowhere .

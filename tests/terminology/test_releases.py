@@ -126,13 +126,20 @@ def test_snomed_keeps_the_latest_active_rows_of_active_concepts(save, read):
     assert (set(terms.concept), log.dropped.total()) == ({"SCTID:70"}, 3)
 
 
-@pytest.mark.parametrize("header", ["#tax_id\tGeneID\tSymbol\t", "#Format: tax_id GeneID Symbol "])
+GENE_COLUMNS = (
+    "tax_id GeneID Symbol LocusTag Synonyms dbXrefs chromosome map_location description "
+    "type_of_gene Symbol_from_nomenclature_authority Full_name_from_nomenclature_authority "
+    "Nomenclature_status Other_designations Modification_date"
+)
+
+
+@pytest.mark.parametrize("header", [GENE_COLUMNS.replace(" ", "\t"), f"Format: {GENE_COLUMNS}"])
 def test_gene_info_aligns_with_hgnc(save, read, header):
     genes = (
         '1\t7\tAB1\t-\tNA|AB\tHGNC:HGNC:3\t1\t-\t5" binder\tx\tAB1\t5" binder\tO\tb, c|d\t2020\n'
         "1\t8\tNEWENTRY\t-\t-\t-\t-\t-\tRecord for submissions\tx\t-\t-\t-\t-\t2020\n"
     )
-    path = save("genes.gz", f"{header}LocusTag\n{genes}")
+    path = save("genes.gz", f"#{header}\n{genes}")
     terms, _ = read(path)
     assert terms.term.tolist() == ["AB1", '5" binder', "NA", "AB", "b, c", "d"]
     assert (set(terms.concept), terms.preferred.sum()) == ({"NCBIGene:7"}, 1)
@@ -174,8 +181,8 @@ def test_mythes_labels_in_other_languages(save, read):
 
 
 def test_solr_is_known_by_its_name_or_its_arrow_and_otherwise_asked_for(save, read):
-    text = "oak, quercus\nid, label\nelm, ulmus\n"
-    assert read(save("synonyms_en.txt", text))[0].concept.nunique() == 6
+    text = "oak, quercus\nid, label, tag\nelm, ulmus\n"
+    assert read(save("synonyms_en.txt", text))[0].concept.nunique() == 7
     for path in (save("trees.txt", text), save("synonyms.txt", "id, label\noak, quercus\n")):
         with pytest.raises(InputError, match="--format solr"):
             read(path)

@@ -147,15 +147,15 @@ def _header(lines: list[str], columns: Collection[str]) -> bool:
     """Whether a line names known columns, with only comments and titles above it."""
     expected = set(map(column_key, columns))
     for mark in SEPARATORS:
-        above: list[list[str]] = []
-        for line in lines:
-            row = split_line(line, mark)
+        rows = [split_line(line, mark) for line in lines]
+        for place, row in enumerate(rows):
             if known_names(row) > 1 or expected.intersection(map(column_key, row[:MAX_COLUMNS])):
-                if all(len(title) < len(row) for title in above):
+                titles = [each for each in rows[:place] if not each[0].startswith("#")]
+                narrower = all(sum(map(bool, title)) < len(row) for title in titles)
+                below = [len(each) == len(row) for each in rows[place + 1 :]]
+                if not titles or (narrower and 2 * sum(below) > len(below)):
                     return True
                 break
-            if not line.startswith("#"):
-                above.append([cell for cell in row if cell.strip()])
     return False
 
 

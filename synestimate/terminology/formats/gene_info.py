@@ -4,36 +4,39 @@ from synestimate._base.errors import InputError
 from synestimate._base.files import File
 from synestimate.terminology.delimited import first_lines, read_cells
 from synestimate.terminology.entries import Entry, Term, Terminology, from_entries
+from synestimate.terminology.header import column_key
 from synestimate.terminology.log import Log
-from synestimate.terminology.tables import Table, read_table
+from synestimate.terminology.tables import Table
 
 GENE_INFO_START = r"#?(?:Format: )?tax_id\sGeneID\sSymbol\s"
-# The place and term type of each column of terms. NCBI only ever adds columns at the end.
 _TERMS = {
-    "symbol": (2, "symbol"),
-    "symbol_from_nomenclature_authority": (10, "symbol"),
-    "description": (8, "name"),
-    "full_name_from_nomenclature_authority": (11, "name"),
-    "synonyms": (4, "alias"),
-    "other_designations": (13, "alias_name"),
+    "symbol": "symbol",
+    "symbol_from_nomenclature_authority": "symbol",
+    "description": "name",
+    "full_name_from_nomenclature_authority": "name",
+    "synonyms": "alias",
+    "other_designations": "alias_name",
 }
-_PLACES = {"geneid": 1, "dbxrefs": 5} | {key: place for key, (place, _) in _TERMS.items()}
+# For a file without a header, or with the comment that older releases have in its place.
+_PLACES = dict(zip(("geneid", "dbxrefs", *_TERMS), (1, 5, 2, 10, 8, 11, 4, 13), strict=True))
 
 
 def read_gene_info(file: File, log: Log) -> Terminology:
-    """By position, as the header is a comment, which older releases write with spaces."""
-    lines = first_lines(file)
-    widths = [line.count("\t") + 1 for line in lines if "\t" in line]
-    width = max(widths, key=widths.count, default=0)
-    if width <= max(_PLACES.values()):
-        if "GeneID" in "".join(lines[:1]):  # Some of the columns, under their names.
-            return read_genes(read_table(file, log), log)
-        raise InputError(f"{file} is not NCBI's gene_info: its rows do not have 14 fields or more.")
-    cells, ragged = read_cells(file, "\t", width, columns=list(_PLACES.values()))
-    cells.columns = list(_PLACES)
+    """Its header is a comment, and its quotes are ordinary characters."""
+    rows = [line.split("\t") for line in first_lines(file) if "\t" in line]
+    names, width = list(map(column_key, rows[0])), len(rows[0])
+    places = {key: names.index(key) for key in _PLACES if key in names}
+    if "geneid" not in places:
+        places = _PLACES
+        if width <= max(places.values()):
+            raise InputError(
+                f"{file} is not NCBI's gene_info: it has no GeneID, and too few fields."
+            )
+    cells, ragged = read_cells(file, "\t", width, columns=list(places.values()))
+    cells.columns = list(places)
     numbered = cells["geneid"].str.isdigit()
     faulty = [n for n, row in ragged.items() if "".join(row).strip() and row[0][:1] != "#"]
-    faulty.extend(cells.index[~numbered & ~cells["geneid"].isin(["", "GeneID"])])
+    faulty.extend(cells.index[~numbered & ~cells["geneid"].str.lower().isin(["", "geneid"])])
     log.skipped(file, sorted(faulty), f"not {width} fields with a GeneID", len(cells))
     return read_genes(Table(cells[numbered], str(file), file.stem), log)
 
@@ -45,7 +48,7 @@ def read_genes(table: Table, log: Log) -> Terminology:
     columns = [table.text(key).tolist() for key in (*_TERMS, "dbxrefs")]
     for entry, is_gene, *cells, xrefs in zip(entries, real, *columns, strict=True):
         kinds: dict[str, str] = {}
-        for cell, (_, kind) in zip(cells, _TERMS.values(), strict=True):
+        for cell, kind in zip(cells, _TERMS.values(), strict=True):
             for name in _values(cell) if is_gene else ():
                 kinds.setdefault(name, kind)
         entry.terms = [Term(name, name == cells[0], term_type=k) for name, k in kinds.items()]

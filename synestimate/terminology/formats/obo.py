@@ -66,7 +66,7 @@ def read_obo(file: File, log: Log) -> Terminology:
         for kind, start, clauses in _stanzas(lines, document.skipped):
             if kind == "header":
                 _read_header(clauses, document)
-            elif kind == "[typedef]":
+            elif kind == "typedef":
                 document.typedefs.append(_entry(clauses, _Document()))
             elif (entry := _entry(clauses, document)).id:
                 document.entries.append(entry)
@@ -92,17 +92,17 @@ def _stanzas(lines: Iterable[str], skipped: list[int]) -> Iterator[tuple[str, in
         if line[0] == "[":
             if kind:
                 yield kind, start, clauses
-            kind = tag[: tag.find("]") + 1]
-            kind = kind if kind in ("[term]", "[typedef]") else ""
+            kind = tag[1:].partition("]")[0].strip()
+            kind = kind if kind in ("term", "typedef") else ""
             start, clauses, has_id = number, [], False
         elif tag in _TAGS and colon:
             # The [Term] line is missing; the two are not one concept.
-            if tag == "id" and (kind == "header" or (has_id and kind == "[term]")):
+            if tag == "id" and (kind == "header" or (has_id and kind == "term")):
                 yield kind, start, clauses
-                kind, start, clauses = "[term]", number, []
+                kind, start, clauses = "term", number, []
             has_id |= tag == "id"
             clauses.append((number, tag, value.strip()))
-        elif kind == "[term]" and (not colon or tag.partition(" ")[0] in _TAGS):
+        elif kind == "term" and (not colon or tag.partition(" ")[0] in _TAGS):
             skipped.append(number)
     if kind:
         yield kind, start, clauses

@@ -40,7 +40,8 @@ from synestimate.terminology.log import Log
 
 _TYPE, _IMPORTS, _SUB_PROPERTY = f"{RDF}type", f"{OWL}imports", f"{RDFS}subPropertyOf"
 _NARROWER, _RETIRED = f"{SKOS}narrower", f"{OWL}DeprecatedClass"
-_CONCEPT_TYPES = {f"{OWL}Class", f"{SKOS}Concept", f"{RDFS}Class", _RETIRED}
+_SCHEMAS = (RDF, RDFS, OWL, SKOS, SKOS_XL, OBO_IN_OWL)
+_CLASS_TYPES = {f"{OWL}Class", f"{RDFS}Class", _RETIRED}
 _OTHER_TYPES = {f"{SKOS}{name}" for name in ("ConceptScheme", "Collection", "OrderedCollection")}
 _AXIOM = tuple(f"{OWL}annotated{part}" for part in ("Source", "Property", "Target"))
 # Where a term that is a node of its own has its text, best first.
@@ -145,9 +146,12 @@ def _entries(graph: _Graph, textless: list[str]) -> list[Entry]:
         for target in resource.objects(_AXIOM[2]):
             source, predicate = ("".join(resource.values(part)) for part in _AXIOM[:2])
             axioms[source, predicate, target.text].append((target, resource))
+    # Thesauri often give their concepts a type of their own, which is itself no concept.
+    in_use = {kind for resource in graph.resources.values() for kind in resource.values(_TYPE)}
+    kinds = _under(f"{SKOS}Concept", graph) & in_use
     entries = {}
     for iri, resource in graph.resources.items():
-        if not _is_concept(resource, graph):
+        if iri in kinds or iri.startswith(_SCHEMAS) or not _is_concept(resource, kinds, graph):
             continue
         entries[iri] = entry = Entry(iri, obsolete=_RETIRED in resource.values(_TYPE))
         for own, value in resource.statements:
@@ -164,6 +168,18 @@ def _entries(graph: _Graph, textless: list[str]) -> list[Entry]:
             if contract(iri) not in child.parents:
                 add_property(child, PARENTS[0], iri)
     return list(entries.values())
+
+
+def _under(top: str, graph: _Graph) -> set[str]:
+    """A class and all its subclasses."""
+    children = defaultdict(list)
+    for iri, resource in graph.resources.items():
+        for parent in resource.values(PARENTS[0]):
+            children[parent].append(iri)
+    found = [top]
+    for each in found:
+        found.extend(children.pop(each, ()))
+    return set(found)
 
 
 def _add(entry: Entry, own: str, value: _Value, about: list[_Resource], graph: _Graph) -> bool:
@@ -201,15 +217,15 @@ def _xrefs(values: list[_Value], graph: _Graph) -> Iterator[str]:
         yield contract(wrapped[0] if wrapped else value.text)
 
 
-def _is_concept(resource: _Resource, graph: _Graph) -> bool:
+def _is_concept(resource: _Resource, kinds: set[str], graph: _Graph) -> bool:
     types = set(resource.values(_TYPE))
     if not resource.named or types & _OTHER_TYPES:
         return False
-    if types & _CONCEPT_TYPES:
+    if types & _CLASS_TYPES or types & kinds:
         return True
     if resource.values(_FORMS[0]) or any(
         k.endswith(("Property", "Ontology", "Synonym")) for k in types
     ):
         return False
-    # Thesauri often give their concepts a type of their own, a subclass of skos:Concept.
+    # Its type may be declared in another file.
     return any(graph.derived.get(own, own) in NAMES[1:] for own, _ in resource.statements)

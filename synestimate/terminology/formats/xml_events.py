@@ -12,7 +12,7 @@ from synestimate._base.unpacked import check_depth
 _CHUNK = 2**20
 # A tag without attributes could also be an IRI in Turtle.
 _START = re.compile(r"[^<\w#]{0,64}<(?:[?!]|[\w.:-]+\s|\w+RecordSet>|html>)", re.ASCII)
-_ROOT = re.compile(r"<!--.*?(?:-->|$)|<!DOCTYPE\s+([\w.:-]+)|<([\w.:-]+)", re.DOTALL)
+_ROOT = re.compile(r"<!--.*?(?:-->|$)|<([\w.:-]+)", re.DOTALL)
 
 
 def root_element(file: File, longest_line: int = MAX_FLOWING_LINE_BYTES) -> str:
@@ -22,7 +22,7 @@ def root_element(file: File, longest_line: int = MAX_FLOWING_LINE_BYTES) -> str:
         start = stream.read(2**16).replace(b"\0", b"").decode("latin-1")
     if not _START.match(start):
         return ""
-    names = (found[1] or found[2] for found in _ROOT.finditer(start))
+    names = (found[1] for found in _ROOT.finditer(start))
     return next(filter(None, names), "RDF").rpartition(":")[2]
 
 
