@@ -14,7 +14,7 @@ _KNOWN_COLUMNS = frozenset(
     {"concept", "term", "source", "count", "preferred", "scope", "language", "term_type"}
     | {"id", "concept_id", "code", "name", "label", "headword", "synonym", "synonyms"}
     | {"subject_id", "predicate_id", "object_id", "diseaseid", "diseasename"}
-    | {"hgnc_id", "approved_symbol"}
+    | {"hgnc_id", "approved_symbol", "geneid"}
     | {"true_pairs", "true_concepts", "true_apart"}
 )
 _FLAGS = frozenset({"0", "1", "0.0", "1.0", "true", "false"})

@@ -51,6 +51,7 @@ _TABLE_READERS: list[tuple[str, tuple[str, ...], TableReader]] = [
     ("hgnc", ("hgnc_id", "symbol", "alias_symbol"), read_hgnc),
     ("hgnc", ("hgnc_id", "symbol", "prev_symbol"), read_hgnc),
     ("snomed", ("conceptid", "typeid", "term", "active"), read_descriptions),
+    ("snomed", ("concept_id", "type_id", "term", "active"), read_descriptions),
     ("gene_info", ("geneid", "symbol", "synonyms"), read_genes),
 ]
 RDF_SUFFIXES = (".owl", ".rdf", ".xml", ".ttl", ".nt", ".skos", ".ofn")
@@ -126,7 +127,8 @@ def file_reader(file: File, format: str | None) -> FileReader | None:
         return None
     if format == "medic" and re.search(r"(?i)disease[ _]?id\b", "\n".join(first_lines(file))):
         return None
-    if format in ("snomed", "gene_info") and "\t" not in "".join(first_lines(file)):
+    as_shipped = {"snomed": RF2_START, "gene_info": rf"{GENE_INFO_START}|\d+\t"}.get(format or "")
+    if as_shipped and not re.match(as_shipped, first_lines(file)[0]):
         return None
     return _FILE_READERS.get(format or "")
 

@@ -23,7 +23,7 @@ _PLACES = dict(zip(("geneid", "dbxrefs", *_TERMS), (1, 5, 2, 10, 8, 11, 4, 13), 
 
 def read_gene_info(file: File, log: Log) -> Terminology:
     """Its header is a comment, and its quotes are ordinary characters."""
-    rows = [line.split("\t") for line in first_lines(file) if "\t" in line]
+    rows = [line.split("\t") for line in first_lines(file) if "\t" in line] or [[""]]
     names, width = list(map(column_key, rows[0])), len(rows[0])
     places = {key: names.index(key) for key in _PLACES if key in names}
     if "geneid" not in places:

@@ -7,7 +7,7 @@ from synestimate.terminology.log import Log
 from synestimate.terminology.tables import Table
 
 # Names hold commas, so a list of them has bars, or quotes around each.
-_SYMBOLS, _NAMES = re.compile(r"[,|]"), re.compile(r'\||"\s*,\s*"')
+_SYMBOLS, _NAMES = re.compile(r"[,|]"), re.compile(r'\||"?, *"')
 # The headers of each column, its term type, and what separates the terms in a cell.
 _COLUMNS = (
     (("approved_symbol", "symbol"), "symbol", None),

@@ -34,22 +34,22 @@ def read_snomed(file: File, log: Log) -> Terminology:
 
 
 def read_descriptions(table: Table, log: Log, retired: pd.Series | None = None) -> Terminology:
-    if not (table.find("conceptid") and table.find("term")):
+    if not ((key := table.find("conceptid", "concept_id")) and table.find("term")):
         raise InputError(
             f"{table.origin} does not hold SNOMED CT's descriptions, as it has no conceptId and "
             "term. They are in the file whose name starts with sct2_Description."
         )
     source, origin = table.default_source or "SNOMEDCT", table.origin
-    concepts, kinds = table.required("conceptid"), table.text("typeid")
+    concepts, kinds = table.required(column_key(key)), table.text("typeid", "type_id")
     if (rounded := ~concepts.str.isdigit()).any():
-        raise table.fault("conceptId", int(rounded.argmax()), "it must be all digits.")
+        raise table.fault(key, int(rounded.argmax()), "it must be all digits.")
     terms = pd.DataFrame(
         {
             "concept": "SCTID:" + concepts,
             "term": table.text("term"),
             "source": source,
             "preferred": kinds == _FULL_NAME,
-            "language": table.text("languagecode").replace("", None),
+            "language": table.text("languagecode", "language_code").replace("", None),
             # As UMLS calls them, so that one filter or cleaning rule serves both.
             "term_type": (kinds == _FULL_NAME).map({True: "FN", False: "SY"}).astype("str"),
             "licensed": True,
@@ -100,5 +100,6 @@ def _superseded(table: Table) -> pd.Series:
     ids = table.text("id").reset_index(drop=True)
     if not table.find("id") or ids.is_unique:
         return pd.Series(False, table.cells.index)
-    order = table.required("effectivetime").reset_index(drop=True).sort_values(kind="stable").index
+    times = table.text("effectivetime", "effective_time").reset_index(drop=True)
+    order = times.sort_values(kind="stable").index
     return ids[order].duplicated(keep="last").sort_index().set_axis(table.cells.index)
