@@ -12,7 +12,7 @@ from synestimate.terminology.identifiers import prefix_of
 from synestimate.terminology.labels import join_by_labels
 from synestimate.terminology.links import Link, Links, links_of
 from synestimate.terminology.log import Log
-from synestimate.terminology.matching import Matching, match_entries
+from synestimate.terminology.matching import Matching, components, match_entries
 from synestimate.terminology.options import ReadingOptions
 from synestimate.terminology.sources import SourceChoice
 from synestimate.terminology.strings import fold_term, map_distinct, where
@@ -71,7 +71,14 @@ def align(
         local = where(terms["concept"], lambda key: ":" not in key and key not in routes)
         terms["concept"] = terms["concept"].mask(local, terms["source"] + ":" + terms["concept"])
         pairs = evidence.denied | evidence.inexact
-        apart = [(concept_of.get(a, a), concept_of.get(b, b)) for a, b in pairs]
+        # What is said of a hub holds for the entries that it gathers.
+        named = {
+            node: concept_of[entry]
+            for group in components(matching.neighbours)
+            for entry in concept_of.keys() & group
+            for node in group
+        }
+        apart = [(named.get(a, a), named.get(b, b)) for a, b in pairs]
         terms = join_by_labels(terms, apart, SourceChoice.of(options))
     loose = terms["route"].isin(["alone", "ambiguous"]) & ~terms.pop("covered")
     if options["unaligned"] == "drop" and loose.any():
@@ -117,7 +124,12 @@ def _gather(
     for file, own in zip(files, keys.own, strict=True):
         links = links_of(file, options["predicates"])
         key = keys.reader(links)
-        evidence.routes.update(dict.fromkeys(_from(own, links.matches, key), "stated match"))
+        # A file that keeps two entries apart does not join them by matching both to one hub.
+        stated = set(_from(own, links.matches, key))
+        uses = Counter(other for _, other in stated)
+        evidence.routes.update(
+            (link, "stated match") for link in stated if uses[link[1]] == 1 or link[1] in everywhere
+        )
         evidence.inexact.update(_from(own, links.inexact, key))
         if links.xrefs and not mappings:
             # A cross-reference says too little to join through a hub, or within its own file.

@@ -55,7 +55,10 @@ def filter_prefixes(file: Terminology, prefixes: Names, log: Log) -> Terminology
     if not prefixes:
         return file
     wanted = {"", *(standard_prefix(name.rstrip(":")) for name in as_names(prefixes))}
-    others = where(file.terms["concept"], lambda own: prefix_of(contract(own)) not in wanted)
+    forms = (contract, file.prefixes.contract)
+    others = where(
+        file.terms["concept"], lambda own: all(prefix_of(form(own)) not in wanted for form in forms)
+    )
     return replace(
         file,
         terms=log.drop(

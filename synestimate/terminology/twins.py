@@ -62,6 +62,7 @@ class Twins:
         kinds = np.array(list(map(_kind, ids.take(named).to_pylist())), object)
         own, others = kinds[places].reshape(pairs.shape)
         self.unlike, self.coded = own != others, own != ""
+        self.both_coded = self.coded & (others != "")
 
     @classmethod
     def of(cls, terms: pd.DataFrame) -> Self:
@@ -125,13 +126,14 @@ class Twins:
         return None
 
     def warning(self) -> Notice | None:
-        if (excess := self.excess(self.unlike)).max() <= _NOTED:
+        chosen = self.unlike & self.both_coded
+        if (excess := self.excess(chosen)).max() <= _NOTED:
             return None
         source = int(excess.argmax())
         return Notice(
             "possible_twins",
             f"Some entries of {self.sources[source]} may lack a mapping: "
-            f"{self.describe(source, self.unlike)}. Any two that are one concept count twice.",
+            f"{self.describe(source, chosen)}. Any two that are one concept count twice.",
         )
 
 

@@ -147,6 +147,40 @@ def test_an_import_in_common_leaves_cross_references_in_use(write, read):
     assert log.accounts["mesh"] == {"entries": 2, "identifier": 1, "cross-reference": 1}
 
 
+def test_an_ontology_as_mappings_joins_by_what_it_calls_exact(write, read):
+    hub = """\
+    [Term]
+    id: M:1
+    name: m
+    xref: A:1 {source="MONDO:equivalentTo"}
+    xref: A:2
+    xref: B:1 {source="MONDO:relatedTo"}
+    property_value: skos:exactMatch C:1
+    xref: D:1
+    """
+    files = [numbered(name, name + ":{}", [1, 2]) for name in "ABCD"]
+    for predicates, joined in ((None, "ACD"), ("skos:exactMatch", "AC")):
+        terms, _ = read(files, mappings=write("m.obo", hub), predicates=predicates)
+        assert set(terms["source_id"][terms["concept"] == "M:1"]) == {f"{s}:1" for s in joined}
+
+
+def test_a_files_own_matches_join_through_a_hub_but_merge_none_of_its_entries(write, read):
+    def ontology(prefix, hubs):
+        stanza = "[Term]\nid: {}:{}\nname: n\nproperty_value: skos:exactMatch Q:{}\n"
+        return write(f"{prefix}.obo", "".join(stanza.format(prefix, *e) for e in enumerate(hubs)))
+
+    _, log = read([ontology("A", [1, 2, 2]), ontology("B", [1])])
+    assert log.accounts["A"] == {"entries": 3, "stated match": 1, "alone": 2}
+
+
+def test_rxnorm_aligns_and_its_lost_entries_are_counted(write, read):
+    row = "{}|ENG||||||1||||RXNORM|IN|1|{}||{}||\n"
+    rows = [(7, "aspirin", "N"), (7, "ASA", "O"), (8, "old", "O"), (8, "older", "E")]
+    release = write("RXNCONSO.RRF", "".join(row.format(*each) for each in rows))
+    _, log = read([release, table("mine", ["RxNorm:7"], ["aspirin"])])
+    assert log.accounts["RXNORM"] == {"entries": 2, "identifier": 1, "dropped: suppressible": 1}
+
+
 def test_labels_join_and_the_joining_term_is_not_counted(tmp_path):
     one = table("one", "1234", ["gout", "cold", "cold", "mole"])
     two = table("two", "1234", ["Mole", "Gout", "cold", "flu"])

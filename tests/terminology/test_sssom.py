@@ -112,6 +112,8 @@ def test_no_term_found_is_no_hub_and_its_entry_is_kept(joined, read, tmp_path):
 def test_literals_and_composed_entities_join_nothing(joined):
     lines = f"A:1 {EXACT} B:1", f"A:2 {EXACT} B:2"
     assert joined("# object_type: composed entity expression\n" + rows(*lines))[0] == []
+    no_ids = f"subject_label\tpredicate_id\tobject_id\nx\t{EXACT}\tB:1\n"
+    assert "1 of a literal" in joined("# subject_type: rdfs literal\n" + no_ids)[1]
     own = rows(f"{lines[0]} rdfs~literal", lines[1], extra="object_type")
     assert joined("# object_type: rdfs literal\n" + own)[0] == ["A:2=B:2"]
 

@@ -77,7 +77,9 @@ def _judge(
     table: Table, metadata: Metadata, options: ReadingOptions, log: Log
 ) -> tuple[Links, Mask]:
     """The links, and the rows that are matches. Every other row is counted under one reason."""
-    if missing := [f"{side}_id" for side in _SIDES if not table.find(f"{side}_id")]:
+    literal = _not_entities(table, metadata)
+    missing = [f"{side}_id" for side in _SIDES if not table.find(f"{side}_id")]
+    if missing and not literal.all():
         raise table.missing(*missing)
     prefixes, predicates = metadata.prefixes, table.required("predicate_id")
     subjects, objects = ends = [table.text(f"{side}_id") for side in _SIDES]
@@ -98,7 +100,7 @@ def _judge(
     least = options["min_confidence"]
     unusable = {
         "NoTermFound": no_subject | no_object,
-        "of a literal or a composed entity": _not_entities(table, metadata),
+        "of a literal or a composed entity": literal,
         "without an identifier": np.any([ids.str.lower().isin(_EMPTY) for ids in ends], axis=0),
     }
     usable = ~np.any(list(unusable.values()), axis=0)

@@ -56,11 +56,11 @@ def read_umls(file: File, options: ReadingOptions, log: Log) -> Terminology:
     marks = terms.pop("suppress")
     obsolete = (marks == "O") & ~unusable
     suppressible = marks.isin([] if options["keep_suppressible"] else ["E", "Y"]) & ~unusable
-    # Counted on one column, so that the table is copied once.
-    sources = terms[["source"]]
-    log.drop(sources, obsolete, "obsolete_dropped", f"that {file} marks obsolete")
+    # Counted on few columns, so that the table is copied once.
+    rows = terms[["source"] if log.lost_entries is None else ["concept", "source"]]
+    rows = log.drop(rows, obsolete, "obsolete_dropped", f"that {file} marks obsolete")
     reason = f"that {file} marks suppressible; --keep-suppressible keeps them"
-    log.drop(sources, suppressible, "suppressible_dropped", reason)
+    log.drop(rows, suppressible[~obsolete], "suppressible_dropped", reason)
     if (unwanted := unusable | obsolete | suppressible).any():
         terms = terms[~unwanted]
     terms = by_family(terms, file, options, log).assign(licensed=True)
