@@ -19,7 +19,7 @@ _ITEM_NAME = re.compile(
     r"(?:species|sp|taxon|taxa|asv|otu|animal|individual|person|patient|item|tag)"
     r"(?:[_.]?(?:id|name|no|\d+))?"
 )
-_FEWEST_COLUMNS, _UNLIKELY = 8, 0.01
+_FEWEST_COLUMNS, _UNLIKELY, _FILLED_SHARE = 8, 0.01, 0.8
 
 
 def refuse_transposed(
@@ -41,7 +41,8 @@ def refuse_transposed(
     else:
         # Items are in the table because they were found, whereas a list may find nothing.
         never_empty = sizes.all() and _chance_of_none_empty(rows) < _UNLIKELY
-        wrong = never_empty or (width >= 3 * height and width >= 3 * _FEWEST_COLUMNS)
+        wide = width >= 3 * max(height, _FEWEST_COLUMNS) and (sizes > 0).mean() > _FILLED_SHARE
+        wrong = never_empty or wide
     if wrong:
         raise InputError(
             f"The table seems transposed: its {width:,} columns would be the lists, and its "

@@ -14,9 +14,9 @@ from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.overlap import shared_counts
 from synestimate.terminology.table_options import TableOptions, doubts
 
-_UNLIKELY = 1e-5
+_UNLIKELY = 1e-3
 # Rows that nothing lists are themselves a sign of reversed coding, so less else is needed.
-_UNLIKELY_WITH_ZEROS = 1e-3
+_UNLIKELY_WITH_ZEROS, _UNLIKELY_WITHOUT = 1e-2, 1e-4
 _COPY_SIZE, _COPY_SLIPS, _COPY_MISSES = 20, 0.02, 15
 
 
@@ -69,7 +69,10 @@ def _reversed(data: Annotations, form: Form) -> Notice | None:
         return None
     flipped = np.vstack([~data.patterns, np.ones(width, bool)])
     chance = chance_of_gap(flipped, np.append(counts, form.unlisted))
-    if chance > (_UNLIKELY_WITH_ZEROS if form.unlisted else _UNLIKELY):
+    if chance > (_UNLIKELY_WITH_ZEROS if form.unlisted else _UNLIKELY_WITHOUT):
+        return None
+    # Two lists that exclude each other explain why nothing is on all.
+    if not form.unlisted and not shared_counts(data.patterns, counts).all():
         return None
     zeros = f", while {form.unlisted:,} have 0 in every column" if form.unlisted else ""
     return Notice(
