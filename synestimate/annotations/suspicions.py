@@ -87,6 +87,8 @@ def _filtered(data: Annotations, form: Form) -> Notice | None:
     lists, counts = data.patterns.sum(axis=1), data.pattern_counts
     if (fewest := int(lists.min())) < 2 or chance_of_gap(data.patterns, counts) > _UNLIKELY:
         return None
+    if form.columns and fewest == 2 and data.patterns.all(axis=0).any():
+        return None  # A column of ones has the same effect, and is named as a flag.
     return Notice(
         "seems_filtered",
         f"The table seems filtered: nothing is on fewer than {fewest} lists, yet "
@@ -125,7 +127,8 @@ def _flag(data: Annotations, form: Form) -> Notice | None:
     if not form.columns:
         return None
     finds_alone = patterns[patterns.sum(axis=1) == 1].any(axis=0)
-    for place in np.flatnonzero(~finds_alone):
+    # If no column is ever alone, the table is filtered, unless one of them is always 1.
+    for place in np.flatnonzero(~finds_alone if finds_alone.any() else patterns.all(axis=0)):
         own, everyone = patterns[:, place], np.arange(len(finds_alone)) != place
         # A second flag would hide the first, so the columns that are surely lists are tried too.
         tables = (patterns[own][:, others] for others in (everyone, finds_alone))

@@ -53,8 +53,10 @@ class Sheet:
             elif _is_number(value) and abs(value) >= _LONGEST_NUMBER:
                 yield row, f"it holds the number {value:.15g}, of which only 15 digits were kept"
             elif look and _is_number(value) and look.shown(value) is None:
-                shown = repr(look.text) if look.format is None else f"in the format {look.format}"
-                yield row, f"it holds the number {_stored(value)}, but shows it as {shown}"
+                shown = (
+                    f"as {look.text!r}" if look.format is None else f"in the format {look.format}"
+                )
+                yield row, f"it holds the number {_stored(value)}, but shows it {shown}"
 
 
 def read_sheet(file: File, wanted: Names | None, log: Log) -> Sheet:

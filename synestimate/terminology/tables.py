@@ -243,7 +243,10 @@ def _read_spreadsheet(file: File, log: Log, options: ReadingOptions | None) -> p
             for row, problem in sheet.altered(place, skip):
                 emptied = options and rows[row][place] in as_names(options["missing"])
                 if not emptied and row + 1 not in skipped:
-                    option = ", or give --as-is cells to take the stored value" if options else ""
+                    text = rows[row][place]
+                    other = "--as-is cells to take the stored value"
+                    other = f"--missing={text!r} to read it as empty" if text[:1] == "#" else other
+                    option = f", or give {other}" if options else ""
                     raise InputError(
                         f"{file}, row {row + 1}, column {name!r}: {problem}. Format the cell as "
                         f"text and type it again{option}."
