@@ -17,7 +17,8 @@ from synestimate.classical.estimators import chao
 # Concepts are outsized if each has this many terms, and this many times those of a large concept,
 # and together they have this share of all pairs. No shipped case has any.
 _OUTSIZED_TERMS, _OUTSIZED_RATIO, _OUTSIZED_SHARE = 100, 10, 0.02
-_LARGE = 0.95
+# The quantile that makes a concept large, and the share of concepts that are never outsized.
+_LARGE, _ORDINARY = 0.95, 0.75
 
 
 @dataclass(frozen=True)
@@ -80,9 +81,13 @@ def evidence_of(data: Annotations) -> Evidence | None:
 
 
 def _outsized(pairs: Pairs) -> NDArray[np.bool_]:
+    """Each is measured against the smaller ones alone, so that many cannot hide one another."""
     sizes = pairs.sizes
-    large = np.quantile(sizes[sizes > 0], _LARGE, method="lower")
-    apart = sizes >= max(_OUTSIZED_TERMS, _OUTSIZED_RATIO * large)
+    ordered = np.sort(sizes[sizes > 0])
+    large = ordered[(_LARGE * np.arange(-1, len(ordered) - 1)).clip(0).astype(int)]
+    beyond = ordered >= np.maximum(_OUTSIZED_TERMS, _OUTSIZED_RATIO * large)
+    beyond &= np.searchsorted(ordered, ordered) >= int(_ORDINARY * len(ordered))
+    apart = sizes >= ordered[beyond].min(initial=np.inf)
     return apart & (sizes @ apart >= _OUTSIZED_SHARE * sizes.sum())
 
 
