@@ -9,7 +9,7 @@ from typing import Any
 import typer
 
 from synestimate._base.errors import InputError
-from synestimate._base.signals import unwinding_on_termination
+from synestimate._base.signals import pass_on, unwinding_on_termination
 from synestimate.cli.flags import with_flags
 from synestimate.cli.outputs import with_guard
 
@@ -87,6 +87,10 @@ def main(arguments: list[str] | None = None) -> None:
                 app(arguments, prog_name="synestimate")
             finally:
                 sys.stdout.flush()
+    except SystemExit as stop:
+        if arguments is not None:
+            pass_on(stop)
+        raise
     except Exception as error:
         if (message := _message(error)) is None:
             raise

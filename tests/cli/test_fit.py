@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 
@@ -82,6 +83,17 @@ def test_a_study_refuses_to_mislabel_its_scenarios(capsys):
     status, _, err = run(capsys, "simulate", "--study", "misspecified", "--copying", 0.5)
     assert status == 2
     assert "itself varies copying" in err
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_a_program_that_catches_a_commands_exit(number):
+    script = (
+        "import contextlib, signal, synestimate.cli as cli\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        f"cli.app.command('wait')(lambda: signal.raise_signal({number:d}))\n"
+        "with contextlib.suppress(SystemExit): cli.main(['wait'])"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == -number
 
 
 def test_help_loads_no_heavy_library():
