@@ -135,7 +135,7 @@ def read_listings(
         if saved := saved_files(data):
             raise InputError(
                 f"{saved[0]} looks like a saved fit, and a table is needed. Give a fit by itself "
-                "to assess, audit, backtest, check or report, or open it with se.load."
+                "to assess, audit, backtest, check, fit or report, or open it with se.load."
             )
         _refuse([] if source_names is None else ["source_names"], "a table")
         if concepts is not None or counts is not None:

@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
+from scipy.special import bdtrc
 
 from synestimate._base import arguments
 from synestimate._base.arrays import Integers
@@ -31,8 +33,18 @@ FORMAT_VERSION = 1
 _SHEET = re.compile(r"audit(\d+)-seed(\d{1,40})-([0-9a-f]+)")
 _NONE = re.compile(r"\W*none( found)?\W*")
 _UNCLEAR = re.compile(
-    r"-+|\?+|0|n/a|nothing( found)?|not found|skip(ped)?|to ?do|tbd|#[a-z/0]+[!?]?"
+    r"-+|\?+|0(\.0+)?|n/a|nothing( found)?|not found|skip(ped)?|to ?do|tbd|#[a-z/0]+[!?]?"
+    r"|none ?[(,;:][^|]*"
 )
+# Any of these may be a term, as NO is, but hardly of two concepts in one sample.
+_REMARK = re.compile(r"(no|none|not|nothing|nil|null|nan?|n\.a|false|done)\b[^|]*|[./]+")
+_HABITS = {
+    ";": "hold a semicolon",
+    ",": "hold a comma",
+    " / ": "hold a slash",
+    r"^\d\d?$": "are numbers",
+}
+_RARE = 1e-3
 # What a spreadsheet may make of an identifier: a number, a date, a truth value or an error.
 _CONVERTED = re.compile(r"[\W\d]*([a-z]{1,4}\b(?!:)[\W\d]*|e[-+\d]+)?|true|false|#.*")
 # What a change of encoding may garble, or turn into a question mark.
@@ -84,6 +96,11 @@ def audit_sheet(data: Annotations, size: int, seed: int | None, extend: Any = No
     return sheet
 
 
+def shows_every_term(data: Annotations) -> bool:
+    terms = Pairs.of(data).terms
+    return terms is not None and not pc.any(pc.equal(terms, "")).as_py()
+
+
 def check_not_filled(path: Path) -> None:
     """A sheet with findings is hours of work, which a new one must not replace."""
     try:
@@ -123,15 +140,17 @@ def read_audit(given: Any, data: Annotations) -> Audit:
     concepts, pairs = concepts_of(data), Pairs.of(data)
     sheet = _returned(given, frame := Frame.of(pairs), concepts)
     table, cells, order = sheet.table, sheet.found, frame.order(sheet.seed)
-    done = np.flatnonzero(cells.map(fold_term) != "")
+    done = np.flatnonzero((folded := cells.map(fold_term)) != "")
     if len(done) < (fewest := min(FEWEST_AUDITED, len(order))):
         raise InputError(
             f"{table.origin} has {counted(len(done), 'row')} filled in, and an audit needs "
             f"{fewest}. Under `found`, give the terms that no source lists, or none."
         )
-    terms = [_terms(table, row, cells.iloc[row]) for row in done.tolist()]
+    repeated = folded.duplicated(keep=False).to_numpy()
+    terms = [_terms(table, row, cells.iloc[row], repeated[row]) for row in done.tolist()]
     shown = unescape_formulas(table.text("listed")).iloc[done]
     listed = _listed(pairs, order[sheet.draws[done]])
+    _check_habits(table, cells.iloc[done[list(map(bool, terms))]], listed)
     form = _form_of_terms(listed)
     found, known = np.full(sheet.draws[done].max() + 1, np.nan), []
     for row, own, old, cell in zip(done, terms, listed, shown, strict=True):
@@ -149,11 +168,11 @@ def _form_of_terms(listed: list[list[str]]) -> Callable[[str], str]:
     return str if apart else fold_term
 
 
-def _terms(table: Table, row: int, cell: str) -> list[str]:
-    if _NONE.fullmatch(fold_term(cell)) and "|" not in cell:
+def _terms(table: Table, row: int, cell: str, repeated: bool) -> list[str]:
+    if _NONE.fullmatch(folded := fold_term(cell)) and "|" not in cell:
         return []
     terms = [term.strip() for term in re.split(r"[|\r\n]", cell) if fold_term(term)]
-    if not terms or _UNCLEAR.fullmatch(fold_term(cell)):
+    if not terms or _UNCLEAR.fullmatch(folded) or (repeated and _REMARK.fullmatch(folded)):
         raise table.fault(
             table.find("found") or "found",
             row,
@@ -161,6 +180,22 @@ def _terms(table: Table, row: int, cell: str) -> list[str]:
             "did not look. If it is a term, put | after it.",
         )
     return terms
+
+
+def _check_habits(table: Table, cells: pd.Series, listed: list[list[str]]) -> None:
+    """Cells far unlike the table's own terms are lists, or counts, and not one term each."""
+    if cells.str.contains(r"[|\r\n]").any():
+        return
+    known = pd.Series([term for terms in listed for term in terms], dtype="str")
+    for pattern, habit in _HABITS.items():
+        rows = cells.index[cells.str.contains(pattern)]
+        share = (known.str.contains(pattern).sum() + 1) / (len(known) + 20)
+        if len(rows) > 1 and bdtrc(len(rows) - 1, len(cells), share) < _RARE:
+            raise InputError(
+                f"{table.origin}, row {some(rows)}, column 'found': these cells {habit}, unlike "
+                "most of the table's terms. Give the terms themselves, with | between them. If "
+                "each cell is one term, put | after any of them."
+            )
 
 
 def _of_gaps(table: Table, found: np.ndarray, never_none: bool) -> list[Notice]:

@@ -50,7 +50,9 @@ def assess(
     varied = {name: sensitivities.shares(name, values) for name, values in given.items() if values}
     if varied and not sensitivity:
         raise InputError("--floor and --typos contradict --no-sensitivity.")
-    task = Task.given(request.read_or_load(), ComparisonOptions(**options))
+    task = Task.given(
+        request.read_or_load(auditing=audit is not None), ComparisonOptions(**options)
+    )
     total, basis = task.total(total), checked(task.data, read_calibration(calibration), audit)
     fits = task.fit_all(options["progress"])
     answer = Answer.on(base := task.leading(fits), *basis)
@@ -61,7 +63,7 @@ def assess(
         "estimators": comparing.as_rows(table),
     }
     blocks = [
-        "\n".join(headline(answer.table, total)),
+        "\n".join(headline(lambda level: answer.table(level or task.level), total)),
         f"{total.capitalize()} by each estimator if its assumptions hold, with "
         f"{100 * task.level:g}% intervals. The consensus is the answer.",
         table,

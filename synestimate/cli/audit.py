@@ -15,10 +15,14 @@ _CONCEPTS, _LEVEL = 50, 0.95
 _OTHER_SIZES = (30, 50, 100, 200, 400)
 _DIRECTIONS = (
     "Work from the top down, and stop where you like. Under `found`, give the terms of the concept "
-    "that are not `listed`, with | between them, or none. Then give the sheet to --audit: of "
-    "`synestimate fit` with the same table, or of `synestimate report` with that or a saved fit. "
+    "that are not `listed`, with | between them, or none. Then give the sheet to --audit of "
+    "`synestimate fit` or `report`, with the same table or its saved fit. "
     "An audit counts what a search as careful as yours would find, and only for concepts that are "
     "seen; the rest of the total keeps its calibrated range."
+)
+_TERMS_LACKING = (
+    "This input lacks some or all of the terms, so `listed` is incomplete, and a listed term that "
+    "you enter would count as new. Draw the sheet from the table with its terms, if you have it."
 )
 
 
@@ -46,13 +50,13 @@ def audit(
     if size is not None and width is not None:
         raise InputError("Give either --size or --width, not both.")
     from synestimate.answer.planning import Plan
-    from synestimate.answer.sheet import audit_sheet, check_not_filled
+    from synestimate.answer.sheet import audit_sheet, check_not_filled, shows_every_term
     from synestimate.results.fit import Fit
     from synestimate.terminology.export import write_table
 
     if output:
         check_not_filled(output)
-    given = request.read_or_load()
+    given = request.read_or_load(auditing=True)
     data, evidence = (given.whole, given.evidence) if isinstance(given, Fit) else (given, None)
     plan = Plan.of(data, evidence, _LEVEL)
     if size is None:
@@ -65,7 +69,6 @@ def audit(
         f"seen concepts whose upper end is about {plan.width(len(sheet)):.2f} times its lower"
         f"{f' ({widths})' if widths else ''}."
     )
-    print(
-        *(textwrap.fill(each, 100) for each in (expected, _DIRECTIONS)), sep="\n", file=sys.stderr
-    )
+    said = [expected, _DIRECTIONS, *[_TERMS_LACKING] * (not shows_every_term(data))]
+    print(*(textwrap.fill(each, 100) for each in said), sep="\n", file=sys.stderr)
     write_table(sheet, output)

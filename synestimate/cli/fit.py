@@ -15,6 +15,8 @@ from synestimate.cli.inputs import FITTING, Input
 from synestimate.cli.outputs import FIT
 from synestimate.fitting.options import FittingOptions, fitting_options
 
+_WITH_SAVED_FIT = ("level", "workers", "progress")
+
 
 def fit(
     request: Input,
@@ -26,20 +28,32 @@ def fit(
     terms: TermsKept = "open",
     as_json: Json = False,
 ) -> None:
-    """Estimate the concepts, pairs and synonyms that no source lists."""
+    """Estimate the concepts, pairs and synonyms that no source lists.
+
+    FILE may be a fit saved by --save, which is not fitted again.
+    """
     from synestimate.fitting.fit import fit_table, model_prior
     from synestimate.model.priors import LogitPrior
     from synestimate.results import display
     from synestimate.results.answers import Answer, checked
+    from synestimate.results.fit import Fit
 
     interval = arguments.one_of("interval", interval.replace("-", "_"), "default", "mean_field")
-    options, data = fitting_options(options), request.read()
-    has_concepts = data.concepts is not None
-    chosen = model_prior(options["prior"], has_concepts, options["method"])
-    if interval == "mean_field" and isinstance(chosen, LogitPrior):
+    settings, given = fitting_options(options), request.read_or_load(auditing=audit is not None)
+    if isinstance(given, Fit):
+        if fixed := sorted(set(options).difference(_WITH_SAVED_FIT)):
+            raise InputError(f"These options do not apply to a saved fit: {', '.join(fixed)}.")
+        data, prior = given.whole, given.prior
+    else:
+        data = given
+        prior = model_prior(settings["prior"], data.concepts is not None, settings["method"])
+    if interval == "mean_field" and isinstance(prior, LogitPrior):
         raise InputError("--interval mean_field needs --method variational for this table.")
     basis = checked(data, read_calibration(calibration), audit)
-    result = fit_table(data, options)
+    if isinstance(given, Fit):
+        result = given.at_level(options.get("level"))
+    else:
+        result = fit_table(data, settings)
     if save:
         with postponing_failure():
             result.save(save, terms=terms)

@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     from synestimate.annotations.compressed import Annotations
     from synestimate.results.fit import Fit
 
+_OF_STRATA = (
+    "This file holds strata, and the command describes one fit. Give it to `synestimate report`, "
+    "or choose a stratum in Python, as in se.load(path).fits[name]."
+)
+
 
 class Request(NamedTuple):
     """The arguments for `annotate`."""
@@ -42,17 +47,21 @@ class Request(NamedTuple):
         tell(data.notes)
         return data
 
-    def read_or_load(self) -> "Annotations | Fit":
+    def read_or_load(self, auditing: bool = False) -> "Annotations | Fit":
         """The table, or the fit if that is what the one file holds."""
         from synestimate.annotations.forms import annotate
-        from synestimate.api import fit_or_data
+        from synestimate.api import loaded
         from synestimate.results.fit import Fit
+        from synestimate.strata.answers import NO_AUDIT
+        from synestimate.strata.pooling import Strata
 
-        if not isinstance(fit := fit_or_data(self.data), Fit):
+        if isinstance(given := loaded(self.data), Strata):
+            raise InputError(NO_AUDIT if auditing else _OF_STRATA)
+        if not isinstance(given, Fit):
             return self.read()
         # This refuses any option for reading, which would otherwise be ignored.
-        annotate(fit.whole, **self.keywords)
-        return fit
+        annotate(given.whole, **self.keywords)
+        return given
 
 
 def _request(

@@ -39,6 +39,7 @@ def strata(
     merge_below: Annotated[
         int, Option(help="Join the strata with fewer seen pairs than this.", metavar="N")
     ] = 0,
+    audit: Annotated[Path | None, Option(hidden=True)] = None,
     calibration: CalibrationFile = "default",
     save: Annotated[Path | None, Option(help="Write the result to this NetCDF file."), FIT] = None,
     terms: TermsKept = "open",
@@ -53,8 +54,10 @@ def strata(
     from synestimate.results.answers import checked
     from synestimate.results.display import text_of
     from synestimate.strata import display, fitting, hierarchy, splitting
-    from synestimate.strata.answers import PooledAnswer
+    from synestimate.strata.answers import NO_AUDIT, PooledAnswer
 
+    if audit:
+        raise InputError(NO_AUDIT)
     chosen: Any = groups or by
     if branches:
         encoding = request.encoding

@@ -21,7 +21,7 @@ from synestimate.fitting.fit import fit_table
 from synestimate.fitting.options import FitOptions, FittingOptions, SharedOptions
 from synestimate.results.answers import Answer, checked
 from synestimate.results.fit import Fit
-from synestimate.strata.answers import PooledAnswer
+from synestimate.strata.answers import NO_AUDIT, PooledAnswer
 from synestimate.strata.pooling import Strata
 
 _OF_REFITS = ("effort", "workers", "seed", "progress")
@@ -69,10 +69,10 @@ def gather(
 ) -> Gathered:
     """All that was given is checked before the wait for any fit."""
     if isinstance(fit, Strata):
-        if any(each is not None and each is not False for each in asked[1:]):
-            raise InputError(
-                "An audit, an assessment and a backtest are of one fit, and not of strata."
-            )
+        if asked.audit is not None:
+            raise InputError(NO_AUDIT)
+        if any(each is not None and each is not False for each in asked[2:]):
+            raise InputError("An assessment and a backtest are of one fit, and not of strata.")
         return Gathered(fit, PooledAnswer.of(fit, asked.calibration))
     settings, basis = part(FittingOptions, options), checked(table, asked.calibration, asked.audit)
     level = fit.level if fit else settings.get("level", 0.95)

@@ -15,17 +15,20 @@ SCOPE_OF_AUDIT = (
 )
 
 
-def headline(answer_at: Callable[[float], pd.DataFrame], total: str | None = None) -> list[str]:
+def headline(
+    answer_at: Callable[[float | None], pd.DataFrame], total: str | None = None
+) -> list[str]:
     """Lines on one total: the figure to quote, what is sure, likely, and not ruled out."""
     tables = {level: answer_at(level) for level in RANGES}
     widest = tables[max(tables)]
     noun = total or ("pairs" if "pairs" in widest.index else "items")
     best = widest.loc[noun]
-    seen = best.observed
+    # A fit's own level may be wider still, and its range is printed below.
+    seen, floor = best.observed, min(best.at_least, answer_at(None).at_least[noun])
     lines = [
         f"Answer: about {rounded(best.estimate, seen)} {noun}. The sources list {seen:,.0f}, so "
         f"{percent(best.undocumented)} are undocumented.",
-        f"All but sure: at least {rounded(best.at_least, seen, math.floor)}.",
+        f"All but sure: at least {rounded(floor, seen, math.floor)}.",
     ]
     for level, table in tables.items():
         row = table.loc[noun]

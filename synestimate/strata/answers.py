@@ -11,6 +11,10 @@ from synestimate.answer.ranges import LIMITS, completed
 from synestimate.results.answers import Answer
 from synestimate.strata.pooling import Strata, cautions_of_strata
 
+NO_AUDIT = (
+    "A stratified fit takes no audit. Draw the sheet from the whole table, and give it to a fit of "
+    "that without strata."
+)
 _COUNTS = ["observed", *LIMITS, "at_least"]
 
 

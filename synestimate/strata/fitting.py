@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, Unpack
+from typing import Any, NoReturn, Unpack
 
 import pandas as pd
 
@@ -24,7 +24,7 @@ from synestimate.fitting.options import (
 )
 from synestimate.results.display import html_of, text_of
 from synestimate.strata import display
-from synestimate.strata.answers import PooledAnswer
+from synestimate.strata.answers import NO_AUDIT, PooledAnswer
 from synestimate.strata.pooling import Strata, Stratum
 from synestimate.strata.splitting import split
 from synestimate.strata.storage import shareable_strata, strata_bytes
@@ -36,10 +36,22 @@ class StratifiedFit(Strata):
     """What `fit` returns when it is given strata."""
 
     def answer(
-        self, level: float | None = None, *, calibration: Cases | None = "default"
+        self,
+        level: float | None = None,
+        *,
+        audit: None = None,
+        calibration: Cases | None = "default",
     ) -> pd.DataFrame:
-        """The totals to quote, as in `Fit.answer`: the sums of the strata's answers."""
+        """The totals to quote, as in `Fit.answer`: the sums of the strata's. There is no audit."""
+        if audit is not None:
+            raise InputError(NO_AUDIT)
         return PooledAnswer.of(self, calibration).table(level)
+
+    def audit_sheet(self, *_: Any, **__: Any) -> NoReturn:
+        """Refused, as is `audit_size`: only a fit without strata can be audited."""
+        raise InputError(NO_AUDIT)
+
+    audit_size = audit_sheet
 
     def answer_by_stratum(
         self,

@@ -1,6 +1,7 @@
 """`Fit.answer`, and the views that must agree with it."""
 
 import json
+import math
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from scipy import sparse
 import synestimate as se
 from synestimate._base.rounding import rounded
 from synestimate.answer.calibration import Calibration, basis_of, shipped
+from synestimate.cli import main
 
 RELEASED = Path(__file__).parents[1] / "release/3865b8a"
 ORDERED = ["observed", "at_least", "lower", "estimate", "upper"]
@@ -126,6 +128,29 @@ def test_every_view_leads_with_it(fit):
     np.testing.assert_allclose(totals, pairs[["estimate", "lower", "upper"]])
 
 
+def test_a_wider_level_prints_one_floor(fit):
+    wide = fit.at_level(0.99)
+    pairs = wide.answer().loc["pairs"]
+    assert pairs.at_least < fit.answer().at_least.pairs
+    assert f"at least {rounded(pairs.at_least, pairs.observed, math.floor)}." in repr(wide)
+
+
+def test_strata_say_that_they_take_no_audit(sheet, tmp_path, capsys):
+    result = se.load(saved := RELEASED / "strata.nc")
+    for call in (
+        lambda: result.answer(audit=sheet),
+        lambda: result.audit_sheet(50, seed=0),
+        result.audit_size,
+        lambda: se.write_report(result, tmp_path / "r.html", audit=sheet),
+    ):
+        with pytest.raises(se.InputError, match="takes no audit"):
+            call()
+    for command, *more in (["audit"], ["fit", "--audit=s.csv"], ["strata", "--by=a", "--audit=s"]):
+        with pytest.raises(SystemExit, match="2"):
+            main([command, str(saved), *more])
+        assert "takes no audit" in capsys.readouterr().err
+
+
 def test_strata_add_up(population, quick_fit):
     table = population.table.assign(part=population.table.concept.str[-1].astype(int) % 2)
     result = quick_fit(table, strata="part")
@@ -147,7 +172,7 @@ def test_a_table_unlike_the_cases_is_told_so(fit, quick_fit):
     assert "unseen pairs for each seen one" in repr(sparsely).replace("\n", " ")
 
 
-@pytest.mark.parametrize("sizes", [[3000], [150], [8000, 140, 120]])
+@pytest.mark.parametrize("sizes", [[3000], [150], [8000, 140, 120], range(230, 200, -1)])
 @pytest.mark.parametrize("rate", [0.02, 0.4])
 def test_catch_all_concepts_are_named_and_stand_for_nothing_unseen(
     sizes, rate, fit, population, quick_fit
@@ -161,7 +186,7 @@ def test_catch_all_concepts_are_named_and_stand_for_nothing_unseen(
     answer = quick_fit(pd.concat([population.table, extra], ignore_index=True)).answer()
     (warning,) = answer.attrs["warnings"]
     assert warning.code == "outsized_concept"
-    assert all(f"OTHER:{n} ({n:,} terms)" in warning for n in sizes)
+    assert all(f"OTHER:{n} ({n:,} terms)" in warning for n in sorted(sizes, key=str)[:3])
     columns = ["estimate", "lower", "upper"]
     assert (answer.loc["pairs", columns] == fit.answer().loc["pairs", columns] + sum(sizes)).all()
     assert_ordered(answer)

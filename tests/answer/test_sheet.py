@@ -118,6 +118,36 @@ def test_a_faulty_cell_is_refused_by_row_and_column(column, value, message, fit,
         fit.answer(audit=tmp_path / "sheet.csv")
 
 
+@pytest.mark.parametrize("word", ["no", "Nil", "NA", "0.0", "no new terms", "none (see OMIM)"])
+def test_other_words_for_none_are_not_counted_as_terms(word, fit, sheet):
+    with pytest.raises(se.InputError, match="unclear"):
+        fit.answer(audit=sheet.replace({"found": {"none": word}}))
+
+
+def test_such_a_word_may_be_a_term(fit, sheet):
+    def having(*terms):
+        return sheet.assign(found=[*terms, *sheet.found[len(terms) :]])
+
+    assert_same(fit, having("NO"), having("nitric oxide"))
+    assert_same(fit, having("NO |", "NO |"), having("nitric oxide", "nitrogen oxide"))
+
+
+@pytest.mark.parametrize("mark", ["; ", ", ", " / "])
+def test_lists_without_bars_are_refused_unless_the_tables_terms_are_alike(
+    mark, fit, sheet, population, quick_fit
+):
+    joined = sheet.assign(found=sheet.found.str.replace(" | ", mark))
+    with pytest.raises(se.InputError, match="between them"):
+        fit.answer(audit=joined)
+    alike = quick_fit(population.table.assign(term=population.table.term + mark + "acute"))
+    assert ROW in alike.answer(audit=joined).index
+
+
+def test_counts_in_place_of_terms_are_refused(fit, sheet):
+    with pytest.raises(se.InputError, match="are numbers"):
+        fit.answer(audit=sheet.assign(found=["none", "3", "1", "12"] * 10))
+
+
 def test_a_later_format_and_empty_cells_for_none_are_refused(fit, sheet):
     with pytest.raises(se.InputError, match="reads no sheet marked"):
         fit.answer(audit=sheet.assign(sheet=sheet.sheet.str.replace("audit1", "audit2")))
@@ -152,3 +182,11 @@ def test_the_commands_draw_extend_and_read_a_sheet(fit, population, tmp_path, mo
     _, out, _ = run("fit t.csv --concept-classes 1 --term-classes 1 --audit longer.csv --json")
     expected = fit.answer(audit=population.searched(drawn)).loc[ROW]
     assert json.loads(out)["answer"][ROW] == expected.to_dict()
+    fit.save("fit.nc")
+    status, out, said = run("fit fit.nc --audit longer.csv --level 0.8 --json")
+    expected = fit.answer(0.8, audit="longer.csv").to_dict("index")
+    assert (status, json.loads(out)["answer"], said) == (0, expected, "")
+    for option in ("--seed 1", "--nuts", "--clean biomedical"):
+        assert run(f"fit fit.nc {option}")[:2] == (2, "")
+    fit.save("bare.nc", terms="none")
+    assert ["is incomplete" in run(f"audit {name}.nc")[2] for name in ("fit", "bare")] == [0, 1]

@@ -210,7 +210,8 @@ def test_the_commands_take_a_saved_fit_at_its_own_level(plain, tmp_path, capsys)
     assert result["sensitivity"]["unchanged"]["upper"] == pytest.approx(own.upper, rel=0.01)
     assert run("backtest", "--hold-out", "source 4")["level"] == 0.5
     assert "do not apply" in run("assess", "--exclude", "source 4")
-    assert "looks like a saved fit" in run("fit")
+    assert "do not apply to a saved fit" in run("fit")
+    assert "looks like a saved fit" in run("fit", str(path))
 
 
 @pytest.mark.parametrize(
