@@ -25,7 +25,7 @@ plugins:
 nav:
   - index.md
   - tutorial.md
-  - Your data: [input.md, formats.md, alignment.md, cleaning.md, limits.md]
+  - Your data: [input.md, tables.md, formats.md, alignment.md, cleaning.md, limits.md]
   - Estimating: [answer.md, audit.md, model.md, assess.md, report.md, strata.md, capture.md]
   - The Bayesian workflow: [workflow.md, numpyro.md, arviz.md]
   - How far to trust it: [known-answers.md, validation.md, benchmarks.md]

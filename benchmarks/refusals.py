@@ -12,7 +12,7 @@ from scipy.special import expit
 import synestimate as se
 from benchmarks.harness import Figures, main
 
-SEED, CLEAN, FAULTY = 1, 2000, 200
+SEED, CLEAN, FAULTY = 1, 1500, 200
 _CAUSES = {
     "flags": "seems to be no list",
     "filtered": "seems filtered",

@@ -71,7 +71,7 @@ def row_counts(
         log.note("unknown_cell", "Took the row of zeros, which has no count, for the unseen.")
         values = np.array(values, object)
         values[unknown] = 0
-    elif len(left_open) and rows.shape[1] > 1:
+    elif len(left_open) == 1 and pd.to_numeric(pd.Series(values), errors="coerce").any():
         raise fault(
             int(left_open[0]),
             "the row of ones has no count. If it is the unseen, as 0 means listed, give --reverse.",

@@ -9,7 +9,7 @@ from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_PATTERN_CELLS, MAX_SOURCES, check_limit
 from synestimate._base.notices import counted, some
 from synestimate.terminology.formats.plain import roles
-from synestimate.terminology.formats.wide import is_wide, read_flags, source_columns
+from synestimate.terminology.formats.wide import REMARKS, is_wide, read_flags, source_columns
 from synestimate.terminology.header import column_key
 from synestimate.terminology.log import Log
 from synestimate.terminology.options import ReadingOptions
@@ -63,7 +63,7 @@ def by_item(
 
 def _is_long(table: Table, kept: set[str]) -> bool:
     """With any further column, that might hold terms."""
-    keys = set(map(column_key, table.cells.columns)) - kept
+    keys = set(map(column_key, table.cells.columns)) - kept - set(REMARKS)
     return any(keys == {item, "source"} for item in _ITEM_COLUMNS)
 
 

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_COLUMNS
@@ -25,7 +26,12 @@ Rows = Sequence[Sequence[str]]
 
 def column_key(name: object) -> str:
     """The form in which column names are compared: "Term Type" is term_type."""
-    return re.sub(r"[\s_-]+", "_", fold_term(str(name)).lstrip("# "))
+    return _key(str(name))
+
+
+@lru_cache(2 * MAX_COLUMNS)
+def _key(name: str) -> str:
+    return re.sub(r"[\s_-]+", "_", fold_term(name).lstrip("# "))
 
 
 def split_line(line: str, separator: str) -> list[str]:
@@ -86,7 +92,7 @@ def find_header(rows: Rows, origin: object, expected: Collection[str] = ()) -> i
         return known_names(rows[place]) + 2 * len({*map(_short_key, rows[place])} & {*expected})
 
     def spanning(places: list[int], width: int) -> list[int]:
-        """Those with the table's width, other than titles that an empty row sets apart."""
+        """The rows that fill the table's width, as no ordinary title does."""
         return [p for p in places if _cells(rows[p]) >= width - 1 and extent(rows[p]) == width]
 
     named = next((place for place in filled if known(place) > 1 and _cells(rows[place]) > 1), None)

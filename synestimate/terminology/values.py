@@ -1,6 +1,7 @@
 """Checking 0/1 values and counts, however they are stored."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from decimal import Decimal
 
@@ -79,13 +80,16 @@ def _shown(values: NDArray | pd.Series, position: int) -> str:
 
 def looks_like_flags(column: pd.Series) -> bool:
     """Whether most of a column's first filled cells are 0 or 1, so that the rest should be too."""
-    start = (str(cell).strip().lower() for cell in column.head(200).dropna().tolist())
-    numbers = [_WORDS.get(text, _number(text)) for text in start if text]
-    return 2 * sum(number in (0, 1) for number in numbers) > len(numbers)
+    return _mostly(column, lambda text: _WORDS.get(text, _number(text)) in (0, 1))
 
 
 def is_text(column: pd.Series) -> bool:
     """Whether most of a column's first filled cells are neither numbers nor truth values."""
-    start = (str(cell).strip().lower() for cell in column.head(200).dropna().tolist())
-    words = [text not in _WORDS and _number(text) is None for text in start if text]
-    return 2 * sum(words) > len(words)
+    return _mostly(column, lambda text: text not in _WORDS and _number(text) is None)
+
+
+def _mostly(column: pd.Series, test: Callable[[str], bool]) -> bool:
+    start = column.array[:200]
+    texts = Counter(map(str, start[~start.isna()].tolist()))
+    votes = [(test(text.strip().lower()), uses) for text, uses in texts.items() if text.strip()]
+    return sum(uses if passed else -uses for passed, uses in votes) > 0

@@ -149,6 +149,7 @@ READ = {
     "row sums": CLEAN.assign(lists=CLEAN.sum(axis=1)),
     "totals": pd.concat([NAMED, pd.DataFrame([{"id": "Grand Total", **SUMS}])]),
     "totals on top": pd.concat([pd.DataFrame([{"id": "Sum", **SUMS}]), NAMED], ignore_index=True),
+    "totals by any name": pd.concat([NAMED, pd.DataFrame([{"id": "合計", **SUMS}])]),
     "bare totals": pd.concat([CLEAN, SUMS.to_frame().T], ignore_index=True),
     "totals of a tally": pd.concat(
         [TALLY, pd.DataFrame([{**SUMS, "count": len(CLEAN)}])], ignore_index=True
@@ -158,6 +159,12 @@ READ = {
     ),
     "totals of terms": pd.concat(
         [TERMS, pd.DataFrame([{"concept": "TOTAL:", "term": len(TERMS), "source": 4}])]
+    ),
+    "totals in words": pd.concat(
+        [
+            TERMS,
+            pd.DataFrame([{"concept": "Razem", "term": f"n={len(TERMS)}", "source": "4 sources"}]),
+        ]
     ),
     "unknown cell": pd.concat(
         [TALLY, pd.DataFrame([dict.fromkeys(CLEAN, 0) | {"count": "?"}])], ignore_index=True

@@ -18,7 +18,7 @@ from synestimate.terminology.sources import SourceChoice
 from synestimate.terminology.tables import COUNT_COLUMNS, Table
 from synestimate.terminology.values import as_flags, is_text, looks_like_flags
 
-_REMARKS = ("comment", "comments", "note", "notes", "remark", "remarks", "description")
+REMARKS = ("comment", "comments", "note", "notes", "remark", "remarks", "description")
 _ROW_LABELS = ("id", "identifier", "name", "label", "term", "item")
 _IDENTIFIER = re.compile(r"[_.](id|no|nr)$|^id[_.]|^(id|identifier|item|index|row|tag)$")
 
@@ -113,13 +113,13 @@ def label_columns(table: Table) -> list[str]:
     return [
         name
         for name in source_columns(table)
-        if column_key(name) not in _REMARKS and _labels_rows(table.cells[name], column_key(name))
+        if column_key(name) not in REMARKS and _labels_rows(table.cells[name], column_key(name))
     ]
 
 
 def _is_remark(table: Table, name: str) -> bool:
     """Whether a column holds words. Where no column is the concept, that one might be."""
-    if column_key(name) not in _REMARKS and not table.find("concept", "concept_id"):
+    if column_key(name) not in REMARKS and not table.find("concept", "concept_id"):
         return False
     column = table.cells[name]
     if column.dtype.kind in "biuf" or looks_like_flags(column):
