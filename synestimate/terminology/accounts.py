@@ -6,6 +6,7 @@ import pandas as pd
 
 from synestimate._base.notices import counted, some
 from synestimate.terminology.log import Log
+from synestimate.terminology.strings import among
 
 ROUTES = (
     *("identifier", "old identifier", "mapping", "stated match", "cross-reference"),
@@ -25,7 +26,7 @@ _REASONS = {
 def settle_accounts(terms: pd.DataFrame, log: Log, *, mapped: bool) -> pd.DataFrame:
     """Count the entries in `log.accounts` and in notes, now that no more rows will be dropped."""
     holders = terms[["concept", "source"]].drop_duplicates()["concept"]
-    joined = terms["concept"].isin(holders[holders.duplicated()].unique())
+    joined = among(terms["concept"], holders[holders.duplicated()])
     single = terms["route"].isin(_SINGLE)
     # The sources of one file meet by identifier, and an entry's only partner may have gone.
     routes = terms["route"].mask(joined & single, "identifier").mask(~joined & ~single, "alone")

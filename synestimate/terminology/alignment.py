@@ -15,7 +15,7 @@ from synestimate.terminology.log import Log
 from synestimate.terminology.matching import Matching, components, match_entries
 from synestimate.terminology.options import ReadingOptions
 from synestimate.terminology.sources import SourceChoice
-from synestimate.terminology.strings import fold_term, map_distinct, where
+from synestimate.terminology.strings import among, fold_term, map_distinct, where
 
 
 @dataclass
@@ -63,7 +63,7 @@ def align(
         own_routes.update((name, "old identifier") for name in old if own[name] in shared)
         part = _routed(file, concepts.__getitem__, own_routes.__getitem__)
         own_keys = _renamed(file, own.__getitem__)
-        covered = where(own_keys, known.__contains__)
+        covered = among(own_keys, known)
         parts.append(part.assign(covered=covered, names_concept=own_keys == part["concept"]))
     terms = _stacked(parts)
     if method == "labels":

@@ -12,7 +12,7 @@ from synestimate.terminology.identifiers import prefix_of, standard_prefix
 from synestimate.terminology.links import Links
 from synestimate.terminology.log import Log
 from synestimate.terminology.namespace import Namespace, iris_of
-from synestimate.terminology.strings import fold, map_distinct, to_arrow, to_series
+from synestimate.terminology.strings import among, fold, map_distinct, to_arrow, to_series
 
 # Of the entries that share a plain number, at least this share must also share a term.
 _AGREEING_SHARE = 0.1
@@ -110,9 +110,10 @@ def check_shared(files: Sequence[Terminology], keys: EntryKeys, shared: Set[str]
     ]
     rows = pd.concat(parts, ignore_index=True)
     rows["agrees"] = rows.duplicated(["key", "term"], keep=False)
-    holders = rows.drop_duplicates(["file", "term"])["term"]
-    rows["elsewhere"] = rows["term"].isin(holders[holders.duplicated()].unique())
-    rows = rows[rows["key"].isin(list(shared)) & rows["key"].str.contains(r"\d")]
+    # A term that a file gives to several entries points to none of them.
+    holders = rows.drop_duplicates(["file", "term"], keep=False)["term"]
+    rows["elsewhere"] = among(rows["term"], holders[holders.duplicated()])
+    rows = rows[among(rows["key"], shared) & rows["key"].str.contains(r"\d")]
     rows = rows.assign(number=rows["own"].str.isdigit() & rows["key"].str.isdigit())
     entries = rows.groupby(["file", "key"])[["agrees", "elsewhere", "number"]].any()
     for place, own in entries.groupby("file"):

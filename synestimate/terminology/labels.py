@@ -10,7 +10,7 @@ from synestimate.terminology.links import Link
 from synestimate.terminology.log import Log
 from synestimate.terminology.matching import Graph, components
 from synestimate.terminology.sources import SourceChoice
-from synestimate.terminology.strings import fold, map_distinct, to_arrow, to_series, where
+from synestimate.terminology.strings import among, fold, map_distinct, to_arrow, to_series, where
 
 
 def join_by_labels(
@@ -63,17 +63,19 @@ def join_by_labels(
         else:
             ambiguous.update(group)
 
-    used = labels[labels["label"].isin(list(holders)) & labels["concept"].isin(list(concept_of))]
+    used = labels[
+        among(labels["label"], list(holders)) & among(labels["concept"], list(concept_of))
+    ]
     joining = _joining_terms(used, concept_of)
     before = terms["concept"]
     concepts = map_distinct(before, lambda concept: concept_of.get(concept, concept))
     single = where(before, lambda concept: len(sources[concept]) == 1)
-    routes = terms["route"].mask(single & before.isin(list(ambiguous)), "ambiguous")
+    routes = terms["route"].mask(single & among(before, ambiguous), "ambiguous")
     marked = np.zeros(len(terms), bool)
-    marked[rows.index] = (concepts[rows.index] + "\t" + rows["label"]).isin(joining)
+    marked[rows.index] = among(concepts[rows.index] + "\t" + rows["label"], joining)
     return terms.assign(
         concept=concepts,
-        route=routes.mask(single & before.isin(list(concept_of)), "label"),
+        route=routes.mask(single & among(before, list(concept_of)), "label"),
         joining=marked,
     )
 

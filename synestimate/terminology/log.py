@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from synestimate._base.errors import InputError
 from synestimate._base.notices import Notice, counted, some
+from synestimate.terminology.strings import among
 
 _FEW_FAULTS, _FAULTY_SHARE = 5, 0.01
 
@@ -45,7 +46,7 @@ class Log:
             self.dropped.update(terms["source"][unwanted].value_counts().to_dict())
         if self.lost_entries is not None and {"concept", "source"} <= set(terms):
             own = "source_id" if "source_id" in terms else "concept"
-            touched = terms[own].isin(terms[own][unwanted].unique())
+            touched = among(terms[own], terms[own][unwanted])
             rows = terms[["source", own]].assign(gone=unwanted)[touched]
             gone = rows.groupby(["source", own])["gone"].all().groupby("source").sum()
             self.lost_entries.update({(name, code): int(n) for name, n in gone.items() if n})

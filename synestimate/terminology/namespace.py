@@ -35,9 +35,16 @@ class Namespace:
         for file in files:
             wanted.update(prefix_of(xref) for _, xref in file.xrefs)
             for own, iri in iris_of(file).items():
-                wanted.add(prefix_of(own))
+                wanted.add(written := prefix_of(own))
                 if iri is None:
-                    undeclared.add(prefix_of(own))
+                    undeclared.add(written)
+                    continue
+                prefix, _, local = own.partition(":")
+                if iri == f"{OBO}{prefix}_{local}":
+                    if "_" in prefix:  # Only the file can say where such a prefix ends.
+                        claims[written].add(f"{OBO}{prefix}_")
+                    else:
+                        settled.add(written)
                     continue
                 # An ontology declares many prefixes; only those of its entries say what a name is.
                 if (short := file.prefixes.contract(iri)) != (usual := contract(iri)):
@@ -47,8 +54,6 @@ class Namespace:
                     others.append(iri)
                 else:
                     settled.add(prefix_of(usual))
-                if "_" in (prefix := own.partition(":")[0]) and iri.startswith(f"{OBO}{prefix}_"):
-                    claims[standard_prefix(prefix)].add(f"{OBO}{prefix}_")
         self._bases = sorted({base for own in claims.values() for base in own if base})
         self._pool = Prefixes({f"p{place}": base for place, base in enumerate(self._bases)})
         homes = {found[0] for iri in others if (found := self._split(iri))}

@@ -1,7 +1,7 @@
 """Operations on whole columns of text."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import numpy as np
 import pandas as pd
@@ -64,6 +64,12 @@ def where(column: pd.Series, test: Callable[[str], object]) -> NDArray[np.bool_]
     """Apply a Python test to a column, once for each distinct value."""
     codes, distinct = encode(to_arrow(column))
     return np.array([bool(test(value)) for value in distinct.to_pylist()], bool)[codes]
+
+
+def among(column: pd.Series, values: pd.Series | Collection[str]) -> NDArray[np.bool_]:
+    """As `isin`, which converts its values one at a time."""
+    own = to_arrow(values) if isinstance(values, pd.Series) else pa.array(values, pa.large_string())
+    return to_mask(pc.is_in(to_arrow(column), own))
 
 
 def map_distinct(column: pd.Series, function: Callable[[str], str | None]) -> pd.Series:

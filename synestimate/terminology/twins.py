@@ -16,7 +16,7 @@ from scipy import sparse
 from synestimate._base.notices import Notice, counted, some
 from synestimate.terminology.identifiers import prefix_of
 from synestimate.terminology.log import Log
-from synestimate.terminology.strings import encode, encode_sorted, fold, to_arrow
+from synestimate.terminology.strings import among, encode, encode_sorted, fold, to_arrow
 
 Accounts = Mapping[str, Mapping[str, int]]
 
@@ -51,8 +51,10 @@ class Twins:
         alone = np.bincount(has.indices[has.indptr[:-1][self.single]], minlength=len(sources))
         self.joined = self.sizes - alone
 
+        # A term of more concepts than there are sources, such as "other", tells nothing.
+        holders = np.bincount(term_of)
+        shared = np.flatnonzero(((holders > 1) & (holders <= len(sources)))[term_of])
         # Comparing only neighbours in each term's list of concepts keeps the work linear.
-        shared = np.flatnonzero(np.bincount(term_of)[term_of] > 1)
         shared = shared[np.argsort(term_of[shared], kind="stable")]
         pairs = np.stack([shared[:-1], shared[1:]])
         pairs = concept_of[pairs[:, term_of[pairs[0]] == term_of[pairs[1]]]]
@@ -162,7 +164,7 @@ def without_double_counting(terms: pd.DataFrame, log: Log) -> pd.DataFrame:
             f"concepts of the kind that only {source} has. --align labels joins entries that "
             "have one name, and --unaligned keep keeps them all.",
         )
-        alone = terms["concept"].isin(twins.ids.filter(twins.single))
+        alone = among(terms["concept"], twins.ids.filter(twins.single).to_pylist())
         reason = f"of {source} that are not aligned"
         terms = log.drop(terms, alone & (terms["source"] == source), "unaligned_dropped", reason)
     return terms

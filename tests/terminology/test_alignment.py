@@ -222,6 +222,15 @@ def test_a_source_that_hardly_aligns_is_refused(spelling):
         annotate([*good, strange])
 
 
+def test_terms_that_many_concepts_have_are_no_sign_of_misalignment():
+    def sparse(source, numbers, shift):
+        rows = [(f"C:{n}", f"t{(n + shift * (n > 91)) % 3}", source) for n in numbers]
+        return pd.DataFrame(rows, columns=["concept", "term", "source"])
+
+    files = [sparse("a", range(100), 0), sparse("b", range(90, 190), 1)]
+    assert len(annotate(files).concepts.ids) == 190
+
+
 @pytest.mark.parametrize(("mapped", "kept"), [(40, 60), (15, 15)])
 def test_unmapped_entries_are_kept_unless_they_would_count_twice(tmp_path, mapped, kept):
     files = [numbered("sibling", "S:{}", range(60, 120)), numbered("mine", "Z:{}", range(100))]

@@ -25,8 +25,8 @@ from synestimate.terminology.tables import Table
 Mask = NDArray[np.bool_]
 
 _SIDES = ("subject", "object")
-# As R and pandas write a cell that has no value.
-_EMPTY = ("", "na", "nan", "none", "null")
+# As R, pandas and people write a cell that has no value.
+_EMPTY = ("", "na", "nan", "none", "null", "n/a", "-")
 _NOT_ENTITIES = ("rdfs literal", "composed entity expression", "termmatch")
 
 
