@@ -88,7 +88,6 @@ def add_property(entry: Entry, predicate: str, value: str, language: str | None 
         entry.xrefs.append(contract(value))
     elif predicate in MATCHES:
         entry.matches.append((MATCHES[predicate], contract(value)))
-        entry.xrefs.extend([contract(value)] if predicate == f"{SKOS}exactMatch" else [])
     elif predicate in PARENTS and value != f"{OWL}Thing":
         entry.parents.append(contract(value))
 
