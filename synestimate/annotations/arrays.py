@@ -22,6 +22,9 @@ from synestimate.terminology.strings import encode_sorted, is_blank, to_arrow
 from synestimate.terminology.table_options import doubts
 from synestimate.terminology.values import Fault, as_counts, as_flags
 
+# Fewer rows than these can have counts that equal their sums by chance.
+ROW_SUM_ROWS = 5
+
 
 def array_listings(
     data: Any,
@@ -52,6 +55,13 @@ def array_listings(
     weights = None
     if counts is not None:
         weights = row_counts(one_per_row(counts, height, "counts"), _fault_in("counts"), rows, log)
+        sums = weights.max() > 1 and (weights == np.diff(rows.indptr)).all()
+        if sums and height >= ROW_SUM_ROWS and doubts(options, "row-sums"):
+            raise InputError(
+                "In every row, `counts` is the number of lists that have a 1, so it seems to be "
+                "the row's sum, and not how many items it stands for. Leave out `counts`, or give "
+                "as_is='row-sums'."
+            )
     if concepts is None:
         return Listings(sources, rows, weights)
     concepts = one_per_row(concepts, height, "concepts")

@@ -8,7 +8,6 @@ import pandas as pd
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_PATTERN_CELLS, MAX_SOURCES, check_limit
 from synestimate._base.notices import counted, some
-from synestimate.terminology.formats.plain import roles
 from synestimate.terminology.formats.wide import REMARKS, is_wide, read_flags, source_columns
 from synestimate.terminology.header import column_key
 from synestimate.terminology.log import Log
@@ -92,10 +91,10 @@ def _rows(
     rows = pd.DataFrame({"item": ids.array, **details})
     others = [name for name in table.cells if name != item and column_key(name) not in kept]
     if table.find("source") or not is_wide(table) or not others:
-        used = [roles(table).get("source")]
-        if used == [None] and table.default_source is None:
+        used = [name] if (name := table.find("source")) else []
+        if not used and table.default_source is None:
             raise table.missing("source")
-        rows["source"] = table.required("source").array if used[0] else table.default_source
+        rows["source"] = table.required("source").array if used else table.default_source
         names = sorted(rows["source"].unique())
     else:
         names = [n for n in source_columns(table) if n in others and not is_text(table.cells[n])]

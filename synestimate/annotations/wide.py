@@ -12,7 +12,7 @@ from scipy import sparse
 from synestimate._base.arguments import as_names
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_COUNT, check_limit
-from synestimate.annotations.arrays import merge_columns, number_concepts, row_counts
+from synestimate.annotations.arrays import ROW_SUM_ROWS, merge_columns, number_concepts, row_counts
 from synestimate.annotations.compress import Listings
 from synestimate.annotations.orientation import refuse_transposed
 from synestimate.terminology.formats.wide import (
@@ -32,7 +32,7 @@ from synestimate.terminology.tables import COUNT_COLUMNS, Table
 from synestimate.terminology.values import looks_like_flags
 
 # Fewer rows than these can agree by chance.
-_ROW_SUM_ROWS, _SAME_TABLE_ROWS = 5, 3
+_SAME_TABLE_ROWS = 3
 
 
 def wide_listings(tables: Sequence[Table], options: ReadingOptions, log: Log) -> Listings:
@@ -96,7 +96,7 @@ def _counts(
     table: Table, flags: sparse.csr_array, used: list[str], options: ReadingOptions, log: Log
 ) -> NDArray[np.int64]:
     name = str(table.find(*COUNT_COLUMNS))
-    if len(table.cells) >= _ROW_SUM_ROWS and doubts(options, "row-sums"):
+    if len(table.cells) >= ROW_SUM_ROWS and doubts(options, "row-sums"):
         every = [each for each in source_columns(table) if looks_like_flags(table.cells[each])]
         if any(is_row_sum(table, name, lists) for lists in {tuple(used), tuple(every)}):
             own = options["columns"].get("count", name)
@@ -138,8 +138,17 @@ def _refuse_repeats(tables: Sequence[Table], labels: list[str]) -> None:
 
 def _refuse_same_table(tables: Sequence[Table]) -> None:
     """Stacking a table on itself would double the total."""
-    if len(tables) < 2:
-        return
+    if len(tables) == 1:
+        # Files that were joined end to end leave a gap in the row numbers, where a header was.
+        (table,), half = tables, len(tables[0].cells) // 2
+        numbers = table.cells.index
+        joined = table.default_source and half and numbers.dtype.kind == "i"
+        if not joined or len(numbers) % 2 or numbers[half] == numbers[half - 1] + 1:
+            return
+        tables = [
+            Table(table.cells.iloc[:half], f"{table.origin}, up to row {numbers[half - 1]},"),
+            Table(table.cells.iloc[half:], "the rest"),
+        ]
     keys = sorted(map(column_key, tables[0].cells.columns))
     contents = [
         np.sort(pd.util.hash_pandas_object(pd.DataFrame({k: t.text(k) for k in keys}), index=False))

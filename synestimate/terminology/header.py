@@ -97,7 +97,11 @@ def find_header(rows: Rows, origin: object, expected: Collection[str] = ()) -> i
 
     named = next((place for place in filled if known(place) > 1 and _cells(rows[place]) > 1), None)
     data = next((place for place in body if is_data(rows[place]) and extent(rows[place]) > 1), None)
-    if named is not None and (data is None or named < data):
+    if named is not None and data is not None:
+        # Above 0/1 rows, known names in a narrower row than the one below them are a title's.
+        wider = any(extent(rows[place]) > len(rows[named]) for place in range(named, data))
+        named = None if wider or named > data else named
+    if named is not None:
         above = spanning([place for place in body if place < named], extent(rows[named]))
         above = [place for place in above if _cells(rows[place]) > 1]
         if not above or (len(above) < 3 and not extent(rows[named - 1])):

@@ -20,6 +20,7 @@ from synestimate.terminology.totals import without_totals
 from synestimate.terminology.typed_cells import with_exact_cells
 from synestimate.terminology.values import is_text, looks_like_flags
 
+_FOOTNOTE_LINES = 10
 _SOURCE_NAMES = ("vocabulary", "vocabulary_id", "terminology", "source_name", "sources", "sab")
 
 
@@ -39,6 +40,7 @@ def as_meant(table: Table, options: ReadingOptions, log: Log) -> Table:
     """For a plain table, whose format says nothing of what its rows and columns mean."""
     if doubts(options, "comments"):
         _refuse_comments(table)
+    table = _without_footnotes(table, log)
     if doubts(options, "totals"):
         table = without_totals(table, log)
     table = _without_excluded(_with_source(table, log), options, log)
@@ -98,6 +100,20 @@ def _refuse_comments(table: Table) -> None:
             f"row of data. Leave it out with --skip-rows {','.join(map(str, rows[:20]))}, or give "
             "--as-is comments if it is data."
         )
+
+
+def _without_footnotes(table: Table, log: Log) -> Table:
+    """Lines of one cell each, below an empty row at the end of a file's table."""
+    tail = table.cells.tail(_FOOTNOTE_LINES + 1)
+    if table.default_source is None or tail.shape[1] < 3 or tail.index.dtype.kind != "i":
+        return table
+    alone = (tail.iloc[:, 1:].astype("str").fillna("") == "").all(axis=1).to_numpy()
+    gaps = [k for k in range(1, len(tail)) if tail.index[k] > tail.index[k - 1] + 1]
+    if (start := next((k for k in gaps if alone[k:].all()), None)) is None:
+        return table
+    rows = some(tail.index[start:])
+    log.note("lines_below_table", f"{table.origin}: skipped the text below the table, row {rows}.")
+    return replace(table, cells=table.cells.iloc[: start - len(tail)])
 
 
 def _with_source(table: Table, log: Log) -> Table:

@@ -15,12 +15,15 @@ from synestimate.terminology.tables import Table
 # No terminology lists what a spreadsheet or a database writes in place of a value.
 _ERRORS = {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "<NA>"}
 _OF_PROGRAMS = {"NA", "N/A", "NaN", "NULL", r"\N"}
-_OF_PEOPLE = {"na", "n/a", "n.a.", "N.A.", "nan", "null", "(null)", "nil", "-", "--", "---", "–"}
-_OF_PEOPLE |= {"—", "?", "??", ".", "[]", "(blank)", "undefined", "TBD", "not available"}
-_OF_PEOPLE |= {
+_OF_PEOPLE = {
     case(word)
-    for word in ("none", "null", "missing", "unknown", "not applicable")
-    for case in (str.lower, str.capitalize, str.upper)
+    for word in (
+        *("na", "n/a", "n.a.", "n/d", "n.d.", "nan", "null", "(null)", "nil", "none", "(none)"),
+        *("missing", "unknown", "undefined", "tbd", "blank", "(blank)", "empty", "(empty)"),
+        *("not applicable", "not available", "not found", "no data", "no synonym", "no synonyms"),
+        *("-", "--", "---", "–", "—", "?", "??", "???", ".", "..", "...", "[]"),
+    )
+    for case in (str.lower, str.capitalize, str.title, str.upper)
 }
 PLACEHOLDERS = frozenset(_ERRORS | _OF_PROGRAMS | _OF_PEOPLE)
 _DETAILS = ("scope", "language", "term_type", "preferred", "obsolete")

@@ -147,6 +147,8 @@ READ = {
     "numbered labels": CLEAN.assign(patient_id=CLEAN.index + 100),
     "names that repeat": NAMED.assign(name="Smith"),
     "row sums": CLEAN.assign(lists=CLEAN.sum(axis=1)),
+    "row numbers": CLEAN.assign(person=np.arange(len(CLEAN))),
+    "margins": pd.crosstab(TERMS.term, TERMS.source, margins=True),
     "totals": pd.concat([NAMED, pd.DataFrame([{"id": "Grand Total", **SUMS}])]),
     "totals on top": pd.concat([pd.DataFrame([{"id": "Sum", **SUMS}]), NAMED], ignore_index=True),
     "totals by any name": pd.concat([NAMED, pd.DataFrame([{"id": "合計", **SUMS}])]),
@@ -178,6 +180,22 @@ READ = {
 def test_what_is_not_ambiguous_is_read(table, tmp_path):
     table.to_csv(tmp_path / "t.csv", index=False)
     assert content(annotate(table)) == content(annotate(tmp_path / "t.csv")) == RIGHT
+
+
+def test_a_sum_that_is_mostly_one():
+    sparse = captures(mean=-2)
+    assert annotate(sparse.assign(n=sparse.sum(axis=1))).pair_count == len(sparse)
+    with pytest.raises(InputError, match="row's sum"):
+        annotate(sparse.to_numpy(), counts=sparse.sum(axis=1))
+
+
+def test_what_follows_a_table(tmp_path):
+    text = TALLY.to_csv(index=False)
+    (path := tmp_path / "t.csv").write_text(f"{text}\nSource: our survey\n* provisional\n")
+    assert content(annotate(path)) == RIGHT
+    path.write_text(text + text)
+    with pytest.raises(InputError, match="and the rest hold the same rows"):
+        annotate(path)
 
 
 def test_totals_that_do_not_add_up(tmp_path):

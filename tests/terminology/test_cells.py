@@ -157,6 +157,7 @@ ABOVE = {
     "title with commas": "Cases, by list, 2020, draft\nA,B,C\n",
     "title as wide, set apart": "Cases, by list, 2020\n\nA,B,C\n",
     "two facts": "Author,Ann\nSource,Ours\nA,B,C\n",
+    "known words": "Name,Count\nA,B,C\n",
     "line break": 'A,B,"C\n"\n',
     "line break below a title": '5" disks\n"\nA",B,C\n',
     "header as a comment": "# made by a program\n#A,B,C\n",

@@ -112,7 +112,7 @@ def _check_roles(table: Table, found: Mapping[str, str]) -> None:
     present = {*found, *(["term"] if "synonyms" in found else [])}
     needed = ["concept", "term", *([] if table.default_source else ["source"])]
     if missing := [role for role in needed if role not in present]:
-        items = " If each row is an item on a list, give --column item=NAME." * ("source" in found)
+        items = " If each row is an item on a list, give --column item=NAME." * ("term" in missing)
         raise table.missing(*missing, remedy=_REMEDY + items)
 
 

@@ -15,11 +15,14 @@ from synestimate.terminology.formats.plain import roles
 from synestimate.terminology.header import column_key
 from synestimate.terminology.log import Log
 from synestimate.terminology.sources import SourceChoice
+from synestimate.terminology.strings import encode, to_arrow, to_series
 from synestimate.terminology.tables import COUNT_COLUMNS, Table
 from synestimate.terminology.values import as_flags, is_text, looks_like_flags
 
 REMARKS = ("comment", "comments", "note", "notes", "remark", "remarks", "description")
 _ROW_LABELS = ("id", "identifier", "name", "label", "term", "item")
+# Counts too can run 1, 2, 3 for a while.
+_NUMBERED_ROWS = 16
 _IDENTIFIER = re.compile(r"[_.](id|no|nr)$|^id[_.]|^(id|identifier|item|index|row|tag)$")
 
 
@@ -90,8 +93,11 @@ def without_remarks(table: Table, names: list[str], log: Log) -> list[str]:
         log.note(
             "columns_unused", f"{table.origin}: these columns are not sources: {some(remarks)}."
         )
-    flags = [name for name in names if looks_like_flags(table.cells[name])]
-    sums = [n for n in names if n not in (*remarks, *flags) and is_row_sum(table, n, flags)]
+    # A sum is mostly 1, and so looks like a list, but for its largest values.
+    others = [name for name in names if name not in remarks]
+    large = [name for name in others if _numbers(table, name).max() > 1]
+    flags = [name for name in others if name not in large and looks_like_flags(table.cells[name])]
+    sums = [name for name in large if is_row_sum(table, name, flags)]
     if sums:
         log.note("row_sums_dropped", f"{table.origin}: left out {some(sums)}, the sum of each row.")
     return [name for name in names if name not in (*remarks, *sums)]
@@ -99,13 +105,18 @@ def without_remarks(table: Table, names: list[str], log: Log) -> list[str]:
 
 def is_row_sum(table: Table, name: str, lists: Sequence[str]) -> bool:
     """Whether a column says, in every row, how many of these lists have a 1."""
-    numbers = pd.to_numeric(table.cells[name], errors="coerce").to_numpy(float, na_value=np.nan)
+    numbers = _numbers(table, name)
     if not 1 < numbers.max() <= len(lists):
         return False
     try:
         return bool((read_flags(table, lists).sum(axis=1) == numbers).all())
     except InputError:
         return False
+
+
+def _numbers(table: Table, name: str) -> np.ndarray:
+    codes, distinct = encode(to_arrow(table.cells[name]))
+    return pd.to_numeric(to_series(distinct), errors="coerce").fillna(-1).to_numpy(float)[codes]
 
 
 def label_columns(table: Table) -> list[str]:
@@ -134,7 +145,12 @@ def is_identifier(name: str) -> bool:
 def _labels_rows(column: pd.Series, key: str) -> bool:
     if key in _ROW_LABELS or key == "unnamed:_0" or is_identifier(key):
         return not looks_like_flags(column) or (key in _ROW_LABELS and column.is_unique)
-    return is_text(column) and 2 * column.nunique() > len(column) > 1
+    if looks_like_flags(column):
+        return False
+    if is_text(column):
+        return 2 * column.nunique() > len(column) > 1
+    steps = np.diff(pd.to_numeric(column, errors="coerce").astype(float))
+    return len(column) >= _NUMBERED_ROWS and bool((steps == 1).all())
 
 
 def read_flags(table: Table, names: Sequence[str]) -> sparse.csr_array:
@@ -148,6 +164,13 @@ def read_flags(table: Table, names: Sequence[str]) -> sparse.csr_array:
             ones = as_flags(table.cells[name], partial(table.fault, name))
             listed.append(np.flatnonzero(ones != table.zero_is_listed))
         except InputError as error:
+            below_title = not any(looks_like_flags(table.cells[each].head(1)) for each in names)
+            if below_title and table.default_source and looks_like_flags(table.cells[name]):
+                row = table.cells.index[0]
+                raise InputError(
+                    f"{error} If row {row} is the header, below a title, give --header-row {row}; "
+                    f"if it holds units or the like, --skip-rows {row}."
+                ) from None
             if looks_like_flags(table.cells[name]):
                 raise
             raise InputError(
