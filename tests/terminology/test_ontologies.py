@@ -118,7 +118,7 @@ def test_functional_syntax_keeps_languages_and_names_its_extra(save, read, monke
     ]
     assert "urn:x:other" in log.notes[0]
     monkeypatch.setitem(sys.modules, "pyhornedowl", None)
-    with pytest.raises(InputError, match=r"synestimate\[owl\]"):
+    with pytest.raises(InputError, match=r"pip install .*\[owl\]"):
         read(path)
 
 

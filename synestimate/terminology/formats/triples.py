@@ -75,8 +75,8 @@ def _from_functional(file: File, prefixes: dict[str, str]) -> str:
         from pyhornedowl import open_ontology_from_string
     except ImportError:
         raise InputError(
-            f"{file} is in OWL's functional syntax, which needs an extra: "
-            "pip install 'synestimate[owl]'. Or save it as RDF/XML, Turtle or OBO."
+            f"{file} is in OWL's functional syntax, which needs an extra. In a checkout, run: "
+            'pip install ".[owl]". Or save it as RDF/XML, Turtle or OBO.'
         ) from None
     with file.text(flowing=True) as text:
         content = text.read()
