@@ -29,6 +29,9 @@ class File:
     label: str | None = None
     most_bytes: int = MAX_FILE_BYTES
     folder: int = 0
+    if_undecodable: str = (
+        "Name its encoding with --encoding, such as cp1252 or utf-16, or save it as UTF-8."
+    )
 
     def __post_init__(self) -> None:
         try:
@@ -83,10 +86,7 @@ class File:
                 f"{self} cannot be read: {getattr(error, 'strerror', None) or error}."
             ) from None
         except UnicodeError:
-            raise InputError(
-                f"{self} is not {self.encoding} text. Name its encoding with --encoding, "
-                "such as cp1252 or utf-16, or save it as UTF-8."
-            ) from None
+            raise InputError(f"{self} is not {self.encoding} text. {self.if_undecodable}") from None
 
     @contextmanager
     def text(self, *, flowing: bool = False, newline: str | None = None) -> Iterator[IO[str]]:

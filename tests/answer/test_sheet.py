@@ -42,7 +42,7 @@ SAVINGS = {
     "semicolons.csv": lambda sheet, path: sheet.to_csv(
         path, sep=";", index=False, encoding="utf-8-sig", lineterminator="\r\n"
     ),
-    "unicode.txt": lambda sheet, path: sheet.to_csv(path, sep="\t", index=False, encoding="utf-16"),
+    "tabs.txt": lambda sheet, path: sheet.to_csv(path, sep="\t", index=False),
     "a.xlsx": lambda sheet, path: sheet.to_excel(path, index=False),
     "sorted.csv": lambda sheet, path: sheet.sort_values("found").iloc[:, ::-1].to_csv(path),
     "typed.csv": lambda sheet, path: (
@@ -67,14 +67,21 @@ def test_identifiers_may_have_become_numbers_and_dates(population, quick_fit):
     assert_same(fit, converted, sheet)
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "mac_roman", "cp1251"])
-def test_a_spreadsheets_own_encoding_may_garble_the_words(
-    encoding, population, quick_fit, tmp_path
+@pytest.mark.parametrize("encoding", ["cp1252", "mac_roman", "utf-16"])
+def test_another_encoding_is_refused_and_not_garbled(encoding, fit, tmp_path):
+    sheet = fit.audit_sheet(20).assign(found=["none", "fièvre | rougeur"] * 10)
+    sheet.to_csv(tmp_path / "sheet.csv", index=False, encoding=encoding)
+    with pytest.raises(se.InputError, match="Save it as CSV UTF-8"):
+        fit.answer(audit=tmp_path / "sheet.csv")
+
+
+def test_identifiers_that_a_spreadsheet_opened_in_its_own_encoding_do_no_harm(
+    population, quick_fit
 ):
     fit = quick_fit(population.table.assign(concept="Sjögren β " + population.table.concept))
     sheet = fit.audit_sheet(20).assign(found=["none", "fièvre | rougeur"] * 10)
-    sheet.to_csv(tmp_path / "sheet.csv", index=False, encoding=encoding, errors="replace")
-    assert_same(fit, tmp_path / "sheet.csv", sheet)
+    garbled = sheet.concept.str.encode("utf-8").str.decode("cp1252")
+    assert_same(fit, sheet.assign(concept=garbled), sheet)
 
 
 def test_a_sheet_of_another_table_is_refused(sheet, population, populate, quick_fit):
