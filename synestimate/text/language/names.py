@@ -62,6 +62,7 @@ _SUSPENDED = re.compile(r",?\s+(?:and|or|to)\b", re.I)
 _PREFIXES = frozenset({"anti", "co", "de", "ex", "mid", "non", "post", "pre", "pro", "re", "sub"})
 _LONGEST_MARKER = 5
 _MARKER = re.compile(r"(?:[^\W\d_]\d+[^\W\d_]{0,2}|\blin)\Z", re.I)
+_OTHER_ALLELE = re.compile(rf"/(?:\+|{_DASH})")
 _FURTHER_MARKERS = re.compile(
     rf"(?:[^\W\d_]+\d\w*{_DASH}){{0,8}}[^\W\d_]+\d\w*(?:[+⁺⁻]|{_DASH}(?![^\W_]))"
 )
@@ -125,6 +126,8 @@ def with_readings(text: str) -> str:
 def _is_minus(text: str, place: int) -> bool:
     """Whether a dash is a sign, as in CD16- cell, CD4-CD8+ cell, p53-/- and (-)-catechin."""
     before = text[max(0, place - _LONGEST_BEFORE) : place]
+    if _OTHER_ALLELE.match(text, place + 1):
+        return True
     if not _SIGN_ENDS.match(text, place + 1):
         return bool(_MARKER.search(before) and _FURTHER_MARKERS.match(text, place + 1))
     if not (found := _WORD_BEFORE.search(before)):

@@ -1,7 +1,7 @@
 """The tokens and sentences of several texts, as arrays.
 
 Every punctuation mark is a token and white space is none, so the spacing of a corpus that sets its
-mentions apart cannot reach a tagger.
+mentions apart is no feature. It only tells a minus from a hyphen, for the dictionaries.
 """
 
 import re

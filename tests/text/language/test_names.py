@@ -19,7 +19,7 @@ NAMES = [
     ["CD3- CD56- cell", "CD3-CD56- cell", "CD3–CD56– cell"],
     ["CD3 CD56 cell", "CD3-CD56 cell"],
     ["Apc+/- mouse", "Apc± mouse"],
-    ["Apc-/- mouse", "Apc−/− mouse"],
+    ["Apc-/- mouse", "Apc−/− mouse", "Apc -/- mouse"],
     ["TGF beta 1", "TGF-β1", "TGFβ1", "TGFß-1", "TGFbeta1", "TGF-ϐ I"],
     ["TGF beta 2", "TGF-Β2", "tgf beta II"],
     ["TGF alpha", "TGFα", "TGF-ɑ", "TGFALPHA"],
