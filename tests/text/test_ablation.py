@@ -19,6 +19,11 @@ def corpus_of(pairs):
     return Corpus([Document(str(n), m.text, (m,)) for n, m in enumerate(mentions)])
 
 
+def spelt(number):
+    """In letters, as a number would be a word of its own that other names share."""
+    return str(number).translate(str.maketrans("0123456789", "bcfhjkpqrw"))
+
+
 @pytest.fixture(scope="module")
 def lexicon():
     return text.read_lexicon(TERMS)
@@ -29,11 +34,11 @@ def test_a_known_gamma_is_recovered_through_the_whole_pipeline():
     rows = [
         (f"c{n}", term)
         for n, count in enumerate(usable)
-        for term in (f"name{n}", *(f"word{n} x{k}" for k in range(count)))
+        for term in (f"name{spelt(n)}", *(f"word{spelt(n)} z{spelt(k)}" for k in range(count)))
     ]
     # Each mention comes twice, and a hundred more need no synonym.
-    pairs = [(f"word{n}", f"c{n}") for n in range(400)] * 2
-    pairs += [(f"name{n}", f"c{n}") for n in range(100)]
+    pairs = [(f"word{spelt(n)}", f"c{n}") for n in range(400)] * 2
+    pairs += [(f"name{spelt(n)}", f"c{n}") for n in range(100)]
     table = pd.DataFrame(rows, columns=["concept", "term"])
     result = text.ablate(table, corpus_of(pairs), normalisers="cosine", repeats=2, progress=False)
 
