@@ -166,7 +166,7 @@ def evaluate(
         raise InputError("A model holds its method and dictionaries; give no options for them.")
     test = tagging.corpus_at(corpus, format, types, encoding)
     training = tagging.corpus_at(train, format, types, encoding) if train else None
-    tagging.warn_of_shared_documents(test, training)
+    test = tagging.held_out(test, training)
     if model:
         tagger = tools.load_tagger(model)
         table = tools.evaluate(tagger, test, training or (), only_annotated=bool(types)).scores()

@@ -73,10 +73,12 @@ def note_strange_classes(resources: Resources, corpus: Corpus, methods: Sequence
         tell(warnings=[Notice("dictionary_unused", f"{message} {some(classes, 12)}.")])
 
 
-def warn_of_shared_documents(test: Corpus, training: Corpus | None) -> None:
+def held_out(test: Corpus, training: Corpus | None) -> Corpus:
     learnt = {each.text for each in training.documents if each.mentions} if training else set()
-    if shared := sum(each.text in learnt for each in test.documents):
-        tell(warnings=[seen_in_training(shared)])
+    rest = Corpus([each for each in test.documents if each.text not in learnt])
+    if shared := len(test.documents) - len(rest.documents):
+        tell(warnings=[seen_in_training(shared, leaves_none=not rest.mentions)])
+    return rest
 
 
 def with_progress(tagged: Tagged) -> Tagged:

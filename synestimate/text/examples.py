@@ -80,7 +80,8 @@ def read_splits(
             splits.warnings.extend(_check_identifiers(examples, corpus, lexicon, role))
     learnt_from = {each.query.context for each in (*splits.training, *splits.development)}
     if shared := learnt_from & {each.query.context for each in splits.test}:
-        splits.warnings.append(seen_in_training(len(shared)))
+        splits.test[:] = [each for each in splits.test if each.query.context not in shared]
+        splits.warnings.append(seen_in_training(len(shared), leaves_none=not splits.test))
     return splits
 
 

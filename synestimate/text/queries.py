@@ -17,12 +17,12 @@ from synestimate._base.limits import (
     MAX_MENTIONS,
     check_limit,
 )
-from synestimate._base.notices import counted
+from synestimate._base.notices import counted, some
 from synestimate.terminology.delimited import data_rows, first_lines, read_rows
 from synestimate.terminology.header import SEPARATORS, column_key, split_line
 from synestimate.terminology.log import Log
 from synestimate.terminology.tables import PARQUET, SPREADSHEETS, Table, as_table, read_table
-from synestimate.text.corpora.documents import Document
+from synestimate.text.corpora.documents import Document, Mention, is_misplaced
 from synestimate.text.language.abbreviations import (
     abbreviates,
     expand,
@@ -32,7 +32,9 @@ from synestimate.text.language.abbreviations import (
 from synestimate.text.language.composites import is_coordination
 
 _BRACKETED = re.compile(r"\s*\(\s*([^();,]+?)\s*[);,]")
+_FENCE = r"\s*(?:`{3,}|~{3,})[\w ]*\s*"
 _NAMES = ("mention", "mentions")
+_JSON = (".json", ".jsonl")
 # A CSV of one column does not show its separator, so commas and semicolons are both text.
 _NO_SEPARATOR = "\x1f"
 
@@ -73,7 +75,7 @@ def _long_forms(document: Document) -> dict[str, str]:
     # A mention's own bracket defines it even where the letters do not fit: myotonic dystrophy (DM).
     written = {mention.text for mention in document.mentions}
     for mention in document.mentions:
-        following = _BRACKETED.match(document.text, mention.spans[-1][1])
+        following = _BRACKETED.match(document.text, _end(mention, document.text))
         short = following[1] if following else ""
         fits = is_short_form(short) and len(short) < len(mention.text) and not short.islower()
         if fits and short in written and not short.istitle():
@@ -87,6 +89,15 @@ def _long_forms(document: Document) -> dict[str, str]:
         if fitting := [long for long in simple if abbreviates(short, long)]:
             long_forms[short] = min(fitting, key=lambda long: (len(long), long))
     return long_forms
+
+
+def _end(mention: Mention, text: str) -> int:
+    """Where the offsets are wrong, the mention is at the nearest place that has its text."""
+    end = mention.spans[-1][1]
+    if not is_misplaced(mention, text):
+        return end
+    ends = (found.end() for found in re.finditer(re.escape(mention.text), text))
+    return min(ends, key=lambda each: abs(each - end), default=len(text))
 
 
 def read_mentions(path: Path, encoding: str, log: Log) -> dict[int, Query]:
@@ -107,20 +118,33 @@ def read_mentions(path: Path, encoding: str, log: Log) -> dict[int, Query]:
 
 
 def _text(file: File, log: Log) -> Table:
-    for place, line in enumerate(first_lines(file)):
+    lines_of_table = [] if file.suffix in _JSON else first_lines(file)
+    for place, line in enumerate(lines_of_table):
         for separator in SEPARATORS:
             names = split_line(line, separator)
             if any(column_key(name) in _NAMES for name in names):
                 alone = len(names) == 1 and file.suffix == ".csv"
                 return _below_header(file, _NO_SEPARATOR if alone else separator, names, place, log)
-    if file.suffix in (".csv", ".tsv"):
+    if file.suffix in (".csv", ".tsv", *_JSON):
         raise InputError(
-            f"{file} has no column named mention. Add that header, or use a .txt file "
+            f"{file} has no column named mention. Use a table with that header, or a .txt file "
             "with one mention on each line."
         )
     with file.text() as lines:
         cells = pd.DataFrame({"mention": list(lines)}, dtype="str")
-    return as_table(cells.set_axis(cells.index + 1), log, str(file))
+    cells = _unfenced(cells.set_axis(cells.index + 1), file, log)
+    filled = cells["mention"].str.strip().loc[lambda line: line != ""]
+    if len(filled) > 1 and filled.str.contains("\t").all():
+        raise InputError(f"{file} has several columns. Add a header that names one mention.")
+    return as_table(cells, log, str(file))
+
+
+def _unfenced(cells: pd.DataFrame, file: File, log: Log) -> pd.DataFrame:
+    """A list that was pasted from Markdown brings its fence."""
+    fences = cells.index[cells.iloc[:, 0].str.fullmatch(_FENCE, na=False)]
+    if len(fences):
+        log.note("comments_skipped", f"{file}: skipped a Markdown fence, at row {some(fences)}.")
+    return cells.drop(index=fences)
 
 
 def _below_header(file: File, separator: str, names: list[str], place: int, log: Log) -> Table:
@@ -132,4 +156,4 @@ def _below_header(file: File, separator: str, names: list[str], place: int, log:
     if len(first_lines(file)) == place + 1:
         raise InputError(f"{file} is empty: it has no rows of data.")
     cells = read_rows(file, separator, len(names), place + 1, log).set_axis(names, axis=1)
-    return as_table(data_rows(cells, file, log), log, str(file))
+    return as_table(data_rows(_unfenced(cells, file, log), file, log), log, str(file))

@@ -89,9 +89,13 @@ def test_without_levels_there_is_no_empty_panel_and_idle_training_is_noted(lexic
     assert "Nothing is learnt from the training mentions by cosine." in result.notes
 
 
-def test_training_on_the_test_documents_is_pointed_out(lexicon):
-    result = text.ablate(lexicon, TEST, training=[TRAIN, TEST], normalisers="learned", levels=0)
-    assert result.warnings == ["The scores are too high, as training also has 10 test documents."]
+def test_documents_that_training_has_are_not_scored(lexicon):
+    result = text.ablate(lexicon, TEST, training=TRAIN, normalisers="cosine", levels=0)
+    mixed = text.ablate(lexicon, [TEST, TRAIN], training=TRAIN, normalisers="cosine", levels=0)
+    assert mixed.scores.equals(result.scores)
+    assert "test documents that training also has" in mixed.warnings[-1]
+    with pytest.raises(InputError, match="every annotated test document"):
+        text.ablate(lexicon, TEST, training=[TRAIN, TEST], normalisers="cosine", levels=0)
 
 
 @pytest.mark.parametrize(

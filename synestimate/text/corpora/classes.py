@@ -102,9 +102,18 @@ def of_types(corpus: Corpus, types: Collection[str]) -> Corpus:
     return Corpus(documents, corpus.problems, notes)
 
 
-def twin_classes(classes: Sequence[str]) -> list[Notice]:
-    uses = Counter(map(str.casefold, classes))
-    if twins := some([name for name in classes if uses[name.casefold()] > 1]):
-        said = f"These classes differ only in case, and stay apart: {twins}."
-        return [Notice("class_twins", said)]
-    return []
+def twins_joined(corpus: Corpus) -> Corpus:
+    """Classes that differ only in case are one, under the commonest spelling."""
+    uses = Counter(mention.type for mention in corpus.mentions)
+    spelling = {name.casefold(): name for name, _ in reversed(uses.most_common())}
+    twins = [f"{name} as {own}" for name in uses if (own := spelling[name.casefold()]) != name]
+    if not twins:
+        return corpus
+    documents = [
+        each._replace(
+            mentions=tuple(m._replace(type=spelling[m.type.casefold()]) for m in each.mentions)
+        )
+        for each in corpus.documents
+    ]
+    said = f"Read classes that differ only in case as one: {some(twins)}."
+    return Corpus(documents, corpus.problems, [*corpus.notes, Notice("class_twins", said)])

@@ -1,6 +1,7 @@
 """Annotated documents, and what can be wrong with their annotations."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from synestimate._base.notices import Notice, counted, some
 Span = tuple[int, int]
 
 _SPACE = re.compile(r"\s")
+# Exports of PubTator write a space for a mention's quotation mark.
+_GAP = re.compile(r'[\s"]+')
 
 
 class Mention(NamedTuple):
@@ -126,6 +129,31 @@ def offset_problems(document: Document) -> list[Problem]:
     return problems
 
 
+def is_misplaced(mention: Mention, text: str) -> bool:
+    """Whether the offsets hold other words, and not just the same ones in another form."""
+    found, own = (
+        _GAP.sub(" ", unicodedata.normalize("NFC", each)).casefold()
+        for each in (" ".join(text[start:end] for start, end in mention.spans), mention.text)
+    )
+    return found not in (own, own.rstrip())
+
+
+def check_offsets(documents: Sequence[Document]) -> None:
+    """A tagger learns and is scored by offsets alone, so each bad one would be a false error."""
+    bad = [
+        (m, each.text) for each in documents for m in each.mentions if is_misplaced(m, each.text)
+    ]
+    if bad:
+        (first, text), places = bad[0], [f"{m.file} line {m.line}" for m, _ in bad]
+        found = " ".join(text[start:end] for start, end in first.spans)
+        raise InputError(
+            f"The offsets of {counted(len(bad), 'mention')} do not match the text: {some(places)}. "
+            f"The first is {first.text!r}, where the text has {found[:80]!r}. Offsets must count "
+            "characters, not bytes or UTF-16 units, and both characters of a CRLF. Correct those "
+            "lines, or name the files' --encoding."
+        )
+
+
 def fits_better(text: str, document: Document) -> bool:
     """Whether the offsets were counted on this text, and not on the one that the file has now."""
     if text == document.text:
@@ -143,11 +171,34 @@ def describe_problems(problems: Sequence[Problem]) -> list[Notice]:
     return sentences
 
 
-def seen_in_training(documents: int) -> Notice:
-    """The warning for a test corpus of which training has this many documents."""
-    amount = counted(documents, "test document")
-    said = f"The scores are too high, as training also has {amount}."
+def seen_in_training(shared: int, *, leaves_none: bool) -> Notice:
+    """The warning that this many test documents are not scored, as training has them too."""
+    if leaves_none:
+        raise InputError(
+            "Training has every annotated test document, so the scores would be too high. "
+            "Train on other documents than those that are scored (--train)."
+        )
+    said = f"Did not score {counted(shared, 'test document')} that training also has."
     return Notice("test_seen_in_training", said)
+
+
+def without_repeats(corpus: Corpus) -> Corpus:
+    """A tagger finds a span of one class once, so a second line for it would count as missed."""
+    documents, places = [], []
+    for document in corpus.documents:
+        first: dict[tuple[tuple[Span, ...], str], Mention] = {}
+        for mention in document.mentions:
+            key = (mention.spans, mention.type)
+            if kept := first.get(key):
+                places.append(f"{mention.file} line {mention.line}")
+                both = tuple(dict.fromkeys((*kept.identifiers, *mention.identifiers)))
+                mention = kept._replace(identifiers=both)
+            first[key] = mention
+        documents.append(document._replace(mentions=tuple(first.values())))
+    if not places:
+        return corpus
+    said = f"{counted(len(places), 'repeated mention')} (counted once): {some(places, 3)}."
+    return Corpus(documents, corpus.problems, [*corpus.notes, Notice("awkward_mentions", said)])
 
 
 def awkward_mentions(documents: Sequence[Document]) -> list[Notice]:

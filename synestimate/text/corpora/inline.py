@@ -15,6 +15,7 @@ from synestimate.text.corpora.documents import Corpus, Document, Mention
 
 # BIO, and its relatives that also mark ends (E or L) and single tokens (S or U).
 _CONLL_LABEL = re.compile(r"O|([BIELSU])(?:[-_](\S.*))?", re.IGNORECASE)
+_FURTHER_LABEL = re.compile(r"[|,;+](?:[BIELSU]-|O$)")
 # A no-break space is a token, or part of one.
 _CELL = re.compile(r"[^ \t\r\n]+")
 OPENNLP_TAG = re.compile(r"<(START)(?::([^\s<>]+))?>|<END>", re.IGNORECASE)
@@ -73,8 +74,10 @@ def read_conll(file: File) -> Corpus:
     builder = _Builder(file)
     with file.text() as lines:
         for number, line in enumerate(lines, 1):
+            # Files that were joined end to end keep their byte-order marks.
+            line = line.removeprefix("\ufeff")
             cells = _CELL.findall(line)
-            if line.isspace():
+            if not line.strip():
                 builder.end_sentence()
             elif cells[0].upper() == "-DOCSTART-":
                 builder.end_document()
@@ -82,6 +85,11 @@ def read_conll(file: File) -> Corpus:
                 if not _is_comment(cells):
                     token, label = row
                     part, type = (label[1] or "O").upper(), label[2] or UNTYPED_CONLL
+                    if _FURTHER_LABEL.search(type):
+                        raise InputError(
+                            f"{file}, line {number}, column {len(cells)}: expected one label, "
+                            f"but got {label[0]!r}. Give nested mentions in BRAT or PubTator."
+                        )
                     _add(token, part, type, number, builder)
             elif not line.startswith("#"):
                 raise InputError(
@@ -111,7 +119,7 @@ def _is_comment(cells: list[str]) -> bool:
 
 
 def _add(word: str, part: str, type: str, line: int, builder: _Builder) -> None:
-    if part not in "IEL" or builder.open_type != type:
+    if part not in "IEL" or (builder.open_type or "").casefold() != type.casefold():
         builder.close_mention()
         if part != "O":
             builder.open_mention(type, line)

@@ -8,18 +8,22 @@ from synestimate._base.arguments import names_of
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
 from synestimate._base.limits import MAX_CORPUS_BYTES
-from synestimate._base.notices import counted, some
+from synestimate._base.notices import some
 from synestimate.text.corpora.brat import beside, read_brat, read_brat_folder
-from synestimate.text.corpora.classes import as_spelt, of_types, twin_classes, types_in
+from synestimate.text.corpora.classes import as_spelt, of_types, twins_joined, types_in
 from synestimate.text.corpora.detect import format_of
-from synestimate.text.corpora.documents import Corpus, Problem, awkward_mentions
+from synestimate.text.corpora.documents import (
+    Corpus,
+    Problem,
+    awkward_mentions,
+    check_offsets,
+    without_repeats,
+)
 from synestimate.text.corpora.files import Locations, paths_of
 from synestimate.text.corpora.inline import read_conll, read_opennlp
 from synestimate.text.corpora.pubtator import read_pubtator
 
 INLINE_READERS = {"conll": read_conll, "opennlp": read_opennlp}
-
-_MOST_MISPLACED, _FEW = 0.2, 2
 
 
 def read_corpus(path: Locations, *, types: Collection[str] = (), encoding: str = "utf-8") -> Corpus:
@@ -67,20 +71,20 @@ def read_annotated(
 ) -> Corpus:
     """Read a corpus for a tagger: BRAT, PubTator, CoNLL or OpenNLP, told from the content.
 
-    `types` are the only classes to keep. A corpus with many wrong offsets is refused.
+    `types` are the only classes to keep. A corpus with wrong offsets is refused.
     """
     paths = paths_of(locations)
-    corpus = Corpus.joined(
-        [read_as(path, format_of(path, encoding, format), encoding) for path in paths]
-    )
+    parts = [read_as(path, format_of(path, encoding, format), encoding) for path in paths]
+    corpus = twins_joined(Corpus.joined(parts))
+    corpus.problems.extend(_repeats(parts))
     if not corpus.mentions:
         raise InputError(f"There is no annotated mention in {some(paths) or 'an empty list'}.")
-    _check_offsets(corpus)
     if types:
         classes = types_in(corpus.documents)
         corpus = of_types(corpus, [as_spelt(name, classes) for name in names_of(types, "classes")])
+    check_offsets(corpus.documents)
+    corpus = without_repeats(corpus)
     corpus.notes.extend(awkward_mentions(corpus.documents))
-    corpus.notes.extend(twin_classes(types_in(corpus.documents)))
     return corpus
 
 
@@ -94,14 +98,3 @@ def read_as(path: Path, format: str, encoding: str) -> Corpus:
             "OpenNLP, name that with --format to see which line is at fault."
         )
     return INLINE_READERS[format](file)
-
-
-def _check_offsets(corpus: Corpus) -> None:
-    """A tagger learns from offsets alone, so many bad ones would spoil it."""
-    bad = [problem for problem in corpus.problems if problem.kind == "offsets"]
-    if len(bad) > max(_FEW, _MOST_MISPLACED * len(corpus.mentions)):
-        raise InputError(
-            f"{bad[0].file}, line {bad[0].line}: the offsets do not match the text "
-            f"({bad[0].detail}), in one of {counted(len(bad), 'such mention')}. Offsets must "
-            "count characters, not bytes or UTF-16 units, and both characters of a CRLF."
-        )

@@ -156,7 +156,7 @@ def _tag(
 def contiguous_folds(documents: Sequence[Document], count: int) -> Iterator[Split]:
     """(training, test) for each fold: of whole documents, or of lines if there are too few.
 
-    Shuffling would put a document's names on both sides.
+    Shuffling would put a document's names on both sides, and so would a copy of it in training.
     """
     whole("folds", count, 2)
     by_line = len(documents) < count
@@ -171,7 +171,12 @@ def contiguous_folds(documents: Sequence[Document], count: int) -> Iterator[Spli
     edges = [*(units[fold * len(units) // count] for fold in range(count)), (len(documents), 0)]
     for start, end in pairwise(edges):
         before, after = _between(documents, edges[0], start), _between(documents, end, edges[-1])
-        yield before + after, _between(documents, start, end)
+        test = _between(documents, start, end)
+        tested = {each.text for each in test if each.mentions}
+        training = [each for each in before + after if each.text not in tested]
+        if not training:
+            raise InputError("The folds are copies of one text, so none can be held out.")
+        yield training, test
 
 
 def _between(

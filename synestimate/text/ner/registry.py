@@ -12,7 +12,7 @@ from synestimate._base.paths import Location
 from synestimate._base.progress import Report, reporter
 from synestimate.text.archives import open_archive, save_archive
 from synestimate.text.corpora.classes import by_priority, classes_of
-from synestimate.text.corpora.documents import Corpus, Document
+from synestimate.text.corpora.documents import Corpus, Document, check_offsets
 from synestimate.text.ner.crf.network import Settings
 from synestimate.text.ner.crf.tagger import CrfTagger, train_crf
 from synestimate.text.ner.first_version import upgraded
@@ -76,6 +76,7 @@ def train(
 
 def documents_of(corpus: Documents) -> list[Document]:
     if isinstance(corpus, Corpus):
+        check_offsets(corpus.documents)
         return corpus.documents
     return list(each_of(corpus, Document, "a corpus from read_annotated, or a list of documents"))
 

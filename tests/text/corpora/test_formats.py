@@ -4,7 +4,8 @@ import json
 import pytest
 
 from synestimate import InputError
-from synestimate.text import ner
+from synestimate.text import ner, read_corpus
+from synestimate.text.ner.experiments import contiguous_folds
 
 OPENNLP = "The <START:gene> NOD2 <END> gene\n<START:disease> Crohn disease <END> 😀\n\nNone\n"
 CONLL = (
@@ -176,3 +177,36 @@ def test_a_class_with_a_space_is_known_again_from_brat(tmp_path):
     tagger = ner.train((), resources, method="dictionary")
     ner.write_tagged(tagger.stream([ner.Passage("a", "In HeLa.")]), tmp_path / "out")
     assert ner.evaluate(tagger, ner.read_annotated(tmp_path / "out")).f1("exact") == 1
+
+
+def test_one_misplaced_mention_is_refused_unless_its_class_is_left_out(tmp_path):
+    rows = "1\t0\t3\tFLG\tgene\n1\t5\t9\tgout\tdisease\n1\t9\t14\t flu  \tsign\n"
+    path = saved(tmp_path / "c.txt", f'1|t|FLG gout "flu"\n{rows}')
+    with pytest.raises(InputError, match=r"1 mention do not match the text: c\.txt line 3"):
+        ner.read_annotated(path)
+    with pytest.raises(InputError, match="do not match"):
+        ner.train(read_corpus(path))
+    assert len(ner.read_annotated(path, types=["gene", "sign"]).mentions) == 2
+
+
+def test_a_repeated_line_and_a_class_in_another_case_leave_recall_whole(tmp_path):
+    rows = "1\t0\t4\tgout\tDisease\tD1\n1\t0\t4\tgout\tDisease\tD2\n1\t5\t8\tflu\tdisease\n"
+    corpus = ner.read_annotated(saved(tmp_path / "c.txt", f"1|t|gout flu\n{rows}"))
+    resources = ner.Resources([ner.Dictionary("d", "Disease", ["gout", "flu"])])
+    assert ner.evaluate(ner.train((), resources, method="dictionary"), corpus).f1("exact") == 1
+    assert corpus.mentions[0].identifiers == ("D1", "D2")
+
+
+def test_conll_files_joined_end_to_end_and_stacked_labels(tmp_path):
+    part = "\ufeff-DOCSTART- O\nsore B-Sign\nknee I-sign\n"
+    corpus = ner.read_annotated(saved(tmp_path / "a.conll", part * 2))
+    assert [each.text for each in corpus.documents] == ["sore knee\n"] * 2
+    assert mentions(corpus) == [("sore knee", "Sign")] * 2
+    with pytest.raises(InputError, match="line 2, column 2: expected one label"):
+        ner.read_annotated(saved(tmp_path / "b.conll", "sore B-sign\nknee I-sign|B-part\n"))
+
+
+def test_no_fold_learns_a_copy_of_its_test_document(tmp_path):
+    path = saved(tmp_path / "a.txt", "\n\n".join(f"<START:x> {w} <END>" for w in "abca"))
+    folds = contiguous_folds(ner.read_annotated(path, format="opennlp").documents, 2)
+    assert [[each.text for each in training] for training, _ in folds] == [["c\n"], ["b\n"]]
