@@ -214,3 +214,18 @@ def test_concepts_that_lose_every_term_are_named():
     terms = table("pain", "pain NEC", "rash NEC", concept=["a", "a", "b"])
     notes = {note.code: note for note in clean_terms(terms).attrs["notes"]}
     assert "every term of 1 concept: b." in notes["concepts_suppressed"]
+
+
+def test_the_minus_of_a_marker_stays():
+    cleaned = {
+        "CD16 monocyte": "CD16 monocyte",
+        "CD16− monocyte": "CD16- monocyte",
+        "cell, CD56-": "CD56- cell",
+        "CD4-CD8+ cell": "CD4- CD8+ cell",
+        "ER-/PR+ tumor": "ER- PR+ tumor",
+        "p53-/- mouse": "p53-/- mouse",
+        "p53+/- mouse": "p53+/- mouse",
+        "CD3-CD19 antibody": "CD3 CD19 antibody",
+        "H1- and H2-blockers": "H1 and H2 blockers",
+    }
+    assert clean_terms(table(*cleaned))["term"].tolist() == [*cleaned.values()]

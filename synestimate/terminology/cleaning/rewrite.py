@@ -37,7 +37,17 @@ _KEPT = {
     "(-)": "\U000f0004",
     "(+)": "\U000f0005",
     "%": "\U000f0006",
+    "-": "\U000f0007",
+    "/": "\U000f0008",
 }
+# A dash that is a sign: CD16- cell, CD4-CD8+ cell, ER-/PR+ tumour and p53-/- mouse.
+_DASH = "[-‐‑–−]"
+_MARKER = r"(?<![^\W_])(?:[A-Z][A-Za-z]{0,3}\d{1,3}[A-Za-z]{0,2}|cd\d+[a-z]?|ER|PR|DR|Rh|[Ll]in)"
+_MINUS = re.compile(
+    rf"({_MARKER}){_DASH}"
+    rf"(?=$|[/)\],;]| (?!(?:and|or|to)\b)|(?:{_MARKER}{_DASH}){{0,8}}{_MARKER}(?:\+|{_DASH}(?!\w)))"
+)
+_ALLELES = re.compile(rf"(?<=\w)(\+|{_DASH})/(\+|{_DASH})(?!\w)")
 # With two locants, order is meaning: 2-chloro-4-nitrophenol is not 4-chloro-2-nitrophenol.
 _LOCANTS = r"(?:^| )\d[\d,']* \pL{4,}(?: .*)? \d[\d,']* \pL{4,}"
 # Shorter words are mostly abbreviations, whose last letter is no plural: ALS is not AL.
@@ -87,7 +97,20 @@ def invert(term: str) -> str:
     ):
         return term
     # An inverted chemical name marks the join with a hyphen: "phenol, 2,4-dinitro-".
-    return "".join(part if part.endswith("-") else f"{part} " for part in reversed(parts)).rstrip()
+    return "".join(part if _is_open(part) else f"{part} " for part in reversed(parts)).rstrip()
+
+
+def _is_open(part: str) -> bool:
+    return part.endswith("-") and _hold_signs(part).rstrip().endswith("-")
+
+
+def _hold_signs(term: str) -> str:
+    """Put stand-ins for the dashes that are signs, as CD16- is not CD16."""
+
+    def alleles(found: re.Match[str]) -> str:
+        return _KEPT["/"].join(sign if sign == "+" else _KEPT["-"] for sign in found.groups())
+
+    return _MINUS.sub(rf"\1{_KEPT['-']} ", _ALLELES.sub(alleles, term))
 
 
 def _joins_numbers(before: str, after: str) -> bool:
@@ -114,8 +137,9 @@ def remove_nos(term: str) -> str:
     return term if _ENZYME.search(term) else _NOS.sub("", term)
 
 
+_keep_signs = _only(rf"{_DASH}(?:$|[ /)\],;]|[A-Za-z]+\d*[-+‐‑–−])|/{_DASH}", _hold_signs)
 _remove_punctuation = _substitute(
-    r"[\pP`´^|~ʼ]",
+    rf"[\pP`´^|~ʼ{_KEPT['-']}{_KEPT['/']}]",
     # Twice, as the matches in "1,2,3" overlap.
     *[(rf"([\d{_APOSTROPHES}]),(\d)", rf"\1{_KEPT[',']}\2"), (r"(\d)\.(\d)", rf"\1{_KEPT['.']}\2")]
     * 2,
@@ -142,7 +166,7 @@ REWRITES: dict[str, Rewrite] = {
         (rf"(\pL)[{_APOSTROPHES}]([sS])\b", r"\1\2"),
         (rf"(\pL[sS])[{_APOSTROPHES}]([ ,]|$)", r"\1\2"),
     ),
-    "punctuation": _remove_punctuation,
+    "punctuation": lambda terms: _remove_punctuation(_keep_signs(terms)),
 }
 _single_spaces = _substitute(
     r"[\t-\r\x{85}\x{a0}\x{1680}-\x{3000}]|^ | $|  ", (r"[\s\v\x{85}\pZ]+", " "), ("^ | $", "")
