@@ -92,7 +92,7 @@ def compare_methods(
     splits = (
         list(contiguous_folds(documents, folds))
         if training is None
-        else [(documents_of(training), documents)]
+        else [_apart(documents_of(training), documents)]
     )
     systems: list[tuple[str, str, str | None]] = [(m, m, None) for m in dict.fromkeys(methods)]
     if leave_out:
@@ -156,7 +156,7 @@ def _tag(
 def contiguous_folds(documents: Sequence[Document], count: int) -> Iterator[Split]:
     """(training, test) for each fold: of whole documents, or of lines if there are too few.
 
-    Shuffling would put a document's names on both sides, and so would a copy of it in training.
+    Shuffling would put a document's names on both sides.
     """
     whole("folds", count, 2)
     by_line = len(documents) < count
@@ -172,11 +172,16 @@ def contiguous_folds(documents: Sequence[Document], count: int) -> Iterator[Spli
     for start, end in pairwise(edges):
         before, after = _between(documents, edges[0], start), _between(documents, end, edges[-1])
         test = _between(documents, start, end)
-        tested = {each.text for each in test if each.mentions}
-        training = [each for each in before + after if each.text not in tested]
-        if not training:
-            raise InputError("The folds are copies of one text, so none can be held out.")
-        yield training, test
+        yield _apart(before + after, test)
+
+
+def _apart(training: list[Document], test: list[Document]) -> Split:
+    """To learn a copy of a test document would make the scores too high."""
+    tested = {each.text for each in test if each.mentions}
+    others = [each for each in training if each.text not in tested]
+    if training and not others:
+        raise InputError("Every training document is also a test document. Train on others.")
+    return others, test
 
 
 def _between(

@@ -210,3 +210,6 @@ def test_no_fold_learns_a_copy_of_its_test_document(tmp_path):
     path = saved(tmp_path / "a.txt", "\n\n".join(f"<START:x> {w} <END>" for w in "abca"))
     folds = contiguous_folds(ner.read_annotated(path, format="opennlp").documents, 2)
     assert [[each.text for each in training] for training, _ in folds] == [["c\n"], ["b\n"]]
+    corpus = ner.read_annotated(path, format="opennlp")
+    with pytest.raises(InputError, match="also a test document"):
+        ner.compare_methods(corpus, training=corpus)
