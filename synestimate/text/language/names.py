@@ -52,7 +52,8 @@ _NOT_COUNTING = re.compile(r"if\b|via\b|x+[\s‐‑–-]*(?:linked|chromosom|ray
 _DASH = "[-‐‑–−]"
 # One class comes first, so that the search can skip to it.
 _IN_DOUBT = re.compile(
-    r"[-‐‑–−⁻(/xXvViI](?:(?<=[xXvViI])(?<=[\s‐‑–-].)[ivxIVX]*[a-hA-H]?(?![^\W_])"
+    r"[-+‐‑–−⁻(/xXvViI](?:(?<=[xXvViI])(?<=[\s‐‑–-].)[ivxIVX]*[a-hA-H]?(?![^\W_])"
+    r"|(?<=[-+‐‑–−])ve(?![\w-])"
     r"|(?<=[^\W_]\()[-+‐‑–−]\)|(?<=[-‐‑–−⁻])|(?<=[-+‐‑–−⁻⁺]/))"
 )
 _WORD_BEFORE = re.compile(r"[^\W_]+\Z")
@@ -106,7 +107,7 @@ def readings(text: str) -> Iterator[tuple[int, int, str]]:
             counts = _COUNTED.search(text, max(0, start - _LONGEST_COUNTED), start)
             if counts and not _NOT_COUNTING.match(text, start):
                 yield start, end, " ".join(_numeral(written.lower()))
-        elif written[0] == "(":
+        elif len(written) > 1:  # As in CD16(-) and Rh +ve.
             yield start, end, "positive" if "+" in written else "negative"
         elif written == "/":
             yield start, end, ""

@@ -14,7 +14,13 @@ from synestimate.text.normalisers.registry import NORMALISERS
 
 # The spellings of a row are one name, and no two rows are.
 NAMES = [
-    ["CD3+ CD56- cell", "CD3+CD56- cells", "CD3(+)CD56(-) cell", "CD3⁺ CD56⁻ cell"],
+    [
+        "CD3+ CD56- cell",
+        "CD3+ve CD56 -ve cell",
+        "CD3+CD56- cells",
+        "CD3(+)CD56(-) cell",
+        "CD3⁺ CD56⁻ cell",
+    ],
     ["CD3- CD56+ cell", "CD3-CD56+ cell", "CD3-negative CD56-positive cell", "CD3− CD56+ cell"],
     ["CD3- CD56- cell", "CD3-CD56- cell", "CD3–CD56– cell"],
     ["CD3 CD56 cell", "CD3-CD56 cell"],
