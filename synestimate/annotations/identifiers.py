@@ -8,6 +8,7 @@ import pandas as pd
 
 from synestimate._base.errors import InputError
 from synestimate.annotations.compressed import IdType
+from synestimate.terminology.formats.wide import is_identifier
 from synestimate.terminology.header import column_key
 
 _TYPES: dict[str, IdType] = {"integer": "int", "floating": "float"}
@@ -36,6 +37,14 @@ def refuse_index_of_concepts(table: pd.DataFrame) -> None:
 def _refuse_repeats(table: pd.DataFrame, index: pd.Index) -> None:
     if index.is_unique or index.nunique() == 1 or _are_row_numbers(index):
         return
+    if is_identifier(str(index.name)) and table.index.nlevels == 1:
+        raise InputError(
+            f"The table's index repeats the identifier {index[index.duplicated()].tolist()[0]!r}. "
+            "If rows with one identifier are one item, give table.reset_index() with "
+            f"columns={{'item': {index.name!r}}}, and if they are of one concept, with "
+            f"columns={{'concept': {index.name!r}}}. If each row is an item of its own, use "
+            "table.reset_index(drop=True)."
+        )
     # Copies of a row, as from `repeat` or a bootstrap, are further items.
     distinct = index[~table.set_axis(index).reset_index(allow_duplicates=True).duplicated()]
     if distinct.is_unique:

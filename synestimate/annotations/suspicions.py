@@ -18,6 +18,7 @@ _UNLIKELY = 1e-3
 # Rows that nothing lists are themselves a sign of reversed coding, so less else is needed.
 _UNLIKELY_WITH_ZEROS, _UNLIKELY_WITHOUT = 1e-2, 1e-4
 _COPY_SIZE, _COPY_SLIPS, _COPY_MISSES = 20, 0.02, 15
+_DERIVED_SIZE = 15
 
 
 class Form(NamedTuple):
@@ -89,12 +90,17 @@ def _filtered(data: Annotations, form: Form) -> Notice | None:
         return None
     if form.columns and fewest == 2 and data.patterns.all(axis=0).any():
         return None  # A column of ones has the same effect, and is named as a flag.
+    shared, flags = shared_counts(data.patterns, counts), ""
+    opposite = (shared == 0) & (shared.diagonal()[:, None] + shared.diagonal() == data.pair_count)
+    if form.columns and opposite.any():
+        names = ",".join(data.sources[place] for place in np.argwhere(opposite)[0])
+        flags = f" Or two opposite columns are no lists: then give --exclude {names!r}."
     return Notice(
         "seems_filtered",
         f"The table seems filtered: nothing is on fewer than {fewest} lists, yet "
         f"{counts[lists == fewest].sum():,} entries are on exactly {fewest}. What is unseen is "
         "estimated from what was seldom seen, so use the table from before singletons were "
-        "removed. If none were, give --as-is filtered.",
+        f"removed. If none were, give --as-is filtered.{flags}",
     )
 
 
@@ -132,7 +138,7 @@ def _flag(data: Annotations, form: Form) -> Notice | None:
         own, everyone = patterns[:, place], np.arange(len(finds_alone)) != place
         # A second flag would hide the first, so the columns that are surely lists are tried too.
         tables = (patterns[own][:, others] for others in (everyone, finds_alone))
-        if any(
+        if _is_derived(patterns, counts, place) or any(
             t.sum(axis=1).min() == 1 and chance_of_gap(t, counts[own]) < _UNLIKELY for t in tables
         ):
             name, size = data.sources[place], counted(int(counts[own].sum()), "entry", "entries")
@@ -144,3 +150,13 @@ def _flag(data: Annotations, form: Form) -> Notice | None:
                 "list, give --as-is flags.",
             )
     return None
+
+
+def _is_derived(patterns: NDArray[np.bool_], counts: NDArray[np.int64], place: int) -> bool:
+    """Whether a column says just that an entry is on several lists, or on all of certain ones."""
+    own, others = patterns[:, place], np.delete(patterns, place, axis=1)
+    if min(counts[own].sum(), counts[~own].sum()) < _DERIVED_SIZE:
+        return False
+    lists, always = others.sum(axis=1), others[own].all(axis=0)
+    on_all = always.sum() > 1 and not others[~own][:, always].all(axis=1).any()
+    return bool(on_all or lists[own].min() > lists[~own].max())

@@ -8,7 +8,7 @@ import pandas as pd
 
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.entry_keys import EntryKeys, check_shared
-from synestimate.terminology.identifiers import prefix_of
+from synestimate.terminology.identifiers import contract, prefix_of
 from synestimate.terminology.labels import join_by_labels
 from synestimate.terminology.links import Link, Links, links_of
 from synestimate.terminology.log import Log
@@ -43,7 +43,7 @@ def align(
             return _stacked([f.terms.assign(concept=_renamed(f, fold_term)) for f in files])
         return _stacked(_routed(file, fold_term, lambda _: "headword") for file in files)
     if not is_aligned(len(files), options):
-        return _stacked([files[0].terms])
+        return _stacked([_with_curies(files[0].terms)])
 
     keys = EntryKeys(files, mappings, log, spread=method != "labels")
     files_with = Counter(key for own in keys.own for key in set(own.values()))
@@ -89,6 +89,18 @@ def align(
         )
         terms = log.drop(terms, loose, "unaligned_dropped", "of entries that are not aligned")
     return terms
+
+
+def _with_curies(terms: pd.DataFrame) -> pd.DataFrame:
+    """In one table, an IRI and the CURIE that it shortens to are one concept."""
+    own = terms["concept"]
+    is_iri = own.str.startswith("http")
+    if is_iri.all() or not is_iri.any():
+        return terms
+    short = map_distinct(own, contract)
+    if not (same := is_iri & among(short, own[~is_iri])).any():
+        return terms
+    return terms.assign(concept=own.mask(same, short), source_id=terms.get("source_id", own))
 
 
 def _renamed(file: Terminology, rename: Callable[[str], str]) -> pd.Series:

@@ -17,10 +17,10 @@ from synestimate.terminology.placeholders import refuse_placeholders, without_mi
 from synestimate.terminology.table_options import doubts, rows_to_skip
 from synestimate.terminology.tables import COUNT_COLUMNS, Table
 from synestimate.terminology.totals import without_totals
-from synestimate.terminology.typed_cells import with_exact_cells
+from synestimate.terminology.typed_cells import JOINED_SHARE, with_exact_cells
 from synestimate.terminology.values import is_text, looks_like_flags
 
-_FOOTNOTE_LINES = 10
+_FOOTNOTE_LINES, _JOINED_CELLS = 10, 3
 _SOURCE_NAMES = ("vocabulary", "vocabulary_id", "terminology", "source_name", "sources", "sab")
 
 
@@ -44,6 +44,9 @@ def as_meant(table: Table, options: ReadingOptions, log: Log) -> Table:
     if doubts(options, "totals"):
         table = without_totals(table, log)
     table = _without_excluded(_with_source(table, log), options, log)
+    if doubts(options, "cells"):
+        _refuse_joined_terms(table)
+        table = _one_source_a_row(table, log)
     if doubts(options, "placeholders") and not (is_wide(table) and not table.find("concept")):
         refuse_placeholders(table)
     if options["reverse"] and not is_wide(table):
@@ -125,6 +128,35 @@ def _with_source(table: Table, log: Log) -> Table:
         return table
     log.note("source_column", f"{table.origin}: the column {name!r} gives the sources.")
     return replace(table, cells=table.cells.rename(columns={name: "source"}))
+
+
+def _refuse_joined_terms(table: Table) -> None:
+    found = roles(table)
+    name = found.get("term")
+    if name is None or "concept" not in found or "synonyms" in found:
+        return
+    joined = table.text(column_key(name)).str.contains(r"[^|]\|[^|]").to_numpy(bool)
+    if joined.sum() >= _JOINED_CELLS and joined.mean() > JOINED_SHARE:
+        raise table.fault(
+            name,
+            int(joined.argmax()),
+            "the cell seems to hold several terms. To split such cells at their bars, give "
+            "--column synonyms=NAME for this column, or --as-is cells if each is one term.",
+        )
+
+
+def _one_source_a_row(table: Table, log: Log) -> Table:
+    """A cell such as `A|B` names two sources, if A and B also occur by themselves."""
+    if (name := table.find("source")) is None:
+        return table
+    sources = table.text("source")
+    names = set(sources.unique().tolist()) - {""}
+    for mark in "|;,":
+        if any(names.issuperset(map(str.strip, n.split(mark))) for n in names if mark in n):
+            log.note("source_column", f"{table.origin}: split the sources at {mark!r}.")
+            cells = table.cells.assign(**{name: sources.str.split(mark).array}).explode(name)
+            return replace(table, cells=cells.astype({name: "str"}))
+    return table
 
 
 def _without_excluded(table: Table, options: ReadingOptions, log: Log) -> Table:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from numbers import Real
+from os import PathLike
 from typing import Annotated, Any, Literal
 
 from synestimate._base.arguments import as_names, check_choice
@@ -87,6 +88,10 @@ def reading_options(given: Mapping[str, Any]) -> ReadingOptions:
     check_choice("A scope", [scope.lower() for scope in as_names(options["scopes"])], SCOPES)
     if options["skip_rules"] and options["clean"] != "biomedical":
         raise InputError("Rules can be switched off only with --clean biomedical.")
+    paths = options["mappings"]
+    for path in paths if isinstance(paths, list | tuple) else [paths]:
+        if paths is not None and not isinstance(path, str | PathLike):
+            raise InputError(f"`mappings` takes paths of files, but got {type(path).__name__}.")
     method, least = options["align"], options["min_confidence"]
     if method not in ("auto", "labels") and bool(options["mappings"]) != (method == "mappings"):
         raise InputError("--mappings and --align mappings go together.")

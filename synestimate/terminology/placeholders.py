@@ -11,9 +11,13 @@ from synestimate.terminology.formats.plain import roles
 from synestimate.terminology.log import Log
 from synestimate.terminology.options import ReadingOptions
 from synestimate.terminology.tables import Table
+from synestimate.terminology.values import is_text
 
 # No terminology lists what a spreadsheet or a database writes in place of a value.
-_ERRORS = {"#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "<NA>"}
+_ERRORS = {
+    *("#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#ERROR!"),
+    *("<NA>", "sssom:NoTermFound"),
+}
 _OF_PROGRAMS = {"NA", "N/A", "NaN", "NULL", r"\N"}
 _OF_PEOPLE = {
     case(word)
@@ -21,11 +25,15 @@ _OF_PEOPLE = {
         *("na", "n/a", "n.a.", "n/d", "n.d.", "nan", "null", "(null)", "nil", "none", "(none)"),
         *("missing", "unknown", "undefined", "tbd", "blank", "(blank)", "empty", "(empty)"),
         *("not applicable", "not available", "not found", "no data", "no synonym", "no synonyms"),
+        *("not specified", "unspecified", "not given", "not stated", "not known", "not recorded"),
+        *("unmapped", "not mapped", "unmatched", "no match", "unassigned", "todo", "tba"),
         *("-", "--", "---", "–", "—", "?", "??", "???", ".", "..", "...", "[]"),
     )
     for case in (str.lower, str.capitalize, str.title, str.upper)
 }
 PLACEHOLDERS = frozenset(_ERRORS | _OF_PROGRAMS | _OF_PEOPLE)
+# A lookup in a spreadsheet gives 0 for an empty cell, and statistics programs use the others.
+_CODES = ("0", "-1", "-9", "-99", "-999")
 _DETAILS = ("scope", "language", "term_type", "preferred", "obsolete")
 # NA is sodium and Namibia, so a term of two concepts is believed.
 _FEWEST_CONCEPTS = 3
@@ -59,7 +67,8 @@ def refuse_placeholders(table: Table) -> None:
         if (name := found.get(role)) is None or table.cells[name].dtype.kind in "biuf":
             continue
         column = table.cells[name].astype("str").str.strip()
-        for word, rows in column[column.isin(PLACEHOLDERS)].value_counts().items():
+        codes = _CODES if role in ("term", "synonyms") and is_text(column) else ()
+        for word, rows in column[column.isin([*PLACEHOLDERS, *codes])].value_counts().items():
             if why := _sign(table, role, column, str(word), rows):
                 raise table.fault(
                     name,
@@ -72,8 +81,10 @@ def refuse_placeholders(table: Table) -> None:
 
 def _sign(table: Table, role: str, column: pd.Series, word: str, rows: int) -> str | None:
     """What shows that a word is no name."""
-    if word in _ERRORS or (role == "source" and word in _OF_PROGRAMS):
+    if word in _ERRORS:
         return "programs write it where they have no value"
+    if role == "source":
+        return "it would count as a source of its own"
     if role == "concept" and column.head(1000).str.contains(r"\d").any():
         others = column[~column.isin(PLACEHOLDERS)]
         if len(others) >= _FEWEST_CONCEPTS and others.str.contains(r"\d").all():
@@ -83,11 +94,11 @@ def _sign(table: Table, role: str, column: pd.Series, word: str, rows: int) -> s
     partner = (
         found.get("term") or found.get("synonyms") if role == "concept" else found.get("concept")
     )
-    if role == "source" or rows < _FEWEST_CONCEPTS or not common or partner is None:
+    if rows < _FEWEST_CONCEPTS or not common or partner is None:
         return None
     pairs = pd.DataFrame({"own": column.array, "other": table.cells[partner].array})
     sizes = pairs.drop_duplicates()["own"].value_counts()
-    size, usual = sizes[word], max(sizes[~sizes.index.isin([*PLACEHOLDERS, ""])], default=0)
+    size, usual = sizes[word], max(sizes[~sizes.index.isin([*PLACEHOLDERS, word, ""])], default=0)
     if role == "concept":
         return f"no other concept has near its {size:,} terms" if size > 2 * usual + 2 else None
     if size >= _FEWEST_CONCEPTS and (

@@ -241,7 +241,11 @@ def _recognised(table: Table, options: ReadingOptions, log: Log) -> Input:
 def _read_mappings(options: ReadingOptions, log: Log) -> list[Links]:
     mappings = []
     for file in _files(_as_list(options["mappings"]), options):
-        opened = _open(file, reading_options({}), log if detect_format(file) == "table" else Log())
+        # The options for reading describe the terminologies, so no refusal may offer them here.
+        if detect_format(file) in ("table", None):
+            opened: Input = read_table(file, log)
+        else:
+            opened = _open(file, reading_options({}), Log())
         if isinstance(opened, Table):
             mappings.append(read_mapping_set(opened, file, options, log))
         else:

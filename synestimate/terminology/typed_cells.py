@@ -21,7 +21,7 @@ _LISTS = (list, tuple, set, frozenset, np.ndarray)
 _QUOTED = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 # As pandas writes a list or an array into a CSV, and as JSON does.
 _PRINTED_LIST = rf"\[\s*(?:{_QUOTED},?\s*)*\]"
-_JOINED_SHARE = 0.05
+JOINED_SHARE = 0.05
 
 
 def with_exact_cells(table: Table, options: ReadingOptions) -> Table:
@@ -109,7 +109,7 @@ def _separated(column: pd.Series, fault: Fault, options: ReadingOptions) -> pd.S
     if doubts(options, "cells") and not column.str.contains("|", regex=False).any():
         # A few real terms have a semicolon, as in t(9;22).
         joined = column.str.contains(r"\D;|\n").to_numpy(bool)
-        if joined.sum() > _JOINED_SHARE * (column.str.len() > 0).sum():
+        if joined.sum() > JOINED_SHARE * (column.str.len() > 0).sum():
             mark = ";" if ";" in column.iloc[int(joined.argmax())] else r"\n"
             raise fault(
                 int(joined.argmax()),

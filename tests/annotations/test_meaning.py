@@ -57,6 +57,42 @@ FAULTS = {
         {"exclude": ["adult", "urban"]},
     ),
     "union": (CLEAN.assign(any=1), "'any' seems to be no list", "flags", {"exclude": "any"}),
+    "on several lists": (
+        CLEAN.assign(again=CLEAN.sum(axis=1) > 1),
+        "'again' seems to be no list",
+        "flags",
+        {"exclude": "again"},
+    ),
+    "on both of two lists": (
+        CLEAN.assign(both=CLEAN.c0 & CLEAN.c2),
+        "'both' seems to be no list",
+        "flags",
+        {"exclude": "both"},
+    ),
+    "terms joined by bars": (
+        TERMS.groupby(["concept", "source"]).term.agg("|".join).reset_index(),
+        "several terms",
+        "cells",
+        {"columns": {"synonyms": "term"}},
+    ),
+    "zero for no term": (
+        pd.concat([TERMS, TERMS[::9].assign(term="0")]),
+        "'0'.* different concepts",
+        "placeholders",
+        {"missing": "0"},
+    ),
+    "unmapped concepts": (
+        pd.concat([TERMS, TERMS[:2].assign(concept="Unmapped")]),
+        "every other identifier",
+        "placeholders",
+        {"missing": "Unmapped"},
+    ),
+    "unknown sources": (
+        pd.concat([TERMS, TERMS[:2].assign(source="unknown")]),
+        "column 'source': 'unknown'",
+        "placeholders",
+        {"missing": "unknown"},
+    ),
     "flag beside terms": (
         CLEAN.assign(concept=CLEAN.index // 3, term=NAMED.id, short=HALF),
         "'short' seems to be no list",
@@ -243,6 +279,31 @@ def test_one_terminology_in_two_files(tmp_path):
         TERMS[["concept", "term"]].to_csv(path, index=False)
     with pytest.raises(InputError, match="a and b seem to be one source"):
         annotate(paths)
+
+
+@pytest.mark.parametrize("mark", ["|", "; ", ", "])
+def test_several_sources_in_one_cell(mark):
+    table = TERMS.groupby(["concept", "term"]).source.agg(mark.join).reset_index()
+    assert content(annotate(table)) == RIGHT
+
+
+def test_an_iri_and_its_curie_in_one_table():
+    iris = TERMS.concept.str.replace("X:", "http://purl.obolibrary.org/obo/XX_")
+    ids = iris.where(TERMS.index % 7 == 0, "X" + TERMS.concept)
+    assert content(annotate(TERMS.assign(concept=ids))) == RIGHT
+    assert set(se.read_terminology(TERMS.assign(concept=ids)).source_id) == set(ids)
+
+
+def test_opposite_flags_are_named():
+    with pytest.raises(InputError, match="--exclude 'boy,girl'"):
+        annotate(CLEAN.assign(boy=HALF, girl=1 - HALF))
+
+
+def test_identifiers_that_an_index_repeats():
+    table = pd.concat([NAMED, NAMED[:9]]).set_index("id")
+    with pytest.raises(InputError, match="repeats the identifier 'p0'"):
+        annotate(table)
+    assert content(annotate(table.reset_index(), columns={"item": "id"})) == RIGHT
 
 
 def test_only_the_whole_table_is_doubted():

@@ -170,3 +170,20 @@ def test_as_a_terminology_direction_does_not_matter(read, tmp_path):
     assert set(terms["concept"]) == {"Y:1"}
     assert set(terms["source_id"]) == {"X:1", "Y:1", "Z:1"}
     assert not log.warnings
+
+
+def test_refusals_of_mappings_offer_no_option_of_the_terminologies(tmp_path, read):
+    terms = pd.DataFrame({"concept": "A:1", "term": ["one", "other"], "source": "A"})
+    table = pd.DataFrame([["A:1", EXACT, "B:1"]], columns=HEAD.split("\t"))
+    with pd.ExcelWriter(tmp_path / "m.xlsx") as book:
+        for name in ("new", "old"):
+            table.to_excel(book, sheet_name=name, index=False)
+    (tmp_path / "m.dat").write_text("from to\nA:1 B:1\n")
+    for mappings, cause in (
+        (tmp_path / "m.xlsx", "several sheets"),
+        (tmp_path / "m.dat", "subject_id"),
+        (table, "paths of files"),
+    ):
+        with pytest.raises(InputError, match=cause) as refusal:
+            read(terms, mappings=mappings)
+        assert "--" not in str(refusal.value)

@@ -172,7 +172,9 @@ def read_flags(table: Table, names: Sequence[str]) -> sparse.csr_array:
                     f"if it holds units or the like, --skip-rows {row}."
                 ) from None
             if looks_like_flags(table.cells[name]):
-                raise
+                raise InputError(
+                    f"{error} If the column is no list, leave it out with --exclude."
+                ) from None
             raise InputError(
                 f"{error} Each column other than concept, term and count is read as a source: "
                 "leave this one out with --exclude, or give it a role with --column count=NAME, "
