@@ -138,7 +138,7 @@ def _flag(data: Annotations, form: Form) -> Notice | None:
         own, everyone = patterns[:, place], np.arange(len(finds_alone)) != place
         # A second flag would hide the first, so the columns that are surely lists are tried too.
         tables = (patterns[own][:, others] for others in (everyone, finds_alone))
-        if _is_derived(patterns, counts, place) or any(
+        if _is_derived(patterns, counts, int(place)) or any(
             t.sum(axis=1).min() == 1 and chance_of_gap(t, counts[own]) < _UNLIKELY for t in tables
         ):
             name, size = data.sources[place], counted(int(counts[own].sum()), "entry", "entries")

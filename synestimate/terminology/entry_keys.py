@@ -16,6 +16,8 @@ from synestimate.terminology.strings import among, fold, map_distinct, to_arrow,
 
 # Of the entries that share a plain number, at least this share must also share a term.
 _AGREEING_SHARE = 0.1
+# Of this many that share another code without a prefix, such as T001, at least one must.
+_TELLING_ENTRIES = 10
 
 
 class EntryKeys:
@@ -114,13 +116,16 @@ def check_shared(files: Sequence[Terminology], keys: EntryKeys, shared: Set[str]
     holders = rows.drop_duplicates(["file", "term"], keep=False)["term"]
     rows["elsewhere"] = among(rows["term"], holders[holders.duplicated()])
     rows = rows[among(rows["key"], shared) & rows["key"].str.contains(r"\d")]
-    rows = rows.assign(number=rows["own"].str.isdigit() & rows["key"].str.isdigit())
+    plain = r"\d+(?:\.\d+)*"
+    rows = rows.assign(number=rows["own"].str.fullmatch(plain) & rows["key"].str.fullmatch(plain))
     entries = rows.groupby(["file", "key"])[["agrees", "elsewhere", "number"]].any()
     for place, own in entries.groupby("file"):
         agree, crossed = own["agrees"], own["elsewhere"] & ~own["agrees"]
         numbers = agree[own["number"]]
         by_chance = len(numbers) and numbers.mean() < _AGREEING_SHARE
-        if by_chance or crossed.sum() > max(1, len(own) / 2):
+        bare = ~agree.index.get_level_values("key").str.contains(":")
+        strangers = bare.sum() >= _TELLING_ENTRIES and not agree.any()
+        if by_chance or strangers or crossed.sum() > max(1, len(own) / 2):
             doubted = numbers if by_chance else agree
             key = doubted.index[~doubted][0][1]
             terms = rows[rows["key"] == key].groupby("file")["term"].min()

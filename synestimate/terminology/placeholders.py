@@ -10,8 +10,9 @@ from synestimate._base.notices import counted
 from synestimate.terminology.formats.plain import roles
 from synestimate.terminology.log import Log
 from synestimate.terminology.options import ReadingOptions
+from synestimate.terminology.strings import map_distinct
 from synestimate.terminology.tables import Table
-from synestimate.terminology.values import is_text
+from synestimate.terminology.values import is_text, looks_like_flags
 
 # No terminology lists what a spreadsheet or a database writes in place of a value.
 _ERRORS = {
@@ -51,6 +52,12 @@ def without_missing(table: Table, options: ReadingOptions, log: Log) -> Table:
             cells = cells.assign(**{str(name): column.astype("str").mask(empty, "").array})
             if name in (found.get("concept"), found.get("source"), table.find("item")):
                 nameless |= empty.to_numpy()
+    if stated and (name := found.get("synonyms")) and not looks_like_flags(cells[name]):
+
+        def kept(cell: str) -> str:
+            return "|".join(piece for piece in cell.split("|") if piece.strip() not in stated)
+
+        cells = cells.assign(**{name: map_distinct(cells[name], kept).array})
     if nameless.any():
         rows = pd.DataFrame({"source": table.text("source")}) if "source" in found else cells[[]]
         if "source" in found:
@@ -63,9 +70,12 @@ def without_missing(table: Table, options: ReadingOptions, log: Log) -> Table:
 
 def refuse_placeholders(table: Table) -> None:
     found = roles(table)
-    for role in ("concept", "term", "synonyms", "source"):
+    for role in ("concept", "term", "source", "synonyms"):
         if (name := found.get(role)) is None or table.cells[name].dtype.kind in "biuf":
             continue
+        if role == "synonyms":
+            pieces = table.cells[name].astype("str").str.split("|")
+            table = replace(table, cells=table.cells.assign(**{name: pieces.array}).explode(name))
         column = table.cells[name].astype("str").str.strip()
         codes = _CODES if role in ("term", "synonyms") and is_text(column) else ()
         for word, rows in column[column.isin([*PLACEHOLDERS, *codes])].value_counts().items():

@@ -294,6 +294,27 @@ def test_an_iri_and_its_curie_in_one_table():
     assert set(se.read_terminology(TERMS.assign(concept=ids)).source_id) == set(ids)
 
 
+def test_a_placeholder_among_a_cells_synonyms():
+    table = TERMS.assign(synonyms=TERMS.term + "|NA").drop(columns="term")
+    with pytest.raises(InputError, match="--missing='NA'"):
+        annotate(table)
+    assert content(annotate(table, missing="NA")) == RIGHT
+
+
+@pytest.mark.parametrize("code", ["T{:03}", "1.{}"])
+def test_files_that_each_code_their_own_concepts(code):
+    tables = [
+        pd.DataFrame(
+            {"id": code.format(k), "name": f"{own} {k}", "synonyms": f"{k} {own}", "source": own}
+            for k in range(12)
+        )
+        for own in ("tree", "bird")
+    ]
+    with pytest.raises(InputError, match="--align ids"):
+        se.read_terminology(tables)
+    assert se.read_terminology(tables, align="ids").concept.nunique() == 12
+
+
 def test_opposite_flags_are_named():
     with pytest.raises(InputError, match="--exclude 'boy,girl'"):
         annotate(CLEAN.assign(boy=HALF, girl=1 - HALF))
