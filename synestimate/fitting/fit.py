@@ -42,7 +42,7 @@ def fit_table(whole: Annotations, given: FittingOptions) -> Fit:
     data, model, prior, sizes = specify(whole, options)
     if isinstance(prior, LogitPrior):
         return _logit(data, model, prior, options)
-    fit = _variational(Specification(data, model, prior, sizes), prior, whole, options)
+    fit = _variational(data, whole, model, prior, sizes, options)
     method = options["method"]
     if method == "nuts" or (method == "auto" and whole.concepts is None):
         return fit.nuts(progress=options["progress"], workers=options["workers"])
@@ -117,9 +117,13 @@ def model_class(given: object) -> type[Model]:
 
 
 def _variational(
-    asked: Specification, prior: Prior, whole: Annotations, options: FittingOptions
+    data: Annotations,
+    whole: Annotations,
+    model: Model,
+    prior: Prior,
+    sizes: tuple[tuple[int, ...], tuple[int, ...]],
+    options: FittingOptions,
 ) -> Fit:
-    data, model, _, sizes = asked
     # Random starts go by a source's place. A user's own model may give that place a meaning.
     built_in = type(model) in (*_MODELS.values(), OneLevel)
     searched, places = in_order_of_content(data) if built_in else (data, None)

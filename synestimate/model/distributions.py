@@ -139,10 +139,8 @@ class ConceptListings(Distribution):
         need_float64()
         self.concept_share, self.term_share = jnp.asarray(concept_share), jnp.asarray(term_share)
         self.listing = jnp.asarray(listing) if coverage is None else jnp.asarray(listing)[None]
-        self.gamma, sources = (
-            jnp.atleast_1d(jnp.asarray(gamma)),
-            max(self.listing.shape[-1:], default=0),
-        )
+        self.gamma = jnp.atleast_1d(jnp.asarray(gamma))
+        sources = self.listing.shape[-1] if self.listing.ndim else 0
         self.coverage = jnp.zeros((0, sources)) if coverage is None else jnp.asarray(coverage)
         given = self.concept_share, self.term_share, self.listing, self.gamma, self.coverage
         if (

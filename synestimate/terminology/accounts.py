@@ -12,7 +12,7 @@ ROUTES = (
     *("identifier", "old identifier", "mapping", "stated match", "cross-reference"),
     *("label", "headword"),
 )
-_SINGLE = ("alone", "ambiguous")
+UNJOINED = ("alone", "ambiguous")
 # By the code of the notice under which their last rows went.
 _REASONS = {
     "obsolete_dropped": "obsolete",
@@ -27,7 +27,7 @@ def settle_accounts(terms: pd.DataFrame, log: Log, *, mapped: bool) -> pd.DataFr
     """Count the entries in `log.accounts` and in notes, now that no more rows will be dropped."""
     holders = terms[["concept", "source"]].drop_duplicates()["concept"]
     joined = among(terms["concept"], holders[holders.duplicated()])
-    single = terms["route"].isin(_SINGLE)
+    single = terms["route"].isin(UNJOINED)
     # The sources of one file meet by identifier, and an entry's only partner may have gone.
     routes = terms["route"].mask(joined & single, "identifier").mask(~joined & ~single, "alone")
     terms = terms.assign(route=routes)
@@ -38,14 +38,14 @@ def settle_accounts(terms: pd.DataFrame, log: Log, *, mapped: bool) -> pd.DataFr
     for (source, code), number in (log.lost_entries or {}).items():
         reason = _REASONS.get(code) or code.removesuffix("_dropped").replace("_", " ")
         counts[source][f"dropped: {reason}"] += number
-    dropped = sorted({fate for own in counts.values() for fate in own} - {*ROUTES, *_SINGLE})
-    examples = entries[entries["route"].isin(_SINGLE)].groupby(["source", "route"])["source_id"]
+    dropped = sorted({fate for own in counts.values() for fate in own} - {*ROUTES, *UNJOINED})
+    examples = entries[entries["route"].isin(UNJOINED)].groupby(["source", "route"])["source_id"]
     for source, own in sorted(counts.items()):
-        fates = {fate: own[fate] for fate in (*ROUTES, *_SINGLE, *dropped) if own[fate]}
+        fates = {fate: own[fate] for fate in (*ROUTES, *UNJOINED, *dropped) if own[fate]}
         log.accounts[source] = {"entries": own.total()} | fates
         parts = []
         for fate, number in fates.items():
-            if fate in _SINGLE:
+            if fate in UNJOINED:
                 names = examples.get_group((source, fate)).sort_values()
                 parts.append(f"{number:,} {fate} ({some(names, 3)})")
             else:
@@ -65,7 +65,7 @@ def accounts_table(accounts: dict[str, dict[str, int]]) -> pd.DataFrame | None:
     if not accounts:
         return None
     found = {fate for own in accounts.values() for fate in own}
-    fates = [fate for fate in ("entries", *ROUTES, *_SINGLE) if fate in found]
+    fates = [fate for fate in ("entries", *ROUTES, *UNJOINED) if fate in found]
     table = pd.DataFrame.from_dict(accounts, "index").reindex(list(accounts))
     table = table[[*fates, *sorted(found.difference(fates))]]
     return table.fillna(0).astype(int).rename_axis("source")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from synestimate.terminology.accounts import UNJOINED
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.entry_keys import EntryKeys, check_shared
 from synestimate.terminology.identifiers import contract, prefix_of
@@ -80,7 +81,7 @@ def align(
         }
         apart = [(named.get(a, a), named.get(b, b)) for a, b in pairs]
         terms = join_by_labels(terms, apart, SourceChoice.of(options))
-    loose = terms["route"].isin(["alone", "ambiguous"]) & ~terms.pop("covered")
+    loose = terms["route"].isin(UNJOINED) & ~terms.pop("covered")
     if options["unaligned"] == "drop" and loose.any():
         log.warn(
             "entries_unaligned",

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from synestimate._base.notices import Notice, counted, some
+from synestimate.terminology.accounts import UNJOINED
 from synestimate.terminology.identifiers import prefix_of
 from synestimate.terminology.log import Log
 from synestimate.terminology.strings import among, encode, encode_sorted, fold, to_arrow
@@ -147,7 +148,7 @@ def without_double_counting(terms: pd.DataFrame, log: Log) -> pd.DataFrame:
     if not linked:
         return terms
     # A concept is named after the subject of its links, whose source is likely the user's own.
-    joined = entries[~entries["route"].isin(["alone", "ambiguous"])]
+    joined = entries[~entries["route"].isin(UNJOINED)]
     owned = joined["source"][joined["names_concept"]].value_counts()
     while linked:
         twins = Twins.of(terms)

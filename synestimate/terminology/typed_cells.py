@@ -76,9 +76,9 @@ def _joined(names: list[str]) -> str:
 
 
 def _refuse_rounded(table: Table, name: str, options: ReadingOptions) -> None:
-    numbers = table.cells[name].dropna()
+    numbers = table.cells[name]
     exact = 2.0 ** (24 if numbers.dtype.itemsize < 8 else 53)
-    rounded = (table.cells[name].abs() > exact).fillna(False).to_numpy(bool)
+    rounded = (numbers.abs() > exact).fillna(False).to_numpy(bool)
     if rounded.any() and doubts(options, "cells"):
         raise table.fault(
             name,
