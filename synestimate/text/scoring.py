@@ -8,7 +8,7 @@ import pandas as pd
 from synestimate._base.errors import InputError
 from synestimate.text.examples import Example, as_examples, first_of_each
 from synestimate.text.language.names import plain
-from synestimate.text.linking import link
+from synestimate.text.normalisers.asking import look_up
 from synestimate.text.normalisers.base import Normaliser
 
 Answer = frozenset[str]
@@ -16,7 +16,7 @@ Answer = frozenset[str]
 
 def answers(normaliser: Normaliser, examples: Sequence[Example]) -> list[Answer]:
     """The first concept of each part of each mention."""
-    linked = link(normaliser, [example.query for example in examples], 1)
+    linked = look_up(normaliser, [example.query for example in examples], 1)
     return [frozenset(p.matches[0].concept for p in parts if p.matches) for parts in linked]
 
 

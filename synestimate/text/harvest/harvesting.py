@@ -21,11 +21,11 @@ from synestimate.text.harvest.needs import expected_missing
 from synestimate.text.harvest.proposals import Harvest, ListedTerms, proposals_of, ranked
 from synestimate.text.language.names import name_key
 from synestimate.text.lexicon import Lexicon
-from synestimate.text.linking import link
 from synestimate.text.ner.registry import Documents, documents_of, train
 from synestimate.text.ner.resources import Dictionary, Resources
 from synestimate.text.ner.tagger import Tagger, check_tagger
 from synestimate.text.ner.tokens import sentence_starts
+from synestimate.text.normalisers.asking import look_up
 from synestimate.text.normalisers.base import Normaliser
 from synestimate.text.queries import queries_of
 
@@ -173,7 +173,9 @@ def _link_entities(
         edges = [0, *sentence_starts(passage.text), len(passage.text)]
         examples = (_sentence(passage.text, edges, *span) for span in spans)
         found += [(passage.id, *each) for each in zip(names, terms, examples, strict=True)]
-    for (id, entity, term, example), parts in zip(found, link(normaliser, queries, 1), strict=True):
+    for (id, entity, term, example), parts in zip(
+        found, look_up(normaliser, queries, 1), strict=True
+    ):
         if len(parts) > 1:
             left_out["that name several concepts"] += 1
         elif not parts[0].matches:
