@@ -8,7 +8,7 @@ from .examples import examples_of as examples_of
 from .language.abbreviations import find_abbreviations as find_abbreviations
 from .lexicon import Lexicon as Lexicon
 from .lexicon import read_lexicon as read_lexicon
-from .linking import normalize as normalize
+from .normalisers.asking import normalize as normalize
 from .normalisers.base import Match as Match
 from .normalisers.base import Normaliser as Normaliser
 from .normalisers.registry import build_normaliser as build_normaliser
