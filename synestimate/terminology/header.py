@@ -11,6 +11,7 @@ from synestimate._base.limits import MAX_COLUMNS
 from synestimate.terminology.strings import fold_term
 
 SEPARATORS = "\t;,|"
+HISTORY_COLUMNS = ("history", "ch", "capture_history", "encounter_history")
 _KNOWN_COLUMNS = frozenset(
     {"concept", "term", "source", "count", "preferred", "scope", "language", "term_type"}
     | {"id", "concept_id", "code", "name", "label", "headword", "synonym", "synonyms"}

@@ -11,6 +11,7 @@ from synestimate._base.notices import some
 from synestimate.terminology.formats.plain import roles
 from synestimate.terminology.formats.wide import has_terms, is_wide, source_columns
 from synestimate.terminology.header import column_key
+from synestimate.terminology.histories import with_occasions
 from synestimate.terminology.log import Log
 from synestimate.terminology.options import ReadingOptions
 from synestimate.terminology.placeholders import refuse_placeholders, without_missing
@@ -43,6 +44,7 @@ def as_meant(table: Table, options: ReadingOptions, log: Log) -> Table:
     table = _without_footnotes(table, log)
     if doubts(options, "totals"):
         table = without_totals(table, log)
+    table = with_occasions(table, options, log)
     table = _without_excluded(_with_source(table, log), options, log)
     if doubts(options, "cells"):
         _refuse_joined_terms(table)
@@ -160,12 +162,14 @@ def _one_source_a_row(table: Table, log: Log) -> Table:
 
 
 def _without_excluded(table: Table, options: ReadingOptions, log: Log) -> Table:
-    """`--exclude` also leaves out a column that would give the counts, or be the only source."""
+    """`--exclude` also leaves out a column that would give the counts, or be no further source."""
     excluded = set(map(column_key, as_names(options["exclude"])))
     if not excluded or not is_wide(table):
         return table
     names = [name for name in table.cells if column_key(name) in COUNT_COLUMNS]
-    if has_terms(table) and len(flags := _flag_columns(table)) == 1:
+    if table.lists:
+        names = [name for name in table.cells if name not in table.lists]
+    elif has_terms(table) and len(flags := _flag_columns(table)) == 1:
         names += flags
     if not (names := [name for name in names if column_key(name) in excluded]):
         return table

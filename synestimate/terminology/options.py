@@ -14,10 +14,10 @@ from synestimate.terminology.table_options import TableOptions, check_table_opti
 
 Format = Literal[
     "table", "lists", "obo", "obograph", "owl", "skos", "sssom", "umls", "mesh", "snomed",
-    "medic", "hgnc", "gene_info", "mythes", "solr",
+    "medic", "hgnc", "gene_info", "mythes", "solr", "mark",
 ]  # fmt: skip
 ROLES = (
-    *("concept", "term", "source", "synonyms", "count", "item"),
+    *("concept", "term", "source", "synonyms", "count", "item", "history"),
     *("preferred", "scope", "language", "term_type"),
 )
 SCOPES = ("exact", "related", "broad", "narrow")

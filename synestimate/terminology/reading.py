@@ -34,12 +34,14 @@ from synestimate.terminology.formats.detect import (
     table_reader,
     unknown_format,
 )
+from synestimate.terminology.formats.mark import read_mark
 from synestimate.terminology.formats.plain import read_plain, rename_columns
 from synestimate.terminology.formats.sssom import read_mapping_set, read_sssom
 from synestimate.terminology.formats.umls import read_umls
 from synestimate.terminology.formats.umls_parts import whole_files
 from synestimate.terminology.formats.wide import has_terms, is_wide, lengthen
 from synestimate.terminology.header import column_key
+from synestimate.terminology.histories import as_histories
 from synestimate.terminology.labels import without_joining_terms
 from synestimate.terminology.licences import (
     has_licensed_columns,
@@ -195,6 +197,8 @@ def _check_content(file: Terminology, log: Log) -> None:
 
 
 def _as_list(data: Any) -> list[Any]:
+    if (histories := as_histories(data)) is not None:
+        return [histories]
     return list(data) if isinstance(data, list | tuple) else [data]
 
 
@@ -222,6 +226,10 @@ def _open(file: File, options: ReadingOptions, log: Log) -> Input:
         raise unknown_format(file)
     if format == "umls":
         return read_umls(file, options, log)
+    if format == "mark":
+        return read_mark(file, options, log)
+    if options["mark_groups"] or options["mark_covariates"]:
+        raise InputError(f"--mark-groups and --mark-covariates are for MARK's files: not {file}.")
     reader = file_reader(file, format)
     return reader(file, log) if reader else read_table(file, log, options)
 

@@ -10,7 +10,7 @@ from synestimate._base.options import Names, Option
 # What an input may be refused for seeming to be. `docs/tables.md` describes each.
 DOUBTS = (
     *("flags", "filtered", "reversed", "transposed", "copies", "row-sums"),
-    *("totals", "placeholders", "comments", "cells", "twins"),
+    *("totals", "placeholders", "comments", "cells", "twins", "losses"),
 )
 
 
@@ -31,6 +31,12 @@ class TableOptions(TypedDict, total=False):
         bool, Option(False, "A 0/1 table's rows are the lists, and its columns items.", "switch")
     ]
     reverse: Annotated[bool, Option(False, "In a 0/1 table, 0 means listed.", "switch")]
+    mark_groups: Annotated[
+        Names, Option((), "The groups of a MARK file: a name for each frequency.", "names")
+    ]
+    mark_covariates: Annotated[
+        Names, Option((), "Names for the covariates that follow those frequencies.", "names")
+    ]
     as_is: Annotated[
         Names, Option((), f"Do not refuse a table for: {', '.join(DOUBTS)}; or all.", "names")
     ]

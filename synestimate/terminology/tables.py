@@ -17,6 +17,7 @@ from synestimate._base.limits import MAX_ROWS, check_limit
 from synestimate._base.notices import counted, some
 from synestimate.terminology.delimited import data_rows, first_lines, read_rows, unquote
 from synestimate.terminology.header import (
+    HISTORY_COLUMNS,
     column_key,
     column_names,
     extent,
@@ -41,7 +42,7 @@ _NAME_COLUMNS = frozenset(
     | {"term", "name", "label", "preferred_name", "preferred_label", "synonym", "synonyms"}
     | {"subject_id", "object_id", "subject_label", "object_label", "mention", "mentions"}
     | {"symbol", "approved_symbol", "alias_symbol", "alias_symbols", "previous_symbols"}
-    | {"prev_symbol", "diseaseid", "diseasename"}
+    | {"prev_symbol", "diseaseid", "diseasename", *HISTORY_COLUMNS}
 )
 
 
@@ -50,6 +51,7 @@ class Table:
     """Cells under their column names, indexed by the row numbers that the user sees.
 
     `row_labels` is a first column that has no name, and `zero_is_listed` reverses 0/1 cells.
+    `lists` are the only columns that are sources, where the format says which those are.
     """
 
     cells: pd.DataFrame
@@ -58,6 +60,7 @@ class Table:
     row_labels: pd.Series | None = None
     zero_is_listed: bool = False
     file: File | None = None
+    lists: tuple[str, ...] = ()
 
     def find(self, *keys: str) -> str | None:
         """The name of the first of these columns that the table has, in any letter case."""

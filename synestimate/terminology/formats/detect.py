@@ -10,6 +10,7 @@ from synestimate.terminology.delimited import first_lines
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.formats.gene_info import GENE_INFO_START, read_gene_info, read_genes
 from synestimate.terminology.formats.hgnc import read_hgnc
+from synestimate.terminology.formats.mark import is_mark
 from synestimate.terminology.formats.medic import FLAT_MEDIC, read_ctd, read_flat_medic
 from synestimate.terminology.formats.mesh import MESH_ROOT, read_mesh
 from synestimate.terminology.formats.obo import read_obo
@@ -22,14 +23,20 @@ from synestimate.terminology.formats.sssom import read_sssom
 from synestimate.terminology.formats.thesaurus import is_mythes, read_mythes
 from synestimate.terminology.formats.umls_parts import is_part
 from synestimate.terminology.formats.xml_events import root_element
-from synestimate.terminology.header import SEPARATORS, column_key, known_names, split_line
+from synestimate.terminology.header import (
+    HISTORY_COLUMNS,
+    SEPARATORS,
+    column_key,
+    known_names,
+    split_line,
+)
 from synestimate.terminology.log import Log
 from synestimate.terminology.tables import PARQUET, SPREADSHEETS, Table
 
 FileReader = Callable[[File, Log], Terminology]
 TableReader = Callable[[Table, Log], Terminology]
 
-# UMLS is not here, as its reader takes options; the other formats are tables with a header.
+# The readers of UMLS and MARK take options; the other formats are tables with a header.
 _FILE_READERS: dict[str, FileReader] = {
     "obo": read_obo,
     "obograph": read_obograph,
@@ -58,6 +65,7 @@ RDF_SUFFIXES = (".owl", ".rdf", ".xml", ".ttl", ".nt", ".skos", ".ofn")
 _SUFFIXES = {
     ".obo": "obo",
     ".rrf": "umls",
+    ".inp": "mark",
     ".gene_info": "gene_info",
     **dict.fromkeys((".json", ".obojson"), "obograph"),
     **dict.fromkeys(RDF_SUFFIXES, "owl"),
@@ -74,6 +82,7 @@ _SIGNATURES = {
     "lists": r'"?[A-Za-z][\w.:-]*[:_]\w*\d"? *\t[^\t]+',
 }
 _SOLR_NAME = re.compile(r"(?i)(?:.*[_.-])?synonyms(?:[_.-].*)?\.txt(?:\.gz)?")
+_HISTORY_HEADER = re.compile(rf'(?i)"?(?:{"|".join(HISTORY_COLUMNS)})"?(?:[;,|].*)?')
 _VALUE = re.compile(r'(?i)\s*"?(?:[\d. ]*|[yntfx]|yes|no|true|false)"?\s*')
 
 
@@ -97,11 +106,13 @@ def detect_format(file: File, columns: Collection[str] = ()) -> str | None:
         raise InputError(
             f"{file} is MeSH's ASCII form, which is not read. Use its XML, such as desc2025.xml."
         )
+    if is_mark(lines):
+        return "mark"
     header = _header(lines, columns)
     for name, pattern in _SIGNATURES.items():
         if re.fullmatch(pattern, first) and (name != "lists" or not header):
             return name
-    if file.suffix == ".tsv":
+    if file.suffix == ".tsv" or _HISTORY_HEADER.fullmatch(first):
         return "table"
     if _SOLR_NAME.fullmatch(file.path.name) and not _has_cells(body):
         if not header:

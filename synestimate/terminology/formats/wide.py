@@ -27,6 +27,8 @@ _IDENTIFIER = re.compile(r"[_.](id|no|nr)$|^id[_.]|^(id|identifier|item|index|ro
 
 
 def is_wide(table: Table) -> bool:
+    if table.lists:
+        return True
     if table.find("source", "synonyms"):
         return False
     candidates = source_columns(table)
@@ -78,6 +80,8 @@ def lengthen(table: Table, choice: SourceChoice, log: Log) -> Table:
 
 
 def source_columns(table: Table) -> list[str]:
+    if table.lists:
+        return [name for name in table.lists if name in table.cells]
     others = roles(table).values() if has_terms(table) else [table.find("concept", "concept_id")]
     taken = {*others, table.find(*COUNT_COLUMNS)}
     return [name for name in table.cells.columns if name not in taken]
@@ -121,6 +125,8 @@ def _numbers(table: Table, name: str) -> np.ndarray:
 
 def label_columns(table: Table) -> list[str]:
     """The columns that may only name the rows: by their name, or as words that mostly differ."""
+    if table.lists:
+        return list(filter(is_identifier, table.cells))
     return [
         name
         for name in source_columns(table)
