@@ -1,6 +1,7 @@
 """Running chains until they have mixed, whatever their target."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import jax
 import numpy as np
@@ -14,6 +15,7 @@ from synestimate.mcmc import diagnostics
 from synestimate.mcmc.samples import BLOCK, TARGET_ESS, Samples, Statistics
 from synestimate.mcmc.target import Budget, Target
 from synestimate.model.base import Model
+from synestimate.model.total_prior import check_room, check_share_below, counted
 from synestimate.model.totals import Totals
 
 _MAX_VALUES = 2e8
@@ -51,6 +53,7 @@ class Settings:
 
 def sample(target: Target, settings: Settings) -> Samples:
     settings.check(target.model)
+    check_room(target.maximum, target.table.seen)
     *rngs, finishing = settings.generators()
     with one_thread():
         settings.report(f"NUTS: warming up {settings.chains} chains")
@@ -82,10 +85,10 @@ def _run(
     drawn: list[list[Statistics]] = [[{}, {}] for _ in running]
     going, more, work = list(range(len(running))), settings.draws or _FIRST_DRAWS, 0.0
     while more:
-        results = run_all(target.extend, [(running[number], more) for number in going], workers)
-        for number, (running[number], *new) in zip(going, results, strict=True):
+        results = run_all(_extended, [(target, running[number], more) for number in going], workers)
+        for number, (running[number], cost, *new) in zip(going, results, strict=True):
             drawn[number] = list(map(_lengthened, drawn[number], new))
-            work += target.cost(new[0])
+            work += cost
         stats, totals = (_evened(list(part)) for part in zip(*drawn, strict=True))
         total = totals[table.main_total]
         groups = diagnostics.group_chains(np.log1p(total - table.seen_pairs), stats["lp"])
@@ -105,6 +108,21 @@ def _run(
             0 if settings.draws else _more_draws(budget, max(lengths), limit, share, lagging.empty)
         )
     return stats, totals, modes
+
+
+def _extended(target: Target, chain: Any, count: int) -> tuple[Any, float, Statistics, Totals]:
+    """`count` more draws that any maximum allows, and the cost of all that were made."""
+    drawn: list[Statistics] = [{}, {}]
+    made, kept, cost = 0, 0, 0.0
+    while kept < count:
+        chain, *new = target.extend(chain, count)
+        allowed = counted(new[1]) <= target.maximum
+        made, kept, cost = made + len(allowed), kept + allowed.sum(), cost + target.cost(new[0])
+        check_share_below(target.maximum, (kept + 5) / made)
+        new = [{name: each[allowed] for name, each in part.items()} for part in new]
+        drawn = list(map(_lengthened, drawn, new))
+    statistics, totals = ({name: each[:count] for name, each in part.items()} for part in drawn)
+    return chain, cost, statistics, totals
 
 
 def _lengthened(drawn: Statistics, new: Statistics) -> Statistics:

@@ -19,6 +19,7 @@ import numpy as np
 from synestimate._base.arrays import Array, Floats
 from synestimate.model.priors import LogitPrior
 from synestimate.model.table import Table
+from synestimate.model.total_prior import TotalPrior
 
 _GRID_LISTS = 10
 _FEWEST_PATTERNS = 64
@@ -77,7 +78,7 @@ class Posterior(NamedTuple):
     list_effect: Array
     spread_scales: Array
     term_share: Array
-    total: Array
+    total: TotalPrior
 
     @classmethod
     def of(cls, table: Table, classes: int, prior: LogitPrior, items: float) -> "Posterior":
@@ -89,7 +90,7 @@ class Posterior(NamedTuple):
             np.array(prior.list_effect),
             np.array([prior.class_spread, prior.interaction_spread]),
             np.float64(prior.term_share),
-            np.array(prior.total),
+            TotalPrior.of(prior),
         )
 
 
@@ -198,9 +199,6 @@ def _log_sum(logs: Array) -> Array:
 
 def potential(posterior: Posterior, point: Array) -> Array:
     """Minus the log density, up to a constant."""
-    xp, at, (shape, rate) = point.__array_namespace__(), unpack(posterior, point), posterior.total
-    # What log Z has beyond the likelihood of the patterns given that they were seen; 0 under 1/N.
-    of_total = shape * at.log_found + (posterior.seen + shape) * xp.log1p(
-        (1 / rate - 1) * xp.exp(-at.log_found)
-    )
-    return of_total - at.log_prior - posterior.table.log_likelihood(at.logits, at.offsets)
+    at = unpack(posterior, point)
+    of_total = posterior.total.log_factor(posterior.seen, at.log_found)
+    return -of_total - at.log_prior - posterior.table.log_likelihood(at.logits, at.offsets)

@@ -16,7 +16,7 @@ from synestimate.mcmc.target import EARLY, STRETCH, Budget, Chain, Target, rewhi
 from synestimate.mcmc.whitening import BlockWhitening
 from synestimate.model.layout import Cells
 from synestimate.model.priors import LogitPrior, draw_list_effects
-from synestimate.model.totals import Rates, Totals
+from synestimate.model.totals import Totals
 
 _MOST_FOR_DENSE_WHITENING = 200
 _FIRST_ITEMS, _ITEMS_GROWTH = 400, 5
@@ -98,12 +98,8 @@ class LogitTarget(Target):
         return chain
 
     def totals(self, points: Floats, rng: np.random.Generator) -> Totals:
-        (shape, rate), none = self.prior.total, np.zeros((len(points), 1))
-        found = np.minimum(np.exp(unpack(self.data, points).log_found), 1)
-        unseen = (self.table.seen + shape) * rate * (1 - found) / (1 - rate + rate * found)
-        return self.model.totals_at(
-            self.table, Rates(unseen[:, None], none, none), (shape, rate), rng
-        )
+        log_found = unpack(self.data, points).log_found
+        return {"items": self.data.total.draw(self.table.seen, log_found, rng)}
 
     def parameters(self, points: Floats, lp: Floats, rng: np.random.Generator) -> dict[str, Floats]:
         model, at = self.model, unpack(self.data, points)

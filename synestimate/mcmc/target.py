@@ -102,6 +102,11 @@ class Target(ABC):
         """(draws, ...) of each parameter, with classes matched."""
 
     @property
+    def maximum(self) -> float:
+        """Of N, if the target has a `prior` that gives one. The driver keeps no draw above it."""
+        return getattr(getattr(self, "prior", None), "maximum", np.inf)
+
+    @property
     def budget(self) -> Budget:
         return Budget()
 

@@ -11,6 +11,8 @@ import jax.numpy as jnp
 import numpy as np
 import numpyro
 import numpyro.distributions as dist
+from jax.scipy.special import betainc
+from scipy.special import betaincinv
 
 from synestimate._base.arguments import one_of
 from synestimate._base.arrays import Floats
@@ -32,8 +34,11 @@ from synestimate.model.mixture import Mixture, OneLevel
 from synestimate.model.priors import LogitPrior, Prior, log_constant
 from synestimate.model.replicates import prior_totals
 from synestimate.model.table import Table
+from synestimate.model.total_prior import check_room, counted
 from synestimate.model.totals import Totals, expected_totals
 from synestimate.model.two_stage import TwoStage
+
+_FAINTEST = 1e-50
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +48,9 @@ class NumpyroModel:
     data: Annotations
     model: Model
     prior: Prior | LogitPrior
+
+    def __post_init__(self) -> None:
+        check_room(self.prior.maximum, self._table.seen)
 
     def __call__(
         self, *, predict: Literal["posterior", "prior"] | None = None, totals: bool = False
@@ -64,6 +72,8 @@ class NumpyroModel:
             predict = "prior"
         if predict is not None and one_of("predict", predict, "posterior", "prior") == "prior":
             need_proper(self.prior.total)
+            if self.prior.total_max:
+                raise InputError("A prior predictive cannot be drawn under total_max.")
         shares = (jnp.log(jnp.maximum(each, 1e-300)) for each in chances[:2])
         logs = Cells(*shares, *map(log_pair, chances[2:]))
         natural, seen = self.model.device_natural(logs), self._table.seen
@@ -75,6 +85,8 @@ class NumpyroModel:
             self._draw(self._prior_totals, jnp.hstack([*map(jnp.ravel, logs), seen]))
             return
         expected = device_expect(self.model, self._device, natural, self.prior.total)
+        if self.prior.total_max and not predicting:
+            numpyro.factor("below_maximum", self._log_below(expected.unseen_concepts.sum()))
         means = expected_totals(self._table, expected) | self.model.expected_parts(expected)
         for name, mean in means.items():
             numpyro.deterministic(f"expected_{name}", mean)
@@ -129,7 +141,24 @@ class NumpyroModel:
         return numpyro.sample("seen", SeenCount(each.seen_chance, self.prior.total), obs=seen)
 
     def _posterior_totals(self, natural: Floats, rng: np.random.Generator) -> Totals:
-        return self.model.draw_totals(self._table, natural[None], self.prior.total, rng)
+        """Under a maximum, ρ is lowered until N can be that small, and rejection undoes it."""
+        (shape, rate), maximum, seen = self.prior.total, self.prior.maximum, self._table.seen
+        tilt = 1.0
+        if self.prior.total_max:
+            unseen = self.model.expect(self._table, natural, (shape, rate)).unseen_concepts.sum()
+            tilt = min((1 + (seen + shape) / unseen) * (maximum - seen) / (maximum + shape), 1)
+        while True:
+            totals = self.model.draw_totals(self._table, natural[None], (shape, tilt * rate), rng)
+            if (room := maximum - counted(totals)[0]) >= 0 and rng.random() < tilt**room:
+                return totals
+
+    def _log_below(self, unseen: jax.Array) -> jax.Array:
+        """log P(N ≤ maximum) where so many are expected to be unseen."""
+        size, room = self._table.seen + self.prior.total[0], self.prior.maximum - self._table.seen
+        # Where the chance would underflow, its log goes on falling, to lead a sampler back.
+        edge = size / betaincinv(size, room + 1, _FAINTEST) - size
+        chance = betainc(size, room + 1, size / (size + jnp.minimum(unseen, edge)))
+        return jnp.log(chance) - size * jnp.log(jnp.maximum(unseen / edge, 1))
 
     def _prior_totals(self, values: Floats, rng: np.random.Generator) -> Totals:
         parameters = self.model.parameters(np.exp(values[:-1]))

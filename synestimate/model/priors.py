@@ -1,7 +1,8 @@
 """The priors, with their defaults in one place."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from math import lgamma, log, log1p
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,12 @@ from scipy.special import gammaln, logit
 from synestimate._base.arrays import Floats
 from synestimate._base.errors import InputError
 from synestimate.model.layout import Cells, Layout
+from synestimate.model.total_prior import stated
 
 DEFAULT_CLASSES = 6
 # Far beyond this a chance of being listed is 0 or 1 in floating point.
 _LARGEST_LOGIT = 20.0
+_LARGEST_TOTAL = 1e15
 
 
 def is_proper(total: tuple[float, float]) -> bool:
@@ -30,8 +33,57 @@ def log_constant(total: tuple[float, float], seen: Any, gammaln: Any = gammaln) 
     return choices + seen * log(rate) + shape * log1p(-rate)
 
 
+@dataclass(frozen=True, kw_only=True)
+class _OnTotal:
+    """What either prior may say of N in plain numbers."""
+
+    total_median: float | None = None
+    total_upper: float | None = None
+    total_max: float | None = None
+
+    @property
+    def maximum(self) -> float:
+        return self.total_max or np.inf
+
+    def record(self) -> dict[str, Any]:
+        """The fields that are set, which is how files and JSON hold a prior."""
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+    def _settle_total(self, given: Any, default: tuple[float, float]) -> None:
+        total = np.asarray(given)
+        if total.dtype.kind not in "iuf" or total.shape != (2,):
+            raise InputError(f"The prior's total must be two numbers, not {given!r}.")
+        if not (0 <= total[0] < np.inf and 0 < total[1] <= 1):
+            raise InputError(
+                f"The prior's total is (α, ρ) with α ≥ 0 and 0 < ρ ≤ 1, not {given!r}. To give N "
+                "in plain numbers, set total_median and total_upper, or total_max."
+            )
+        for name in ("total_median", "total_upper", "total_max"):
+            if (value := getattr(self, name)) is not None:
+                if not isinstance(value, Real) or not 1 < float(value) <= _LARGEST_TOTAL:
+                    raise InputError(
+                        f"The prior's {name} must be one number above 1 and at most "
+                        f"{_LARGEST_TOTAL:g}, not {value!r}."
+                    )
+                object.__setattr__(self, name, round(value))
+        if (self.total_median is None) != (self.total_upper is None):
+            raise InputError(
+                "Give the prior's total_median and total_upper together. For a limit alone, set "
+                "total_max."
+            )
+        if self.total_median and self.total_upper:
+            if self.total_median >= self.maximum:
+                raise InputError("The prior's total_median must lie below its total_max.")
+            meant = stated(self.total_median, self.total_upper)
+            if tuple(total) == default:
+                total = np.array(meant)
+            elif not np.allclose(total, meant, rtol=1e-6, atol=0):
+                raise InputError("Give the prior's total, or its total_median and total_upper.")
+        object.__setattr__(self, "total", tuple(map(float, total)))
+
+
 @dataclass(frozen=True)
-class Prior:
+class Prior(_OnTotal):
     """Priors of the mixture and the two-stage model. The defaults are the paper's, all uniform.
 
     Attributes:
@@ -42,6 +94,9 @@ class Prior:
         total: (α, ρ) of the negative binomial on N, whose mean is αρ/(1 − ρ).
             (1, 1) is uniform, (0, 1) is 1/N, and α > 0 with ρ < 1 is proper.
         coverage: two-stage only; the Beta on each c, the chance that a source covers a concept.
+        total_median: with `total_upper`, sets `total` to the prior that has this median.
+        total_upper: that prior's 97.5% quantile.
+        total_max: a number that N cannot exceed.
     """
 
     concept_share: float = 1.0
@@ -52,21 +107,17 @@ class Prior:
     coverage: tuple[float, float] = (1.0, 1.0)
 
     def __post_init__(self) -> None:
-        for name in ("concept_share", "term_share", "listing", "gamma", "total", "coverage"):
+        for name in ("concept_share", "term_share", "listing", "gamma", "coverage"):
             given = getattr(self, name)
             single = name.endswith("share")
             value = np.asarray(given)
             if value.dtype.kind not in "iuf" or value.shape != (() if single else (2,)):
                 wanted = "one number" if single else "two numbers"
                 raise InputError(f"The prior's {name} must be {wanted}, not {given!r}.")
-            if not np.isfinite(value).all() or (name != "total" and (value <= 0).any()):
+            if not np.isfinite(value).all() or (value <= 0).any():
                 raise InputError(f"The prior's {name} must be positive and finite, not {given!r}.")
             object.__setattr__(self, name, float(value) if single else tuple(map(float, value)))
-        shape, rate = self.total
-        if shape < 0 or not 0 < rate <= 1:
-            raise InputError(
-                f"The prior's total is (α, ρ) with α ≥ 0 and 0 < ρ ≤ 1, not {self.total!r}."
-            )
+        self._settle_total(self.total, Prior.total)
 
     def concentrations(self, layout: Layout) -> Floats:
         shares = self.concept_share, self.term_share
@@ -74,7 +125,7 @@ class Prior:
 
 
 @dataclass(frozen=True)
-class LogitPrior:
+class LogitPrior(_OnTotal):
     """Classes that differ mainly in how easily any list finds them.
 
     Attributes:
@@ -83,6 +134,9 @@ class LogitPrior:
         interaction_spread: the scale of the half-normal on τ.
         term_share: concentration of the symmetric Dirichlet on the classes' shares.
         total: (α, ρ) of the prior on N, as in `Prior`. The default is 1/N.
+        total_median: as in `Prior`.
+        total_upper: as in `Prior`.
+        total_max: as in `Prior`.
     """
 
     list_effect: tuple[float, float] = (-1.0, 2.0)
@@ -104,9 +158,8 @@ class LogitPrior:
                     f"within {_LARGEST_LOGIT:g} of zero, not {given!r}."
                 )
             object.__setattr__(self, name, float(value) if single else tuple(map(float, value)))
-        shared = Prior(term_share=self.term_share, total=self.total)
-        object.__setattr__(self, "term_share", shared.term_share)
-        object.__setattr__(self, "total", shared.total)
+        object.__setattr__(self, "term_share", Prior(term_share=self.term_share).term_share)
+        self._settle_total(self.total, LogitPrior.total)
 
 
 def draw_list_effects(
