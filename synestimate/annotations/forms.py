@@ -40,7 +40,10 @@ _OF_ARRAYS = (
     *("clean", "skip_rules", "encoding", "format", "columns", "sources", "exclude", "merge"),
     *("transpose", "reverse", "as_is"),
 )
-_WITHOUT_TERMS = (*_OF_ARRAYS, "sheet", "header_row", "skip_rows", "missing")
+_WITHOUT_TERMS = (
+    *(*_OF_ARRAYS, "sheet", "header_row", "skip_rows", "missing"),
+    *("mark_groups", "mark_covariates"),
+)
 _LOSSES = ("_dropped", "_left_out", "_merged", "filtered", "suppressed")
 _MISREADINGS = ("columns_unused", "not_split")
 _NETCDF_START = b"\x89HDF\r\n\x1a\n"
