@@ -48,7 +48,7 @@ class _Design:
         structure = asdict(self.model) | {"model": type(self.model)} if own else None
         return {
             "structure": structure or model_record(self.model),
-            "prior": asdict(self.prior),
+            "prior": self.prior.record(),
             "nuts": self.nuts,
         }
 
@@ -115,7 +115,7 @@ def _draw_table(design: _Design, rng: np.random.Generator) -> tuple[Annotations,
     model, (shape, rate) = design.model, design.prior.total
     for _ in range(_TRIES):
         logs = model.flat_logs(draw_prior(model, design.prior, 1, rng))
-        if total := int(rng.negative_binomial(shape, 1 - rate)):
+        if 0 < (total := int(rng.negative_binomial(shape, 1 - rate))) <= design.prior.maximum:
             simulation = simulate(total, model.parameters(np.exp(logs[0])), seed=rng)
             if (simulation.listed.sum(axis=1) > 1).any() and simulation.listed.any(axis=0).all():
                 sizes = {name: value[0] for name, value in model.size_moments(logs).items()}

@@ -28,7 +28,7 @@ class SharedOptions(TypedDict, total=False):
     ]
     prior: Annotated[
         "Prior | LogitPrior | Mapping[str, Any] | None",
-        Option(None, "The prior's fields, such as listing, class_spread or total.", "prior"),
+        Option(None, "The prior's fields, such as class_spread or total_max.", "prior"),
     ]
     level: Annotated[float, Option(0.95, "The probability that an interval holds.", "number")]
     seed: Annotated[int, Option(0, "Fixes the result, whatever the number of workers.", "whole")]

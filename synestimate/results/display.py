@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
 from html import escape
 from typing import Any, NamedTuple
 
@@ -165,7 +164,7 @@ def as_dict(answer: Answer, interval: str) -> dict[str, Any]:
 
 def prior_record(prior: Prior | LogitPrior) -> dict[str, Any]:
     """The keys that `fit` takes as `prior`; a Beta prior is the one with `listing`."""
-    return {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(prior).items()}
+    return {k: list(v) if isinstance(v, tuple) else v for k, v in prior.record().items()}
 
 
 def _without_nan(value: Any) -> Any:

@@ -6,6 +6,7 @@ import numpy as np
 
 from synestimate._base.arrays import Floats
 from synestimate._base.workers import one_thread
+from synestimate.model.total_prior import capped
 from synestimate.model.totals import Totals
 from synestimate.results.estimate import Estimate
 from synestimate.variational.joint import draw_logs
@@ -36,7 +37,8 @@ class Joint:
         with one_thread():
             logs = draw_logs(fit.table, prior, found.best, draws, rng)
             totals = model.draw_totals(fit.table, model.natural(logs), prior.total, rng)
-        totals |= model.size_moments(logs)
+        totals = capped(totals | model.size_moments(logs) | {"logs": logs}, prior.maximum)
+        logs = totals.pop("logs")
         return cls(model.by_name(np.exp(logs)[None]), {k: v[None] for k, v in totals.items()})
 
     @property

@@ -100,7 +100,7 @@ def _prior(fit: Estimate, draws: int, rng: np.random.Generator) -> dict[str, Flo
     named = draw_prior(model, fit.prior, draws, rng)
     logs = model.flat_logs(named)
     named |= model.size_moments(logs)
-    if is_proper(fit.prior.total):
+    if is_proper(fit.prior.total) and not fit.prior.total_max:
         drawn = [
             prior_totals(model.parameters(one), None, (shape, rate), rng) for one in np.exp(logs)
         ]

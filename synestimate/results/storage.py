@@ -44,7 +44,7 @@ def fit_bytes(fit: Estimate) -> memoryview:
     record |= _variational_record(fit.variational)
     record |= {
         "structure": model_record(fit.likelihood),
-        "prior": asdict(fit.prior),
+        "prior": fit.prior.record(),
         "codes": codes_of(fit.warnings, data.notes, data.warnings),
         "evidence": fit.evidence and asdict(fit.evidence),
         "totals": list(fit.totals),

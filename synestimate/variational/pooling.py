@@ -73,6 +73,7 @@ def relaxed_prior(prior: Prior) -> Prior:
         (max(yes - 1, 0) + _SLIVER * min(yes, 1), no) for yes, no in (prior.listing, prior.coverage)
     )
     shape, rate = prior.total
+    prior = replace(prior, total_median=None, total_upper=None)
     return replace(prior, listing=listing, coverage=coverage, total=(max(shape - 1, 0), rate))
 
 

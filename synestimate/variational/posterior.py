@@ -12,6 +12,7 @@ from synestimate._base.progress import Report
 from synestimate._base.workers import run_all
 from synestimate.model.priors import Prior
 from synestimate.model.table import Table
+from synestimate.model.total_prior import below, capped, check_room
 from synestimate.model.totals import Totals, expected_totals
 from synestimate.variational.ascent import Problem, Solution, ascend
 from synestimate.variational.pooling import Member, members, polish, pool_table, pooled, weigh
@@ -57,6 +58,7 @@ def fit_variational(
     problem: Problem, level: float, seed: int, draws: int, workers: int, report: Report
 ) -> tuple[Variational, list[Notice]]:
     """The posterior, and the reasons to doubt it that the search and the curvature give."""
+    check_room(problem.prior.maximum, problem.table.seen)
     searching, widening, pooling = np.random.SeedSequence(seed).spawn(3)
     found = search(problem, searching, workers, report)
     # Large models are dear to draw from, and share the weight among many solutions.
@@ -79,8 +81,8 @@ def fit_variational(
     if best.model.size_prior == "shared" and best.size[0] > 1:
         (per_class,) = run_all(_with_gamma_per_class, [(problem, best)], 1)
     posterior = Variational(
-        totals=totals,
-        mean_field=pool[0].mean_field,
+        totals=below(totals, problem.prior.maximum),
+        mean_field=capped(pool[0].mean_field, problem.prior.maximum),
         pool=tuple(member.solution for member in pool),
         rivals=tuple(distinct(problem, rivals)[1:]),
         solutions=solutions,
@@ -156,4 +158,5 @@ def refit(
     start = prior.concentrations(model) + model.join(counts)
     moved = ascend(problem.table, model, prior, start, max_sweeps=1)
     pair = members(problem, moved, _DRAWS_AT_LEAST, np.random.SeedSequence(seed))
-    return pooled(problem.table, [pair], np.ones(1), _DRAWS_AT_LEAST, np.random.default_rng(0))
+    totals = pooled(problem.table, [pair], np.ones(1), _DRAWS_AT_LEAST, np.random.default_rng(0))
+    return capped(totals, prior.maximum)
