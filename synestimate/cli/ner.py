@@ -9,6 +9,7 @@ from typer import Argument, Option, Typer
 
 from synestimate._base.errors import InputError
 from synestimate._base.outputs import postponing_failure
+from synestimate._base.progress import reporter
 from synestimate.cli import text_options as shared
 from synestimate.cli.flags import names_in
 from synestimate.cli.outputs import (
@@ -92,10 +93,10 @@ def tag(
     dictionary: Dictionaries = None,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", help="A .jsonl or .pubtator file, or a new folder for BRAT."),
+        Option("--output", "-o", help=shared.FOUND_FILE),
         Writes(may_be_folder=True),
     ] = None,
-    to: Annotated[str | None, Option(help="jsonl, pubtator or brat.", metavar="NAME")] = None,
+    to: shared.To = None,
     lines: Annotated[
         bool, Option("--lines", help="Each line of plain text is a document.")
     ] = False,
@@ -107,7 +108,7 @@ def tag(
     """Tag texts with a model, or with dictionaries alone."""
     from synestimate.cli import tagging
     from synestimate.text import ner as tools
-    from synestimate.text.corpora.streaming import output_format
+    from synestimate.text.corpora.writing import output_format, printable
 
     files = shared.dictionary_files(dictionary)
     if bool(model) == bool(files) or (model and priority):
@@ -124,10 +125,10 @@ def tag(
     def print_instead() -> None:
         """Mentions are not held in memory, so they are found again."""
         again = read(warn=lambda _: None)
-        tools.write_tagged(tagger.stream(again), None, "pubtator" if chosen == "brat" else chosen)
+        tools.write_tagged(tagger.stream(again), None, printable(chosen))
 
     with postponing_failure(print_instead):
-        tools.write_tagged(tagging.with_progress(tagger.stream(passages)), output, to)
+        tools.write_tagged(tagging.counting(tagger.stream(passages), reporter(None)), output, to)
 
 
 @ner.command()

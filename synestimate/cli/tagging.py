@@ -9,7 +9,7 @@ from synestimate._base.files import File
 from synestimate._base.limits import MAX_UNLABELLED_CHARACTERS, check_limit
 from synestimate._base.notices import Notice, counted, some, tell
 from synestimate._base.paths import told_apart
-from synestimate._base.progress import reporter
+from synestimate._base.progress import Report
 from synestimate.cli.flags import names_in
 from synestimate.cli.text_options import encoding_option, warn
 from synestimate.text.corpora.classes import MODIFIER, place_to_label, role_of, types_in
@@ -81,13 +81,14 @@ def held_out(test: Corpus, training: Corpus | None) -> Corpus:
     return rest
 
 
-def with_progress(tagged: Tagged) -> Tagged:
-    report, documents, mentions, unreported = reporter(None), 0, 0, 0
+def counting(tagged: Tagged, report: Report | None = None) -> Tagged:
+    """The same, and then a line with the totals."""
+    documents = mentions = unreported = 0
     for passage, entities in tagged:
         yield passage, entities
         documents, mentions = documents + (passage.offset == 0), mentions + len(entities)
         unreported += len(passage.text)
-        if unreported >= _REPORT_CHARACTERS:
+        if report and unreported >= _REPORT_CHARACTERS:
             report(f"{counted(mentions, 'mention')} in {counted(documents, 'document')} so far")
             unreported = 0
     print(

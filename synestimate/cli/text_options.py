@@ -32,6 +32,11 @@ Problems = Annotated[
     Option(help="List every bad offset and identifier in this table.", show_default=False),
     TABLE,
 ]
+To = Annotated[
+    str | None,
+    Option(help="csv, tsv, parquet, jsonl, pubtator, bioc, bioc-json or brat.", metavar="NAME"),
+]
+FOUND_FILE = "A table; a .jsonl, .pubtator or BioC .xml or .json file; or a new folder for BRAT."
 
 
 def corpus_at(paths: list[Path] | None, types: list[str] | None, encoding: str) -> "Corpus | None":
@@ -59,8 +64,15 @@ def encoding_option(name: str, format: str = "--format") -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        said = str(error).replace("--encoding", name).replace("--format text", f"{format} text")
-        raise InputError(said) from None
+        raise InputError(_with_options(str(error), name, format)) from None
+
+
+def warn_of_text(warning: Notice) -> None:
+    warn(Notice(warning.code, _with_options(warning, "--text-encoding", "--text-format")))
+
+
+def _with_options(said: str, encoding: str, format: str) -> str:
+    return said.replace("--encoding", encoding).replace("--format text", f"{format} text")
 
 
 def dictionary_files(options: list[str] | None) -> list[tuple[str, Path]]:

@@ -5,7 +5,7 @@ No module imports from a line below its own:
     archives, counts, trie, language/, corpora/    saved files, token vectors, English, formats
     lexicon, queries, examples                     a terminology, and mentions to look up in it
     normalisers/, ner/                             mention → concept, and text → mentions
-    linking, scoring                               asking a normaliser, and judging its answers
+    linking/, scoring                              text → concepts, and judging a normaliser
     harvest/, ablation, similarity/                the experiments
 """
 

@@ -12,10 +12,11 @@ from scipy.sparse import csc_array, csr_array
 
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_TERMS, check_limit
-from synestimate._base.notices import Notice, counted
+from synestimate._base.notices import Notice, counted, some
 from synestimate._base.options import spelt_out
 from synestimate._base.paths import Location
 from synestimate.terminology.entries import own_identifiers
+from synestimate.terminology.hierarchy import Hierarchy
 from synestimate.terminology.identifiers import standardise
 from synestimate.terminology.log import Log
 from synestimate.terminology.options import ReadingOptions, reading_options
@@ -39,6 +40,7 @@ class Lexicon:
         scopes: for each concept, its synonyms that are broad, narrow or related, with that scope.
         own_identifiers: a concept's IRI or identifier in its source, where that is another.
         sources: the names of those that were read.
+        parents: (concept, parent) for each is-a link, as the files spell them.
     """
 
     concepts: Sequence[str]
@@ -51,6 +53,7 @@ class Lexicon:
     scopes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     own_identifiers: Mapping[str, str] = field(default_factory=dict)
     sources: Sequence[str] = ()
+    parents: Sequence[tuple[str, str]] = ()
     _whole: "tuple[Lexicon, np.ndarray] | None" = None
     _counts: dict[Analyser, Counts] = field(default_factory=dict)
 
@@ -138,6 +141,19 @@ class Lexicon:
         return {self.concepts[self.concept_of[row]]: self.terms[row] for row in rows}
 
     @cached_property
+    def hierarchy(self) -> Hierarchy:
+        """The is-a links among the concepts, and any classes that were not kept."""
+        linked = dict.fromkeys(each for link in self.parents for each in link)
+        own = {
+            each: each if each in self.place_of else self.resolve(each) or each for each in linked
+        }
+        children = defaultdict(list)
+        for child, parent in self.parents:
+            children[own[parent]].append(own[child])
+        names = {each: each for each in own.values()} | self.names
+        return Hierarchy(some(self.sources) or "The terminology", names, dict(children))
+
+    @cached_property
     def _by_name(self) -> tuple[Mapping[str, int], csc_array]:
         vocabulary, matrix = self.counts(_whole_name)
         return vocabulary, matrix.tocsc()
@@ -182,6 +198,7 @@ def read_lexicon(data: LexiconSource, **options: Unpack[ReadingOptions]) -> Lexi
     chosen, log = reading_options(options), Log()
     files = [as_terminology(each, chosen, log) for each in open_inputs(data, chosen, log)]
     alternatives = {old: new for file in files for old, new in file.alternatives.items()}
+    parents = [link for file in files for link in file.parents]
     terms = collect_terms(files, chosen, log, keep_joining=True).reset_index(drop=True)
     check_limit(len(terms), MAX_TERMS, "terms for a normaliser")
     named = _with_names(terms, log)
@@ -198,6 +215,7 @@ def read_lexicon(data: LexiconSource, **options: Unpack[ReadingOptions]) -> Lexi
         _scopes(named),
         _own_identifiers(named),
         sorted(named["source"].unique()),
+        parents,
     )
 
 

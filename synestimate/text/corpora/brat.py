@@ -19,7 +19,7 @@ from synestimate.text.corpora.documents import (
     parse_span,
 )
 from synestimate.text.corpora.files import files_in, is_empty
-from synestimate.text.corpora.passages import Entity, Tagged, by_document
+from synestimate.text.corpora.passages import Entity, Link, Tagged, by_document
 
 # The BioNLP tasks name the two arguments.
 _REFERENCE = re.compile(r"\S+ +(?:Annotation:)?(\S+) +(?:Referent:)?(\S+) *")
@@ -169,7 +169,7 @@ def write_brat(tagged: Tagged, folder: Path) -> None:
             written = 0
             for passage, entities in parts:
                 text.write(passage.text)
-                notes.writelines(_brat_line(n, e) for n, e in enumerate(entities, written + 1))
+                notes.writelines(_brat_lines(n, e) for n, e in enumerate(entities, written + 1))
                 written += len(entities)
 
 
@@ -177,9 +177,15 @@ def _opened(path: Path) -> TextIO:
     return path.open("w", encoding="utf-8", newline="")
 
 
-def _brat_line(number: int, entity: Entity) -> str:
+def _brat_lines(number: int, entity: Entity | Link) -> str:
     """BRAT allows no line break in a span, so a wrapped mention has one for each line."""
     lines = list(_LINE.finditer(entity.text))
     spans = ";".join(f"{entity.start + line.start()} {entity.start + line.end()}" for line in lines)
     type = "_".join(entity.type.split())
-    return f"T{number}\t{type} {spans}\t{' '.join(line[0] for line in lines)}\n"
+    written = f"T{number}\t{type} {spans}\t{' '.join(line[0] for line in lines)}\n"
+    if isinstance(entity, Link):
+        concept, label = "_".join(entity.concept.split()), " ".join(entity.label.split())
+        written += f"N{number}\tReference T{number} {concept}\t{label}\n"
+        written += f"#{number}\tAnnotatorNotes T{number}\t{entity.reason}, {entity.score}\n"
+        written += f"A{number}\tNegated T{number}\n" * entity.negated
+    return written

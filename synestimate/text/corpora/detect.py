@@ -5,7 +5,7 @@ from pathlib import Path
 
 from synestimate._base.errors import InputError
 from synestimate._base.files import File, check_text
-from synestimate.text.corpora.files import is_empty
+from synestimate.text.corpora.files import is_empty, lenient_text
 from synestimate.text.corpora.inline import OPENNLP_TAG, looks_like_conll
 from synestimate.text.corpora.pubtator import PUBTATOR_TEXT
 
@@ -44,9 +44,11 @@ def format_of(path: Path, encoding: str, given: str | None = None, *, prose: boo
     file = File(path, encoding)
     if file.suffix in _SUFFIXES:
         return _SUFFIXES[file.suffix]
-    with file.text(flowing=True) as stream:
+    # Of several texts in a file, one may be bad and the others of use.
+    with lenient_text(file) if prose else file.text(flowing=True) as stream:
         head = stream.read(_HEAD_CHARACTERS)
-    check_text(head, file)
+    if not prose or head.count("\0") > head.count("\n"):
+        check_text(head, file)
     _refuse_markup(head.lstrip(), file)
     lines = [line for line in head.split("\n") if line.strip()]
     if any(map(PUBTATOR_TEXT.match, lines[: 1 if prose else _HEAD_LINES])):

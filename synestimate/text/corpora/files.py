@@ -1,13 +1,21 @@
 """Finding the files of a corpus, and checking that they hold text."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from io import TextIOWrapper
 from os import PathLike
 from pathlib import Path
+from typing import cast
 
 from synestimate._base.arguments import each_of
+from synestimate._base.errors import InputError
+from synestimate._base.files import File
 from synestimate._base.paths import Location, path_of
 
 Locations = Location | Sequence[Location]
+
+_NO_TEXT = re.compile("[\0\udc80-\udcff]")
 
 
 def paths_of(locations: Locations) -> list[Path]:
@@ -32,3 +40,21 @@ def is_hidden(path: Path) -> bool:
 def is_empty(path: Path) -> bool:
     """An empty text is a document, although `File` would refuse it."""
     return path.is_file() and path.stat().st_size == 0
+
+
+@contextmanager
+def lenient_text(file: File) -> Iterator[TextIOWrapper]:
+    """Lines in which bytes that cannot be decoded are left for `fault_of` to find."""
+    with file.text(flowing=True) as stream:
+        lines = cast(TextIOWrapper, stream)
+        lines.reconfigure(errors="surrogateescape")
+        yield lines
+
+
+def fault_of(line: str, file: File, number: int) -> InputError | None:
+    if (line.isascii() and "\0" not in line) or not (found := _NO_TEXT.search(line)):
+        return None
+    what = "holds a NUL character, so it is" if found[0] == "\0" else "is"
+    return InputError(
+        f"{file}, line {number} {what} not {file.encoding} text. {file.if_undecodable}"
+    )

@@ -1,6 +1,6 @@
 """Passages, the parts in which texts of any length are tagged, and the mentions found in them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -40,7 +40,41 @@ class Entity(NamedTuple):
     score: float = 1.0
 
 
-Tagged = Iterable[tuple[Passage, list[Entity]]]
+class Link(NamedTuple):
+    """A mention, and the concept that it names.
+
+    Attributes:
+        start, end: its offsets in the document, counted in code points.
+        text: what stands between them.
+        concept, label: the concept's identifier, and its name.
+        score: the probability that the text mentions that concept here.
+        reason: listed, inflected, reordered, derived, rewritten, coordinated, interrupted,
+            abbreviation, tagged or normalised.
+        matched: the concept's term that it is, or is a variant of.
+        looked_up: its own words: an abbreviation spelt out, or its part of a coordination.
+        negated: whether the sentence denies it.
+        nested: whether it is part of a longer mention.
+    """
+
+    start: int
+    end: int
+    text: str
+    concept: str
+    label: str
+    score: float
+    reason: str
+    matched: str
+    looked_up: str
+    negated: bool
+    nested: bool
+
+    @property
+    def type(self) -> str:
+        """The class that it has in formats that need one."""
+        return "Concept"
+
+
+Tagged = Iterable[tuple[Passage, Sequence[Entity | Link]]]
 
 
 def passages_of(id: str, chunks: Iterable[str]) -> Iterator[Passage]:
@@ -68,7 +102,7 @@ def by_document(tagged: Tagged) -> Iterator[tuple[str, Tagged]]:
     """Each document's name and passages. Neighbours may share a name, so offset 0 parts them."""
     count = 0
 
-    def document(each: tuple[Passage, list[Entity]]) -> tuple[int, str]:
+    def document(each: tuple[Passage, object]) -> tuple[int, str]:
         nonlocal count
         count += each[0].offset == 0
         return count, each[0].id

@@ -2,9 +2,8 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import TextIO
 
 from synestimate._base.errors import InputError
@@ -19,7 +18,8 @@ from synestimate.text.corpora.documents import (
     offset_problems,
     parse_span,
 )
-from synestimate.text.corpora.passages import Tagged, by_document
+from synestimate.text.corpora.files import fault_of, lenient_text
+from synestimate.text.corpora.passages import Link, Tagged, by_document
 
 TextStream = TextIO | codecs.StreamWriter
 
@@ -49,7 +49,7 @@ class _Draft:
 def read_pubtator(file: File) -> Corpus:
     drafts: list[_Draft] = []
     relations = 0
-    for number, line, passage in _lines(file):
+    for number, line, passage in _checked_lines(file):
         where = f"{file}, line {number}"
         if passage:
             name, part, text = passage.groups()
@@ -79,37 +79,49 @@ def read_pubtator(file: File) -> Corpus:
     return Corpus(*_finish(drafts, file), notes)
 
 
-def pubtator_texts(file: File) -> Iterator[tuple[str, str]]:
-    """Each document's name and text, as they come and without a look at the annotations.
+def pubtator_texts(file: File) -> Iterator[tuple[str, str | InputError]]:
+    """Each document's name, and its text or what is wrong with it. Annotations are not looked at.
 
     A line break takes the place of the space after the title, which keeps the offsets.
     """
-    titles = 0
+    name, passages, fault = str(file), list[str](), None
+    with lenient_text(file) as lines:
+        for number, line, passage in _lines(lines):
+            if passage and (passage[2] in "tT" or passage[1].strip() != name):
+                if passages or fault:
+                    yield name, fault or "\n".join(passages)
+                name, passages, fault = passage[1].strip(), [], None
+            if passage:
+                passages.append(passage[3])
+                fault = fault or fault_of(line, file, number)
+            elif line.count("\t") < 3:
+                fault = fault or _strange(line, file, number)
+    if passages or fault:
+        yield name, fault or "\n".join(passages)
 
-    def document(passage: re.Match[str]) -> tuple[int, str]:
-        nonlocal titles
-        titles += passage[2] in "tT"
-        return titles, passage[1].strip()
 
-    for (_, id), passages in groupby((each for _, _, each in _lines(file) if each), document):
-        yield id, "\n".join(passage[3] for passage in passages)
-
-
-def _lines(file: File) -> Iterator[tuple[int, str, re.Match[str] | None]]:
+def _lines(lines: Iterable[str]) -> Iterator[tuple[int, str, re.Match[str] | None]]:
     """Each line with its number and, for a title or an abstract, its parts."""
-    with file.text() as lines:
-        for number, line in enumerate(lines, 1):
-            if not line.strip():
-                continue
+    for number, line in enumerate(lines, 1):
+        if line.strip():
             # Files that were joined end to end keep their byte-order marks.
             line = line.rstrip("\n").removeprefix("\ufeff")
-            passage = PUBTATOR_TEXT.match(line)
+            yield number, line, PUBTATOR_TEXT.match(line)
+
+
+def _checked_lines(file: File) -> Iterator[tuple[int, str, re.Match[str] | None]]:
+    with file.text() as lines:
+        for number, line, passage in _lines(lines):
             if not passage and line.count("\t") < 3:
-                raise InputError(
-                    f"{file}, line {number}: expected PubTator's ID|t|title, ID|a|abstract or a "
-                    f"mention's tab-separated columns, but got {line[:40]!r}."
-                )
+                raise _strange(line, file, number)
             yield number, line, passage
+
+
+def _strange(line: str, file: File, number: int) -> InputError:
+    return InputError(
+        f"{file}, line {number}: expected PubTator's ID|t|title, ID|a|abstract or a "
+        f"mention's tab-separated columns, but got {line[:40]!r}."
+    )
 
 
 def _identifiers(cell: str) -> tuple[str, ...]:
@@ -147,7 +159,8 @@ def write_pubtator(tagged: Tagged, stream: TextStream) -> None:
                 in_title = False
             stream.write(text.translate(_BREAKS))
             rows += [
-                f"{name}\t{e.start}\t{e.end}\t{e.text.translate(_BREAKS)}\t{e.type}\n"
+                f"{name}\t{e.start}\t{e.end}\t{e.text.translate(_BREAKS)}\t{e.type}"
+                + (f"\t{e.concept.translate(_BREAKS)}\n" if isinstance(e, Link) else "\n")
                 for e in entities
             ]
         stream.writelines([f"\n{name}|a|\n" if in_title else "\n", *rows, "\n"])

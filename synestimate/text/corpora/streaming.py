@@ -1,33 +1,30 @@
-"""Texts in and found mentions out, a passage at a time, so that neither need fit in memory."""
+"""Texts of any format, a passage at a time, so that they need not fit in memory."""
 
-import codecs
-import json
 import re
-import sys
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from synestimate._base.arguments import each_of
 from synestimate._base.errors import InputError
 from synestimate._base.files import File, check_text
 from synestimate._base.notices import Notice, counted, some
-from synestimate._base.outputs import check_writable, guarded
-from synestimate._base.paths import Location, path_of, told_apart
-from synestimate._base.writing import new_folder, replacing
-from synestimate.text.corpora.brat import write_brat
+from synestimate._base.paths import told_apart
 from synestimate.text.corpora.detect import check_format, format_of
-from synestimate.text.corpora.files import Locations, is_empty, is_hidden, paths_of
-from synestimate.text.corpora.passages import (
-    LONGEST_PASSAGE_CHARACTERS,
-    Passage,
-    Tagged,
-    passages_of,
+from synestimate.text.corpora.files import (
+    Locations,
+    fault_of,
+    is_empty,
+    is_hidden,
+    lenient_text,
+    paths_of,
 )
-from synestimate.text.corpora.pubtator import TextStream, pubtator_texts, write_pubtator
+from synestimate.text.corpora.passages import LONGEST_PASSAGE_CHARACTERS, Passage, passages_of
+from synestimate.text.corpora.pubtator import pubtator_texts
 from synestimate.text.corpora.reading import INLINE_READERS, read_as
 
-_SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".pubtator": "pubtator", "": "brat"}
+Skip = Callable[[str, InputError], None]
+
 _OF_BRAT = (".ann", ".conf")
 
 
@@ -38,11 +35,13 @@ def read_passages(
     encoding: str = "utf-8",
     lines: bool = False,
     warn: Callable[[Notice], None] = warnings.warn,
+    skip: Skip | None = None,
 ) -> Iterator[Passage]:
     """The documents of any format, without their annotations; long ones come in parts.
 
     A folder stands for its .txt and .txt.gz files, and `warn` is told of any others. A plain file
-    is one document, or with `lines` one a line.
+    is one document, or with `lines` one a line. A document that cannot be read is an error, unless
+    there is a function to `skip` it, which gets its name and that error.
     """
     check_format(format)
     files = [each for path in paths_of(locations) for each in _named_files(path, encoding, warn)]
@@ -52,8 +51,7 @@ def read_passages(
     return (
         passage
         for name, path in zip(names, paths, strict=True)
-        for id, chunks in _texts(name, path, format, encoding, lines)
-        for passage in passages_of(id, chunks)
+        for passage in _documents(name, path, format, encoding, lines, skip)
     )
 
 
@@ -82,24 +80,47 @@ def _named_files(
     return found
 
 
+def _documents(
+    name: str, path: Path, given: str | None, encoding: str, lines: bool, skip: Skip | None
+) -> Iterator[Passage]:
+    """The passages of one file."""
+    try:
+        for id, text in _texts(name, path, given, encoding, lines, tried_first=bool(skip)):
+            if not isinstance(text, InputError):
+                yield from passages_of(id, text)
+            elif skip:
+                skip(id, text)
+            else:
+                raise text
+    except InputError as error:
+        if not skip:
+            raise
+        skip(name, error)
+
+
 def _texts(
-    name: str, path: Path, given: str | None, encoding: str, lines: bool
-) -> Iterator[tuple[str, Iterable[str]]]:
-    """Each document of a file: its name, and its text in chunks."""
+    name: str, path: Path, given: str | None, encoding: str, lines: bool, tried_first: bool
+) -> Iterator[tuple[str, Iterable[str] | InputError]]:
+    """Each document of a file: its name, and its text in chunks or what is wrong with it."""
     format = format_of(path, encoding, given, prose=True)
     if is_empty(path):
         yield name, [""]
         return
     file = File(path, encoding)
     if format == "pubtator":
-        yield from ((id, [text]) for id, text in pubtator_texts(file))
+        for id, text in pubtator_texts(file):
+            yield id, [text] if isinstance(text, str) else text
     elif format in INLINE_READERS:
         documents = read_as(path, format, encoding).documents
         yield from ((f"{name}-{n}", [each.text]) for n, each in enumerate(documents, 1))
     elif lines:
-        with file.text(flowing=True) as stream:
-            yield from ((f"{name}-{n}", [line.rstrip("\n")]) for n, line in enumerate(stream, 1))
+        with lenient_text(file) as stream:
+            for number, line in enumerate(stream, 1):
+                yield f"{name}-{number}", fault_of(line, file, number) or [line.rstrip("\n")]
     else:
+        # A long text must not be found bad when half of it has been passed on.
+        if tried_first:
+            deque(_chunks(file), 0)
         yield name, _chunks(file)
 
 
@@ -109,47 +130,3 @@ def _chunks(file: File) -> Iterator[str]:
         while chunk := text.read(LONGEST_PASSAGE_CHARACTERS):
             check_text(chunk, file)
             yield chunk
-
-
-def write_tagged(tagged: Tagged, path: Location | None = None, format: str | None = None) -> None:
-    """Write what `Tagger.stream` yields; without a path, to standard output.
-
-    `format` is jsonl, pubtator or brat. By default the path's ending tells, and none means BRAT.
-    """
-    target = None if path is None else path_of(path)
-    tagged = each_of(tagged, tuple, "the pairs that Tagger.stream yields")
-    chosen = output_format(target, format)
-    write = write_pubtator if chosen == "pubtator" else _write_json_lines
-    if target is None:
-        write(tagged, sys.stdout)
-    elif chosen == "brat":
-        with new_folder(target) as folder:
-            write_brat(tagged, folder)
-    else:
-        # The texts are read only now, and the output may be one of them.
-        with guarded([target]), replacing(target) as stream:
-            write(tagged, codecs.getwriter("utf-8")(stream))
-
-
-def output_format(path: Path | None, format: str | None) -> str:
-    """The format asked for, or else the one that the name implies; and check the path."""
-    chosen = (format or (_SUFFIXES.get(path.suffix.lower(), "") if path else "jsonl")).lower()
-    if chosen not in _SUFFIXES.values():
-        raise InputError(
-            "Write to a .jsonl or .pubtator file or to a folder, or give --to as jsonl, pubtator "
-            f"or brat; got {format or path}."
-        )
-    if chosen == "brat":
-        if path is None or (path.exists() and (not path.is_dir() or any(path.iterdir()))):
-            raise InputError("BRAT output needs a new or empty folder (--output).")
-        check_writable(path.resolve() if not path.exists() else path / "new")
-    elif path:
-        check_writable(path)
-    return chosen
-
-
-def _write_json_lines(tagged: Tagged, stream: TextStream) -> None:
-    for passage, entities in tagged:
-        stream.writelines(
-            json.dumps({"document": passage.id, **e._asdict()}) + "\n" for e in entities
-        )

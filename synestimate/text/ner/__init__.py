@@ -7,7 +7,8 @@ and `resources`; `experiments` and `scores` evaluate it. The other modules are t
 from synestimate.text.corpora.documents import Document, Mention
 from synestimate.text.corpora.passages import Entity, Passage
 from synestimate.text.corpora.reading import read_annotated
-from synestimate.text.corpora.streaming import read_passages, write_tagged
+from synestimate.text.corpora.streaming import read_passages
+from synestimate.text.corpora.writing import write_tagged
 from synestimate.text.ner.experiments import compare_methods, cross_validate, evaluate
 from synestimate.text.ner.registry import METHODS, load_tagger, save_tagger, train
 from synestimate.text.ner.resources import Dictionary, Resources, read_dictionary

@@ -1,0 +1,57 @@
+"""The mentions that the index finds by itself, with no tagger."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.special import expit
+
+from synestimate.text.lexicon import Lexicon
+from synestimate.text.linking.candidates import WHOLE, find_stretches
+from synestimate.text.linking.choosing import Chosen, choose
+from synestimate.text.linking.evidence import Matches, match
+from synestimate.text.linking.index import Index
+from synestimate.text.linking.links import Found, text_between
+from synestimate.text.linking.words import Words, read_words
+from synestimate.text.ner.tokens import Tokens
+
+_CHANGES = ("listed", "inflected", "reordered", "derived", "rewritten")
+_GAPS = ("", "coordinated", "coordinated", "interrupted")
+# Nothing less likely is reported, whatever the least score.
+_HOPELESS = 0.05
+
+
+def weigh(
+    tokens: Tokens, index: Index, lexicon: Lexicon, wanted: np.ndarray, weights: Mapping[str, float]
+) -> tuple[Words, Matches, Chosen]:
+    words = read_words(tokens, index.unhyphenated)
+    matches = match(find_stretches(words, index), words, index, lexicon, wanted)
+    score = expit(sum(weight * matches.evidence[name] for name, weight in weights.items()))
+    return words, matches, choose(matches, lexicon.concept_of[matches.term], score, index.ancestry)
+
+
+def found_of(
+    tokens: Tokens, lexicon: Lexicon, words: Words, matches: Matches, chosen: Chosen
+) -> list[Found]:
+    rows, score, nested = (column[chosen.score >= _HOPELESS] for column in chosen)
+    start, cut, resume, end, gap = matches.stretches.take(rows)
+    first, last, term = words.first[start], words.last[end - 1], matches.term[rows]
+    looked_up = [""] * len(rows)
+    for row in np.flatnonzero(gap != WHOLE).tolist():
+        # "Of the" goes with the first part of "anomalies of the ear and kidney".
+        upto = words.first[cut[row]] - 1
+        while not tokens.forms[tokens.form_of[upto]][0].isalnum():
+            upto -= 1
+        sides = ((first[row], upto), (words.first[resume[row]], last[row]))
+        looked_up[row] = " ".join(w for side in sides for w in text_between(tokens, *side).split())
+    kinds = zip(gap.tolist(), matches.change[rows].tolist(), strict=True)
+    columns = (
+        first.tolist(),
+        last.tolist(),
+        [lexicon.concepts[place] for place in lexicon.concept_of[term].tolist()],
+        score.tolist(),
+        [_GAPS[kind] or _CHANGES[change] for kind, change in kinds],
+        [lexicon.terms[place] for place in term.tolist()],
+        looked_up,
+        nested.tolist(),
+    )
+    return list(map(Found._make, zip(*columns, strict=True)))

@@ -1,0 +1,40 @@
+"""What each piece of evidence adds to the log odds that a match is right."""
+
+WEIGHTS = {
+    "always": 1.84,
+    "one word": 0.22,
+    "one common word": -0.31,
+    "one short word": -0.06,
+    "three words": 0.36,
+    "symbol": -1.77,
+    "short symbol": -0.28,
+    "plural": -0.2,
+    "derived": -0.68,
+    "one derived word": -1.38,
+    "one rewritten word": -2.3,
+    "reordered": -0.85,
+    "preposition": -0.99,
+    "verb": -0.58,
+    "rewritten": -0.33,
+    "unusual rule": -0.66,
+    "unsafe rule": -0.59,
+    "shortened": -0.31,
+    "rivals": -2.07,
+    "shared end": -0.28,
+    "shared start": -1.07,
+    "parallel": 0.65,
+    "taken": -1.73,
+    "long list": -1.01,
+    "unfinished": 0.01,
+    "inserted": -1.88,
+    "telling insertion": 0.18,
+    "hyphen before": -1.33,
+    "hyphen after": -0.96,
+    "goes on": -0.43,
+    "one word goes on": 0.37,
+    "inexact": 0.0,
+    "synonym": -0.26,
+}
+
+WHOLE_LONG_FORM, PART_OF_LONG_FORM = 0.98, 0.5
+UNTAGGED = 0.4
