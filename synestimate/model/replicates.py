@@ -23,7 +23,7 @@ SIZE_LABELS = [
 
 
 def observed_statistics(table: Table) -> Statistics:
-    statistics = _pattern_statistics(table.design[:-1, 1:].astype(bool), table.pattern_counts)
+    statistics = pattern_statistics(table.design[:-1, 1:].astype(bool), table.pattern_counts)
     if table.multisets is not None:
         bins = np.searchsorted(SIZE_BINS, table.multisets.sum(axis=1) - 1, side="right") - 1
         statistics["terms_per_concept"] = np.bincount(bins, table.counts, len(SIZE_BINS)).astype(
@@ -70,8 +70,8 @@ def replicate_statistics(parameters: Parameters, seen: int, rng: np.random.Gener
         bins = np.searchsorted(SIZE_BINS, sizes, side="right") - 1
         statistics["terms_per_concept"] = np.bincount(bins, minlength=len(SIZE_BINS))
     by_class = rng.multinomial(pairs, shown.found / shown.found.sum(axis=1, keepdims=True)).ravel()
-    patterns, counts = _draw_patterns(shown.listing.reshape(len(by_class), -1), by_class, rng)
-    return _pattern_statistics(patterns, counts) | statistics
+    patterns, counts, _ = draw_patterns(shown.listing.reshape(len(by_class), -1), by_class, rng)
+    return pattern_statistics(patterns, counts) | statistics
 
 
 def observed_listings(table: Table) -> Integers:
@@ -122,19 +122,21 @@ def prior_totals(
     return {"concepts": total, "pairs": pairs, "synonyms": pairs - total, "phi": phi}
 
 
-def _draw_patterns(
-    listing: Floats, counts: Integers, rng: np.random.Generator
-) -> tuple[NDArray[np.bool_], Integers]:
-    """Split each class's seen pairs source by source, keeping only the groups that occur."""
+def draw_patterns(
+    listing: Floats, counts: Integers, rng: np.random.Generator, again: Floats | None = None
+) -> tuple[NDArray[np.bool_], Integers, Integers]:
+    """Split each class's seen pairs source by source: the patterns, counts and classes that occur.
+
+    `again` takes the place of `listing` once an earlier source has the pair.
+    """
+    again = listing if again is None else again
     still_possible = -np.expm1(np.log1p(-listing)[:, ::-1].cumsum(axis=1)[:, ::-1])
     first = np.minimum(listing / np.maximum(still_possible, 1e-300), 1)
     first[:, -1] = 1
     classes, seen = np.arange(len(counts)), np.zeros(len(counts), bool)
     steps = []
     for source in range(listing.shape[1]):
-        hits = rng.binomial(
-            counts, np.where(seen, listing[classes, source], first[classes, source])
-        )
+        hits = rng.binomial(counts, np.where(seen, again[classes, source], first[classes, source]))
         both = np.concatenate([counts - hits, hits])
         listed, parents = np.divmod(np.flatnonzero(both), len(counts))
         counts, classes, seen = both[both > 0], classes[parents], seen[parents] | (listed > 0)
@@ -143,10 +145,10 @@ def _draw_patterns(
     rows: Integers = np.arange(len(counts))
     for source, (was_listed, came_from) in reversed(list(enumerate(steps))):
         patterns[source], rows = was_listed[rows], came_from[rows].astype(int)
-    return patterns.T, counts
+    return patterns.T, counts, classes
 
 
-def _pattern_statistics(patterns: NDArray[np.bool_], counts: Integers) -> Statistics:
+def pattern_statistics(patterns: NDArray[np.bool_], counts: Integers) -> Statistics:
     overlap = shared_counts(patterns, counts)
     by_sources = np.bincount(patterns.sum(axis=1), counts, patterns.shape[1] + 1)[1:]
     return {
