@@ -30,6 +30,7 @@ COMMANDS: list[str] = [
     "normalize",
     "similarity",
     "ner",
+    "link",
     "harvest",
 ]
 
@@ -58,11 +59,12 @@ def _describe() -> None:
 
 
 for _name in COMMANDS:
-    _command = getattr(import_module(f"{__name__}.{_name}"), _name)
+    _module = import_module(f"{__name__}.{_name}")
+    _command = getattr(_module, _name)
     if isinstance(_command, typer.Typer):
         app.add_typer(_command, name=_name)
     else:
-        app.command(_name)(_command)
+        app.command(_name, cls=getattr(_module, "Parser", None))(_command)
 
 
 def registered(group: typer.Typer = app, prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -55,6 +55,7 @@ CASES = {
         "--method dictionary --leave-out --folds 2 --shuffles 10 -o >e.csv",
         "disease=old/d",
     ),
+    "link": ("<ablation/terminology.csv --text <old --text <new -o >l.csv --save >i.npz", "listed"),
     "harvest": (
         "<ablation/terminology.csv --text <old --text <new --normaliser cosine "
         "-o >p.csv --robot >r.tsv --as-source >s.csv",
