@@ -11,17 +11,45 @@ from typing import Any
 
 from synestimate._base.errors import InputError, WorkerError
 from synestimate._base.progress import Report
-from synestimate._base.workers import Result, on_one_thread
+from synestimate._base.workers import Result, on_one_thread, run_all
 
 _CONNECT_SECONDS, _POLL_SECONDS = 10, 0.1
 _WAIT_SETTING, _WAIT = "synestimate.worker-wait", "30s"
 _SUBMITTED_AT_ONCE = 2000
 
 
+def run_in_order(
+    job: Callable[..., Result],
+    tasks: Iterable[tuple],
+    workers: int,
+    cluster: str | None,
+    report: Report,
+) -> Iterator[Result]:
+    """On the cluster at that address if there is one, and otherwise on local `workers`."""
+    if cluster is None:
+        yield from run_all(job, tasks, workers)
+        return
+    early, due = {}, 0
+    numbered = ((number, job, *task) for number, task in enumerate(tasks))
+    for number, result in run_on_cluster(_numbered, numbered, cluster, report):
+        early[number] = result
+        while due in early:
+            yield early.pop(due)
+            due += 1
+
+
+def _numbered(number: int, job: Callable[..., Result], *task: Any) -> tuple[int, Result]:
+    return number, job(*task)
+
+
 def run_on_cluster(
     job: Callable[..., Result], tasks: Iterable[tuple], address: str, report: Report
 ) -> Iterator[Result]:
     """The results as they come. The job of a worker that dies goes to another, if there is one."""
+    if not isinstance(address, str) or not address.strip():
+        raise InputError(
+            f"cluster is a scheduler's address, such as client.scheduler.address, not {address!r}."
+        )
     try:
         from distributed import Client, KilledWorker
     except ImportError as error:

@@ -1,12 +1,15 @@
-"""Carrying a table's column of strata past reading, alignment and cleaning."""
+"""Carrying a table's columns of strata past reading, alignment and cleaning."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from synestimate._base.arguments import as_names
 from synestimate._base.errors import InputError
+from synestimate._base.options import Names
 from synestimate.annotations.compress import Listings
 from synestimate.terminology.entries import Terminology
 from synestimate.terminology.formats.plain import roles
@@ -17,6 +20,10 @@ from synestimate.terminology.reading import Input
 from synestimate.terminology.strings import fold_term, map_distinct, to_arrow, to_series
 from synestimate.terminology.tables import COUNT_COLUMNS, Table
 from synestimate.terminology.values import Fault
+
+# It stands between the values of several columns in a stratum's name.
+JOINT = " / "
+_OF_DATA = ("concept", "term", "source", *COUNT_COLUMNS)
 
 
 def stratum_names(values: pd.Series, log: Log) -> pd.Series:
@@ -31,6 +38,15 @@ def stratum_names(values: pd.Series, log: Log) -> pd.Series:
                 f"Took the strata {first!r} and {name!r} to be the same.",
             )
     return map_distinct(text, lambda name: spellings[_key(name)])
+
+
+def joined(columns: Sequence[pd.Series]) -> pd.Series:
+    """The strata that several columns make together. What lacks any of their values has none."""
+    if len(columns) == 1:
+        return columns[0]
+    parts = [column.str.replace(r"\s*/\s*", "/", regex=True) for column in columns]
+    names = parts[0].str.cat([part.to_numpy() for part in parts[1:]], sep=JOINT)
+    return names.where(np.all([part != "" for part in parts], axis=0), "")
 
 
 def _key(name: str) -> str:
@@ -62,27 +78,41 @@ class StrataColumn:
     of_concepts: list[pd.Series | None]
 
     @classmethod
-    def take(cls, inputs: list[Input], name: str, log: Log) -> "StrataColumn":
-        """Remove the column from `inputs`, so that it is not read as a source."""
-        taken = cls(name, [None] * len(inputs), [None] * len(inputs))
+    def take(cls, inputs: list[Input], columns: Names, log: Log) -> "StrataColumn":
+        """Remove the columns from `inputs`, so that they are not read as sources."""
+        names = as_names(columns)
+        taken = cls(JOINT.join(names), [None] * len(inputs), [None] * len(inputs))
         tables = {place: each for place, each in enumerate(inputs) if isinstance(each, Table)}
         for place, table in tables.items():
-            if not (own := table.find(column_key(name))):
+            found = [table.find(column_key(name)) for name in names]
+            if not (own := list(filter(None, found))):
                 continue
-            if column_key(own) in ("concept", "term", "source", *COUNT_COLUMNS):
-                raise InputError(f"The column {own!r} is part of the data, and cannot give strata.")
-            names = taken.of_rows[place] = stratum_names(table.cells[own], log)
+            if len(own) < len(names):
+                raise table.missing(names[found.index(None)])
+            if data := [name for name in own if column_key(name) in _OF_DATA]:
+                raise InputError(
+                    f"The column {data[0]!r} is part of the data, and cannot give strata."
+                )
+            values = {name: stratum_names(table.cells[name], log) for name in own}
+            taken.of_rows[place] = joined(list(values.values()))
             rest = inputs[place] = replace(table, cells=table.cells.drop(columns=own))
             if concept := _concept_column(rest):
                 ids = rest.required(column_key(concept))
-                taken.of_concepts[place] = one_per_concept(ids, names, partial(table.fault, own))
+                each = {
+                    k: one_per_concept(ids, v, partial(table.fault, k)) for k, v in values.items()
+                }
+                known = pd.DataFrame(each).dropna()
+                taken.of_concepts[place] = joined([known[name] for name in own])
+                if len(own) > 1:
+                    taken.of_rows[place] = ids.map(taken.of_concepts[place]).fillna("")
         if not tables:
             raise InputError(
-                f"There is no file {name}, and the input is no plain table that could have such a "
-                "column. Give the strata as a mapping from concepts, or as an ontology's branches."
+                f"There is no file {names[0]}, and the input is no plain table that could have "
+                "such a column. Give the strata as a mapping from concepts, or as an ontology's "
+                "branches."
             )
-        if all(names is None for names in taken.of_rows):
-            raise next(iter(tables.values())).missing(name)
+        if all(values is None for values in taken.of_rows):
+            raise next(iter(tables.values())).missing(names[0])
         return taken
 
     def label_rows(self, listings: Listings) -> Listings:

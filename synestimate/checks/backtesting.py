@@ -10,11 +10,11 @@ from joblib import cpu_count
 
 from synestimate._base import arguments
 from synestimate._base.arguments import as_names
+from synestimate._base.cluster import run_in_order
 from synestimate._base.errors import InputError
 from synestimate._base.notices import some
 from synestimate._base.options import spelt_out
 from synestimate._base.progress import reporter
-from synestimate._base.workers import run_all
 from synestimate.annotations.reshape import without_source
 from synestimate.answer.calibration import Calibration, Cases
 from synestimate.answer.ranges import LIMITS
@@ -36,6 +36,7 @@ def backtest(
     *,
     hold_out: str | Sequence[str] | None = None,
     calibration: Cases | None = "default",
+    cluster: str | None = None,
     **options: Unpack[ComparisonOptions],
 ) -> pd.DataFrame:
     """A row for each source: its true size, and the estimates from the others' listings of it.
@@ -50,6 +51,7 @@ def backtest(
         data: as for `assess`.
         hold_out: the only sources to test; the others still help to estimate them.
         calibration: as for `Fit.answer`.
+        cluster: the address of a Dask scheduler, to use instead of local processes.
     """
     task, report = Task.given(data, options), reporter(options.get("progress"))
     sources, (cases, _) = task.data.sources, checked(task.data, calibration)
@@ -58,7 +60,7 @@ def backtest(
     workers, rows = min(task.options["workers"] or cpu_count(), len(names)), []
     report(f"Backtest: {len(task.models)} models for each of {len(names)} sources")
     jobs = [(each, sources.index(name), cases) for name in names]
-    for row in run_all(_one_source, jobs, workers):
+    for row in run_in_order(_one_source, jobs, workers, cluster, report):
         rows.append(row)
         report(f"Backtest: source {len(rows)} of {len(names)} is done")
     estimators = [*task.models, *CLASSICAL]

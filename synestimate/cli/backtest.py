@@ -12,6 +12,7 @@ from synestimate.cli.answering import CalibrationFile, read_calibration
 from synestimate.cli.flags import Json
 from synestimate.cli.inputs import COMPARING, Input
 from synestimate.cli.outputs import TABLE
+from synestimate.cli.studies import Cluster
 from synestimate.fitting.options import SharedOptions
 
 
@@ -27,6 +28,7 @@ def backtest(
         TABLE,
     ] = None,
     calibration: CalibrationFile = "default",
+    cluster: Cluster = None,
     as_json: Json = False,
 ) -> None:
     """Estimate each source's known size from the others, to see how far to trust each method.
@@ -37,7 +39,9 @@ def backtest(
     from synestimate.terminology.export import write_table
 
     data, cases = request.read_or_load(), read_calibration(calibration)
-    table = backtesting.backtest(data, hold_out=hold_out, calibration=cases, **options)
+    table = backtesting.backtest(
+        data, hold_out=hold_out, calibration=cases, cluster=cluster, **options
+    )
     if output:
         write_table(table.reset_index(), output)
     totals = {"pairs": "", "concepts": "concepts_"} if "concepts_truth" in table else {"items": ""}

@@ -1,6 +1,7 @@
 """`synestimate strata`."""
 
 import json
+import re
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,6 +15,7 @@ from synestimate.cli.answering import CalibrationFile, read_calibration
 from synestimate.cli.flags import Json, TermsKept
 from synestimate.cli.inputs import FITTING, Input
 from synestimate.cli.outputs import FIT
+from synestimate.cli.studies import Cluster
 from synestimate.fitting.options import (
     FittingOptions,
 )
@@ -22,7 +24,9 @@ from synestimate.fitting.options import (
 def strata(
     request: Input,
     options: Annotated[FittingOptions, FITTING],
-    by: Annotated[str | None, Option(help="The column of strata.", metavar="COLUMN")] = None,
+    by: Annotated[
+        list[str] | None, Option(help="The column of strata, or several.", metavar="COLUMN,...")
+    ] = None,
     groups: Annotated[
         Path | None, Option(help="A table of concepts and their strata.", metavar="FILE")
     ] = None,
@@ -39,13 +43,18 @@ def strata(
     merge_below: Annotated[
         int, Option(help="Join the strata with fewer seen pairs than this.", metavar="N")
     ] = 0,
+    pool: Annotated[
+        bool | None,
+        Option(help="Let the strata borrow strength. By default they do if they are thin."),
+    ] = None,
+    cluster: Cluster = None,
     audit: Annotated[Path | None, Option(hidden=True)] = None,
     calibration: CalibrationFile = "default",
     save: Annotated[Path | None, Option(help="Write the result to this NetCDF file."), FIT] = None,
     terms: TermsKept = "open",
     as_json: Json = False,
 ) -> None:
-    """Estimate each stratum by itself, and pool the totals."""
+    """Estimate the totals of each stratum, and of them all."""
     if sum(choice is not None for choice in (by, groups, branches)) != 1:
         raise InputError("Give one of --by COLUMN, --groups FILE and --branches ONTOLOGY.")
     if branches is None and (root or several != "apart"):
@@ -58,7 +67,9 @@ def strata(
 
     if audit:
         raise InputError(NO_AUDIT)
-    chosen: Any = groups or by
+    # A comma before a space is part of a column's name.
+    columns = tuple(name for names in by or () for name in re.split(r",(?=\S)", names))
+    chosen: Any = groups or (columns[0] if len(columns) == 1 else columns)
     if branches:
         encoding = request.encoding
         chosen = hierarchy.branches(branches, root, several=several, encoding=encoding)
@@ -67,7 +78,7 @@ def strata(
     )
     print(counts_text(whole.reading), file=sys.stderr)
     cases, _ = checked(whole, read_calibration(calibration))
-    result = fitting.fit_each(whole, tables, options)
+    result = fitting.fit_split(whole, tables, columns, options, pool, cluster)
     if save:
         with postponing_failure():
             result.save(save, terms=terms)

@@ -33,9 +33,11 @@ class ConceptList:
     searchable: int
 
     @classmethod
-    def of(cls, fits: Mapping[str, Fit]) -> "ConceptList":
-        """From the fit of each stratum, or one fit whose name is empty."""
-        parts = (_rows(f).assign(stratum=name) if name else _rows(f) for name, f in fits.items())
+    def of(cls, fits: Mapping[str, Fit], strata: np.ndarray | None = None) -> "ConceptList":
+        """From the fit of each stratum, or one whose name is empty and its concepts' `strata`."""
+        parts = (
+            _rows(f).assign(stratum=name) if name else _rows(f, strata) for name, f in fits.items()
+        )
         rows = pd.concat(parts, ignore_index=True)
         rows = rows.sort_values("missing", ascending=False, kind="stable").round(2)
         terms = rows.terms[rows.terms != ""]
@@ -56,16 +58,17 @@ class ConceptList:
         }
 
 
-def _rows(fit: Fit) -> pd.DataFrame:
+def _rows(fit: Fit, strata: np.ndarray | None = None) -> pd.DataFrame:
     data, missing = fit.whole, fit.missing(None)
     concepts = data.concepts
     assert concepts is not None
     covered = concepts.covered_by(data.patterns).toarray()
     sources = pd.Series([tuple(compress(data.sources, row)) for row in covered.tolist()])
     places = pd.Index(concepts.identifiers).get_indexer(missing.concept)
-    return missing.astype(_TYPES).assign(
+    rows = missing.astype(_TYPES).assign(
         sources=sources.to_numpy()[concepts.multiset_of[places]], terms=_terms(data)[places]
     )
+    return rows if strata is None else rows.assign(stratum=strata[places])
 
 
 def _terms(data: Annotations) -> np.ndarray:

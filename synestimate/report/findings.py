@@ -17,7 +17,8 @@ from synestimate.results.fit import Fit
 from synestimate.results.headline import RANGES, headline
 from synestimate.results.sharing import shareable
 from synestimate.strata.answers import PooledAnswer
-from synestimate.strata.pooling import Strata, cautions_of_strata
+from synestimate.strata.cautions import cautions_of_strata
+from synestimate.strata.pooling import Strata
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,7 @@ class Findings:
     @cached_property
     def fits(self) -> dict[str, Fit]:
         """By stratum; a lone fit has no name. Nothing else tells the page of any concept."""
-        own = {"": self.result} if isinstance(self.result, Fit) else self.result.fits
+        own = {"": self.result} if isinstance(self.result, Fit) else self.result.parts
         return {name: shareable(fit, self.terms) for name, fit in own.items()}
 
     @property
@@ -123,7 +124,10 @@ class Findings:
 
     @cached_property
     def concepts(self) -> ConceptList | None:
-        return None if self.total == "items" else ConceptList.of(self.fits)
+        if self.total == "items":
+            return None
+        pool = None if isinstance(self.result, Fit) else self.result.pool
+        return ConceptList.of(self.fits, pool.division.stratum_of if pool else None)
 
     @property
     def notes(self) -> list[str]:

@@ -1,15 +1,20 @@
-"""The answer of a stratified fit: the sum of its strata's."""
+"""The answer of a stratified fit: the sum of its strata's, or the whole table's dealt to them."""
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from synestimate._base import arguments
+from synestimate._base.arrays import Floats
 from synestimate._base.notices import Notice
 from synestimate.answer.calibration import Calibration, Cases
 from synestimate.answer.ranges import LIMITS, completed
 from synestimate.results.answers import Answer
-from synestimate.strata.pooling import Strata, cautions_of_strata
+from synestimate.results.floor import CALIBRATED_LEVEL
+from synestimate.strata.cautions import cautions_of_strata
+from synestimate.strata.pooling import Strata
 
 NO_AUDIT = (
     "A stratified fit takes no audit. Draw the sheet from the whole table, and give it to a fit of "
@@ -20,7 +25,7 @@ _COUNTS = ["observed", *LIMITS, "at_least"]
 
 @dataclass(frozen=True, eq=False)
 class PooledAnswer:
-    """The answer of each stratum that has a fit."""
+    """The answer of each of a result's `parts`."""
 
     result: Strata
     answers: dict[str, Answer]
@@ -29,9 +34,9 @@ class PooledAnswer:
     def of(
         cls, result: Strata, calibration: Cases | Calibration | None = "default"
     ) -> "PooledAnswer":
-        first = Answer.of(next(iter(result.fits.values())), calibration)
+        first = Answer.of(next(iter(result.parts.values())), calibration)
         cases = first.unseen.calibration if first.unseen else None
-        return cls(result, {name: Answer.of(fit, cases) for name, fit in result.fits.items()})
+        return cls(result, {name: Answer.of(fit, cases) for name, fit in result.parts.items()})
 
     @property
     def calibrated(self) -> bool:
@@ -49,8 +54,10 @@ class PooledAnswer:
     def table(self, level: float | None = None) -> pd.DataFrame:
         """Strata share their sources, and so their calibrated errors: the limits add up too."""
         level = self.result.level if level is None else level
-        parts = self._tables(level)
-        sums = parts[_COUNTS].groupby(level=1, sort=False).sum()
+        if self.result.pool:
+            sums = self._first.table(level)
+        else:
+            sums = self._tables(level)[_COUNTS].groupby(level=1, sort=False).sum()
         if not self.calibrated:
             sums[LIMITS] = self.result.summary(level)[LIMITS]
         table = completed(sums.astype({"observed": int}), sums.at_least)
@@ -60,10 +67,40 @@ class PooledAnswer:
 
     def by_stratum(self, of: str | None = None, level: float | None = None) -> pd.DataFrame:
         total = arguments.one_of("of", of or self.result.main_total, *self.result.totals)
-        table = self._tables(level).xs(total, level=1).rename_axis("stratum")
-        table = table.assign(skipped=[part.obstacle for part in self.result.strata.values()])
+        if self.result.pool:
+            own = self.result.by_stratum(total, level)
+            if self.calibrated:
+                own[LIMITS] = self._dealt(total, self.result.level if level is None else level)
+                lower = self._dealt(total, CALIBRATED_LEVEL)[:, 1]
+                own["at_least"] = np.minimum(own.at_least, lower)
+            table = completed(own, own.at_least)
+        else:
+            table = self._tables(level).xs(total, level=1)
+        table = table.rename_axis("stratum").assign(skipped=self.result.skipped)
         table.loc[table.skipped != "", LIMITS] = float("nan")
         return table
+
+    def _dealt(self, total: str, level: float) -> Floats:
+        """(strata, 3) each one's share of the whole answer, with that share's own error added."""
+        assert self.result.pool
+        whole, borrowed = self._first.table(level), self.result.pool.borrowed
+        unseen = whole[LIMITS].sub(whole.observed, axis=0)
+        own = borrowed["concepts" if total == "concepts" else "pairs"]
+        shares = own.shares
+        if total == "synonyms":
+            pairs, concepts = (
+                unseen.estimate[k] * borrowed[k].shares for k in ("pairs", "concepts")
+            )
+            shares = np.maximum(pairs - concepts, 1e-3 * shares)
+        counts = np.outer(shares / shares.sum(), unseen.loc[total]) + 1
+        middle = counts[:, :1]
+        noise = ndtri((1 + level) / 2) ** 2 * (own.variances[:, None] + 1 / middle)
+        ends = middle * np.exp([-1, 1] * np.sqrt(np.log(counts[:, 1:] / middle) ** 2 + noise)) - 1
+        # Rounding the running sum makes the estimates add up to the whole.
+        estimates = np.diff(np.round((middle - 1).cumsum()), prepend=0)
+        lower, upper = np.clip(np.floor(ends[:, 0]), 0, estimates), np.ceil(ends[:, 1])
+        limits = np.column_stack([estimates, lower, np.maximum(upper, estimates)])
+        return self.result.observed[[total]].to_numpy() + limits
 
     def _tables(self, level: float | None) -> pd.DataFrame:
         """A stratum without a fit adds only what is seen."""
@@ -83,4 +120,4 @@ class PooledAnswer:
     @property
     def _own_codes(self) -> set[str]:
         codes = {each.code for answer in self.answers.values() for each in answer.warnings}
-        return codes | {"stratum_skipped"}
+        return codes | {"stratum_skipped", "stratum_borrowed", "thin_strata"}

@@ -10,6 +10,7 @@ from synestimate.results import display
 from synestimate.results.display import IF_RIGHT, Section, shown
 from synestimate.results.headline import headline
 from synestimate.strata.answers import PooledAnswer
+from synestimate.strata.pooling import Strata
 
 
 def sections(answer: PooledAnswer) -> list[Section]:
@@ -19,31 +20,54 @@ def sections(answer: PooledAnswer) -> list[Section]:
     table = shown(answer.by_stratum()).assign(sources=result.by_stratum().sources)
     skipped = table.pop("skipped")
     table = (table.assign(skipped=skipped) if skipped.any() else table).rename_axis(index=None)
-    basis = f"{percent} ranges, the sums of the strata's, from {answer.basis}"
+    sums = "" if result.pool else ", the sums of the strata's,"
+    basis = f"{percent} ranges{sums} from {answer.basis}"
+    margins = [
+        Section([f"{result.main_total.capitalize()} by {name}:"], margin.rename_axis(index=None))
+        for name, margin in ((name, result.by_stratum(by=name)) for name in result.columns)
+    ]
     model = Section([IF_RIGHT, heading], result.summary().drop(columns="at_least"))
     return [
         Section(headline(answer.table)),
         Section([basis if answer.calibrated else heading], shown(answer.table())),
         Section(by_stratum, table),
         *[model] * answer.calibrated,
+        *margins,
+        *_diagnostics(result),
         *(Section([f"Note: {note}"]) for note in result.notes),
         *(Section([f"Warning: {warning}"]) for warning in answer.all_warnings),
     ]
+
+
+def _diagnostics(result: Strata) -> list[Section]:
+    if not result.pool or not (sampled := result.pool.fit.sampled):
+        return []
+    return [Section([f"Diagnostics ({sampled.divergences:,} divergences):"], sampled.diagnostics)]
 
 
 def as_dict(answer: PooledAnswer) -> dict[str, Any]:
     result, table, strata = answer.result, answer.table(), {}
     summary = result.summary().assign(at_least=table.at_least)
     totals = {name: _plain(result.by_stratum(name)[summary.columns]) for name in summary.index}
-    for name, part in result.strata.items():
+    answers = {name: _plain(answer.by_stratum(name)) for name in summary.index if result.pool}
+    for (name, part), skipped in zip(result.strata.items(), result.skipped, strict=True):
         seen = {"totals": {total: rows[name] for total, rows in totals.items()}}
         fitted = {} if part.fit is None else display.as_dict(answer.answers[name], "default")
-        strata[name] = seen | {"sources": list(part.sources), "skipped": part.obstacle} | fitted
-    return {
+        if result.pool:
+            fitted = {"answer": {k: {c: x[name][c] for c in table} for k, x in answers.items()}}
+        strata[name] = seen | {"sources": list(part.sources), "skipped": skipped} | fitted
+    margins = {
+        column: {total: _plain(result.by_stratum(total, by=column)) for total in summary.index}
+        for column in result.columns
+    }
+    whole = display.as_dict(answer.answers[""], "default") if result.pool else {}
+    return {key: whole[key] for key in ("model", "prior", "method", "nuts") if key in whole} | {
         "answer": _plain(table),
         "answer_basis": answer.basis,
         "totals": _plain(summary),
         "strata": strata,
+        "margins": margins,
+        "pooled": result.pooled,
         "level": result.level,
         "interval": result.interval_label,
         "converged": result.converged,

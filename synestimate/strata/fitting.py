@@ -1,13 +1,15 @@
-"""`fit_strata`: a fit for each stratum, and its result."""
+"""`fit_strata`: fitting strata, separately or together, and the result."""
 
-import hashlib
 import os
-from collections.abc import Iterable, Mapping
-from typing import Any, NoReturn, Unpack
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NoReturn, Unpack
 
 import pandas as pd
 
+from synestimate._base.cluster import run_in_order
 from synestimate._base.errors import InputError
+from synestimate._base.notices import Notice
 from synestimate._base.options import check_names, part, spelt_out
 from synestimate._base.progress import reporter
 from synestimate._base.writing import model_path, write_bytes
@@ -16,7 +18,6 @@ from synestimate.annotations.forms import why_no_estimate
 from synestimate.annotations.options import InputOptions
 from synestimate.annotations.withholding import Terms
 from synestimate.answer.calibration import Cases
-from synestimate.fitting.fit import fit_table
 from synestimate.fitting.options import (
     FitOptions,
     FittingOptions,
@@ -25,15 +26,28 @@ from synestimate.fitting.options import (
 from synestimate.results.display import html_of, text_of
 from synestimate.strata import display
 from synestimate.strata.answers import NO_AUDIT, PooledAnswer
+from synestimate.strata.cautions import cautions_of_strata
+from synestimate.strata.columns import levels_of, several_columns
+from synestimate.strata.division import Division
 from synestimate.strata.pooling import Strata, Stratum
+from synestimate.strata.separate import fit_separately, for_jobs
 from synestimate.strata.splitting import split
 from synestimate.strata.storage import shareable_strata, strata_bytes
+from synestimate.strata.together import fit_together, thinness
+
+if TYPE_CHECKING:
+    from xarray import DataTree
 
 Grouping = Iterable[Any] | os.PathLike[str]
 
 
 class StratifiedFit(Strata):
     """What `fit` returns when it is given strata."""
+
+    @cached_property
+    def warnings(self) -> list[Notice]:
+        """Reasons to doubt the answer, in sentences."""
+        return cautions_of_strata(self, {name: fit.warnings for name, fit in self.parts.items()})
 
     def answer(
         self,
@@ -42,7 +56,7 @@ class StratifiedFit(Strata):
         audit: None = None,
         calibration: Cases | None = "default",
     ) -> pd.DataFrame:
-        """The totals to quote, as in `Fit.answer`: the sums of the strata's. There is no audit."""
+        """The totals to quote, as in `Fit.answer`, over all strata. There is no audit."""
         if audit is not None:
             raise InputError(NO_AUDIT)
         return PooledAnswer.of(self, calibration).table(level)
@@ -63,6 +77,12 @@ class StratifiedFit(Strata):
         """Each stratum's answer for one total, as `by_stratum` gives the model's posterior."""
         return PooledAnswer.of(self, calibration).by_stratum(of, level)
 
+    def to_arviz(self, *, log_likelihood: bool = True) -> "DataTree":
+        """Draws of the totals, by stratum too, and of a pooled model's parameters."""
+        from synestimate.strata.export import to_arviz
+
+        return to_arviz(self, log_likelihood)
+
     def to_dict(self) -> dict[str, Any]:
         """What `synestimate strata --json` prints."""
         return display.as_dict(PooledAnswer.of(self))
@@ -80,42 +100,62 @@ class StratifiedFit(Strata):
 
 @spelt_out
 def fit_strata(
-    data: Any, strata: Grouping, *, merge_below: int = 0, **options: Unpack[FitOptions]
+    data: Any,
+    strata: Grouping,
+    *,
+    merge_below: int = 0,
+    pool: bool | None = None,
+    cluster: str | None = None,
+    **options: Unpack[FitOptions],
 ) -> StratifiedFit:
-    """Fit each stratum by itself, and add up the totals.
+    """Estimate the totals of each stratum, and of them all.
 
-    The keywords apply to every stratum, which gets a seed of its own from `seed` and its name.
+    Strata that are fitted separately each get the keywords, and a seed from `seed` and their name.
 
     Args:
         data: as for `fit`.
-        strata: the name of a column; a value for each row of an array or DataFrame; or each
-            concept's stratum, as a mapping, a Series, or a table or file of two columns.
+        strata: the name of a column, or a list of several; a value for each row of an array or
+            DataFrame; or each concept's stratum, as a mapping, a Series, or a table or file of two
+            columns.
         merge_below: strata with fewer seen pairs, or items, are fitted together as one.
+        pool: whether the strata borrow strength from one another. By default they do if separate
+            fits of thin ones would make the total too high.
+        cluster: the address of a Dask scheduler to fit on. The result does not depend on it.
     """
     check_names(FitOptions, options)
     settings = fitting_options(part(FittingOptions, options))
-    return fit_each(*split(data, strata, merge_below, part(InputOptions, options)), settings)
+    if pool is not None and not isinstance(pool, bool):
+        raise InputError(f"pool must be True, False or None, not {pool!r}.")
+    reading = part(InputOptions, options)
+    whole, tables = split(data, strata, merge_below, reading)
+    return fit_split(whole, tables, several_columns(data, strata, reading), settings, pool, cluster)
 
 
-def fit_each(
-    whole: Annotations, tables: Mapping[str, Annotations], given: FittingOptions
+def fit_split(
+    whole: Annotations,
+    tables: dict[str, Annotations],
+    columns: tuple[str, ...],
+    given: FittingOptions,
+    pool: bool | None,
+    cluster: str | None,
 ) -> StratifiedFit:
-    options = fitting_options(given)
-    seed = options["seed"]
-    obstacles = {name: why_no_estimate(table) for name, table in tables.items()}
-    if all(obstacles.values()):
-        name, obstacle = next(iter(obstacles.items()))
-        raise InputError(f"No stratum allows an estimate. In {name}: {obstacle}")
-    report, parts = reporter(options["progress"]), {}
-    for number, (name, table) in enumerate(tables.items(), 1):
-        report(f"Stratum {number} of {len(tables)}: {name}")
-        fit = None
-        if not obstacles[name]:
-            fit = fit_table(table, options | {"seed": _own_seed(seed, name), "progress": report})
-        parts[name] = Stratum.of(table, fit)
-    return StratifiedFit(parts, whole.sources, seed, whole.notes, whole.warnings)
-
-
-def _own_seed(seed: int, name: str) -> int:
-    digest = hashlib.sha256(f"{seed} {name}".encode()).digest()
-    return int.from_bytes(digest[:4], "big") >> 1
+    options, columns = fitting_options(given), columns if len(columns) > 1 else ()
+    report = options["progress"] = reporter(options["progress"])
+    if why_no_estimate(whole):
+        name, table = next(iter(tables.items()))
+        raise InputError(f"No stratum allows an estimate. In {name}: {why_no_estimate(table)}")
+    division, notes, warnings = Division.of(whole, tables), whole.notes, whole.warnings
+    thin, fits, together = thinness(division), {}, None
+    if len(tables) > 1 and (bool(thin) if pool is None else pool):
+        job = division, levels_of(list(tables), columns), for_jobs(options, cluster)
+        (together,) = run_in_order(fit_together, [job], 1, cluster, report)
+        if pool is None:
+            said = f"{thin}, so the strata were pooled. --no-pool fits each by itself."
+            notes += (Notice("strata_pooled", said),)
+    else:
+        fits = fit_separately(tables, options, cluster)
+        if thin:
+            said = f"{thin}, so the sum of separate fits is likely too high. --pool avoids that."
+            warnings += (Notice("thin_strata", said),)
+    strata = {name: Stratum.of(table, fits.get(name)) for name, table in tables.items()}
+    return StratifiedFit(strata, whole.sources, options["seed"], notes, warnings, columns, together)

@@ -1,6 +1,5 @@
-"""The fits of several strata as plain data: their pooled totals, and the reasons to doubt those."""
+"""The fits of several strata as plain data, and the sums of their totals."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,15 +8,19 @@ import numpy as np
 import pandas as pd
 
 from synestimate._base import arguments
+from synestimate._base.errors import InputError
+from synestimate._base.intervals import quantiles
 from synestimate._base.notices import Notice, counted, some
 from synestimate.annotations.compressed import Annotations
 from synestimate.model.table import Table
 from synestimate.model.totals import Totals
-from synestimate.results.display import summary_table
+from synestimate.results.display import interval_label, summary_table
 from synestimate.results.fit import Fit
+from synestimate.strata.columns import levels_of
+from synestimate.strata.partial import Pool
+from synestimate.terminology.header import column_key
 
 _COLUMNS = ("observed", "estimate", "lower", "upper", "undocumented", "at_least")
-_NOTABLE_EXCESS = 1.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +46,15 @@ class Stratum:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Strata:
-    """Totals by stratum, and pooled. A stratum that allows no estimate adds only what is seen.
+    """Totals by stratum, and their sums. By itself, a stratum may allow no estimate.
 
     Attributes:
         strata: every stratum, with or without a fit.
         sources: those of the whole table.
         notes: what was done to the input.
         input_warnings: those of `warnings` that concern the input as a whole.
+        columns: those that make the strata, if there are several.
+        pool: if the strata were fitted together, that fit. None of `strata` then has its own.
     """
 
     strata: dict[str, Stratum]
@@ -57,10 +62,24 @@ class Strata:
     seed: int
     notes: tuple[Notice, ...]
     input_warnings: tuple[Notice, ...]
+    columns: tuple[str, ...] = ()
+    pool: Pool | None = None
 
     @property
-    def fits(self) -> dict[str, Fit]:
-        """The fit of each stratum that has one."""
+    def pooled(self) -> bool:
+        """Whether the strata borrow strength from one another."""
+        return self.pool is not None
+
+    @property
+    def fits(self) -> Mapping[str, Fit]:
+        """Each stratum that allows it, fitted by itself. If `pooled`, that is done on first use."""
+        return self.pool.separate if self.pool else self.parts
+
+    @property
+    def parts(self) -> dict[str, Fit]:
+        """The fits behind the totals: by stratum or, if `pooled`, one without a name."""
+        if self.pool:
+            return {"": self.pool.fit}
         return {name: part.fit for name, part in self.strata.items() if part.fit is not None}
 
     @property
@@ -69,7 +88,7 @@ class Strata:
 
     @property
     def converged(self) -> bool:
-        return all(fit.converged for fit in self.fits.values())
+        return all(fit.converged for fit in self.parts.values())
 
     @property
     def main_total(self) -> str:
@@ -77,108 +96,102 @@ class Strata:
 
     @property
     def interval_label(self) -> str:
-        fitted, all_strata = len(self.fits), len(self.strata)
+        fitted, all_strata = len(self.parts), len(self.strata)
+        if self.pool:
+            how = "partly pooled" if self.pool.parameters else "that share one fit"
+            return f"{all_strata:,} strata {how}; {interval_label(self.pool.fit, 'default')}"
         label = f"the sum of independent draws from {counted(fitted, 'stratum', 'strata')}"
         return label + f", plus what is seen in {all_strata - fitted:,} more" * (
             fitted < all_strata
         )
 
     @cached_property
-    def warnings(self) -> list[Notice]:
-        """Reasons to doubt the answer, in sentences."""
-        return cautions_of_strata(self, {name: fit.warnings for name, fit in self.fits.items()})
-
-    @cached_property
-    def totals(self) -> Totals:
-        """Draws of each pooled total: sums of independent draws from the strata."""
-        rng = np.random.default_rng(self.seed)
-        count = max(fit.totals[self.main_total].size for fit in self.fits.values())
-        sums = {name: np.zeros(count) for name in self._observed.columns}
-        for part in self.strata.values():
-            if part.fit is None:
-                sums = {name: sums[name] + part.observed[name] for name in sums}
-                continue
-            # One order for all totals keeps pairs − concepts equal to synonyms in every draw.
-            own = part.fit.totals
-            order = rng.permutation(np.resize(rng.permutation(own[self.main_total].size), count))
-            sums = {name: sums[name] + own[name].ravel()[order] for name in sums}
-        return sums
-
-    def summary(self, level: float | None = None) -> pd.DataFrame:
-        """The pooled totals if the model is right, as in `Fit.summary`."""
-        floors = {name: self.by_stratum(name).at_least.sum() for name in self.totals}
-        level, label = self.level if level is None else level, self.interval_label
-        return summary_table(self._observed.sum(), self.totals, floors, level, label)
-
-    def by_stratum(self, of: str | None = None, level: float | None = None) -> pd.DataFrame:
-        """A row for each stratum, for "pairs" (the default), "concepts", "synonyms" or "items".
-
-        Where `skipped` gives a reason, the estimate and its limits are NaN.
-        """
-        total = arguments.one_of("of", of or self.main_total, *self._observed.columns)
-        rows = {name: fit.summary(level).loc[total] for name, fit in self.fits.items()}
-        table = pd.DataFrame(rows).T.reindex(self._observed.index, columns=_COLUMNS)
-        table["observed"] = self._observed[total]
-        table["at_least"] = table.at_least.fillna(table.observed)
-        table["sources"] = [len(part.sources) for part in self.strata.values()]
-        table["skipped"] = [part.obstacle for part in self.strata.values()]
-        return table
-
-    @property
-    def _first(self) -> Fit:
-        return next(iter(self.fits.values()))
-
-    @cached_property
-    def _observed(self) -> pd.DataFrame:
+    def observed(self) -> pd.DataFrame:
+        """What is seen of each total, by stratum."""
         names = pd.Index(list(self.strata), name="stratum")
         return pd.DataFrame([part.observed for part in self.strata.values()], names)
 
+    @property
+    def skipped(self) -> list[str]:
+        """For each stratum, why it has no estimate; empty if it has one."""
+        return ["" if self.pool else part.obstacle for part in self.strata.values()]
 
-def cautions_of_strata(result: Strata, own: Mapping[str, list[Notice]]) -> list[Notice]:
-    """All the warnings, given each stratum's `own`."""
-    # A sentence that holds in several strata is said once.
-    places = defaultdict(list)
-    for name, fit in result.fits.items():
-        if absent := [source for source in result.sources if source not in fit.whole.sources]:
-            places[
-                Notice(
-                    "source_absent_from_stratum",
-                    f"Nothing is listed by {some(absent)}, so the estimate rests on the other "
-                    "sources.",
+    @property
+    def levels(self) -> pd.DataFrame:
+        """Each stratum's value in each of `columns`."""
+        return levels_of(list(self.strata), self.columns)
+
+    @cached_property
+    def draws(self) -> Totals:
+        """(chains, draws, strata) of each total. Separate fits give one chain, shuffled."""
+        if self.pool:
+            return self.pool.totals
+        rng = np.random.default_rng(self.seed)
+        count = max(fit.totals[self.main_total].size for fit in self.parts.values())
+        draws = {
+            k: np.tile(seen.to_numpy(float), (1, count, 1)) for k, seen in self.observed.items()
+        }
+        for place, part in enumerate(self.strata.values()):
+            if part.fit is not None:
+                # One order for all totals keeps pairs − concepts equal to synonyms in every draw.
+                own = part.fit.totals
+                order = rng.permutation(
+                    np.resize(rng.permutation(own[self.main_total].size), count)
                 )
-            ].append(name)
-        for warning in own[name]:
-            places[warning].append(name)
-    local = [
-        warning.about(f"{'Strata' if names[1:] else 'Stratum'} {some(names)}")
-        for warning, names in places.items()
-    ]
-    return [*result.input_warnings, *_pooling_cautions(result), *local]
+                for name, values in draws.items():
+                    values[0, :, place] = own[name].ravel()[order]
+        return draws
 
+    @cached_property
+    def totals(self) -> Totals:
+        """Draws of each total over all strata."""
+        return {name: values.sum(axis=-1).ravel() for name, values in self.draws.items()}
 
-def _pooling_cautions(result: Strata) -> list[Notice]:
-    noun, table, cautions = result.main_total, result.by_stratum(), []
-    if len(table) == 1:
-        cautions.append(Notice("one_stratum", f"There is only one stratum, {table.index[0]}."))
-    if len(skipped := table[table.skipped != ""]):
-        reasons = [f"{name} ({reason})" for name, reason in skipped.skipped.items()]
-        cautions.append(
-            Notice(
-                "stratum_skipped",
-                f"No estimate is possible for {some(reasons)}. The pooled totals count only what "
-                f"is seen there, {skipped.observed.sum():,} of {table.observed.sum():,} {noun}, so "
-                "they and their upper limits are too low. Join such strata to others, as with "
-                "--merge-below.",
-            )
-        )
-    medians, pooled = table.estimate.fillna(table.observed).sum(), np.median(result.totals[noun])
-    if pooled > _NOTABLE_EXCESS * medians:
-        cautions.append(
-            Notice(
-                "strata_tails_add_up",
-                f"The model's estimates for the strata add up to {medians:,.0f} {noun}, but its "
-                f"pooled estimate is {pooled:,.0f}, as strata with little overlap have long upper "
-                "tails. Fewer, larger strata would depend less on the prior.",
-            )
-        )
-    return cautions
+    def summary(self, level: float | None = None) -> pd.DataFrame:
+        """The totals over all strata if the model is right, as in `Fit.summary`."""
+        if self.pool:
+            lower = quantiles(self.totals, 0.95).lower
+            floors = {name: min(x, lower[name]) for name, x in self.pool.fit.at_least.items()}
+        else:
+            floors = {name: self.by_stratum(name).at_least.sum() for name in self.totals}
+        level, label = self.level if level is None else level, self.interval_label
+        return summary_table(self.observed.sum(), self.totals, floors, level, label)
+
+    def by_stratum(
+        self, of: str | None = None, level: float | None = None, *, by: str | None = None
+    ) -> pd.DataFrame:
+        """A row for each stratum, for "pairs" (the default), "concepts", "synonyms" or "items".
+
+        Where `skipped` gives a reason, the estimate and its limits are NaN. With `by`, one of
+        several `columns`, there is a row for each of its values.
+        """
+        total = arguments.one_of("of", of or self.main_total, *self.observed.columns)
+        seen, level = self.observed[total], self.level if level is None else level
+        if by is not None:
+            return self._margin(total, level, by)
+        if self.pool:
+            draws = dict(zip(self.strata, np.moveaxis(self.draws[total], -1, 0), strict=True))
+            floors = dict(zip(self.strata, self.pool.at_least[total], strict=True))
+            table = summary_table(seen, draws, floors, level, self.interval_label)
+        else:
+            rows = {name: fit.summary(level).loc[total] for name, fit in self.parts.items()}
+            table = pd.DataFrame(rows).T
+        table = table.reindex(seen.index, columns=_COLUMNS).assign(observed=seen)
+        table["at_least"] = table.at_least.fillna(table.observed)
+        table["sources"] = [len(part.sources) for part in self.strata.values()]
+        return table.assign(skipped=self.skipped)
+
+    def _margin(self, total: str, level: float, by: str) -> pd.DataFrame:
+        spelt = {column_key(name): name for name in self.columns}
+        if column_key(by) not in spelt:
+            known = f"one of {some(self.columns)}" if self.columns else "one of several columns"
+            raise InputError(f"`by` must be {known} that make the strata, and not {by!r}.")
+        values = self.levels[spelt[column_key(by)]]
+        sums = self.by_stratum(total)[["observed", "at_least"]].groupby(values, sort=False).sum()
+        draws = {k: self.draws[total][..., values == k].sum(axis=-1) for k in sums.index}
+        table = summary_table(sums.observed, draws, sums.at_least, level, self.interval_label)
+        return table[list(_COLUMNS)].rename_axis(values.name)
+
+    @property
+    def _first(self) -> Fit:
+        return next(iter(self.parts.values()))

@@ -21,7 +21,8 @@ from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.forms import compress_as_meant, read_listings, tabulate
 from synestimate.annotations.options import InputOptions
 from synestimate.annotations.reshape import listings_of
-from synestimate.annotations.strata_column import one_per_concept, stratum_names
+from synestimate.annotations.strata_column import joined, one_per_concept, stratum_names
+from synestimate.strata.columns import several_columns
 from synestimate.strata.groups import strata_of
 from synestimate.terminology.log import Log
 from synestimate.terminology.reading import is_tabular
@@ -35,7 +36,9 @@ def split(
 ) -> tuple[Annotations, dict[str, Annotations]]:
     """The whole table, with notes on its division, and each stratum's."""
     merge_below, log, whole = arguments.whole("merge_below", merge_below, 0), Log(), None
-    if _is_by_concept(data, strata):
+    if columns := several_columns(data, strata, reading):
+        listings = _by_columns(data, strata, columns, reading, log)
+    elif _is_by_concept(data, strata):
         whole = tabulate(data, reading, keep_rows=True)
         listings = _grouped(whole, strata, reading.get("encoding") or "utf-8", log)
     else:
@@ -59,6 +62,18 @@ def split(
         name: compress(listings.take(np.array(rows[name])), Log())
         for name in sorted(rows.index, key=_reading_order)
     }
+
+
+def _by_columns(
+    data: Any, strata: Any, columns: tuple[str, ...], reading: InputOptions, log: Log
+) -> Listings:
+    if not is_tabular(data):
+        values = joined([stratum_names(column, log) for _, column in strata.items()])
+        return _by_row(data, values.to_numpy(object), reading, log)
+    if isinstance(strata, pd.DataFrame):
+        data = data.copy()
+        data[strata.columns] = strata
+    return read_listings(data, reading, log, columns, covariates=[])
 
 
 def _by_row(data: Any, strata: Any, reading: InputOptions, log: Log) -> Listings:

@@ -44,8 +44,11 @@ def test_a_code_survives_copies_json_and_saving(tmp_path):
 
 def test_a_stratums_warning_keeps_its_code():
     listed = np.tile([[1, 1], [1, 0], [0, 1]], (60, 1))
-    result = se.fit(listed, strata=np.arange(180) // 90, method="variational")
-    assert [(w.code, w[:11]) for w in result.warnings] == [("two_sources", "Strata 0, 1")]
+    result = se.fit(listed, strata=np.arange(180) // 90, method="variational", pool=False)
+    assert [(w.code, w[:11]) for w in result.warnings] == [
+        ("thin_strata", "In 2 of the"),
+        ("two_sources", "Strata 0, 1"),
+    ]
 
 
 def test_the_first_releases_sentences_get_their_codes():

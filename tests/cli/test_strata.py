@@ -39,6 +39,20 @@ def test_a_column_a_file_and_an_ontology_give_the_same_totals(table, capsys):
     assert se.load("s.nc").to_dict() == found[2]
 
 
+def test_several_columns_and_the_choice_of_pooling(tmp_path, capsys):
+    rows = [
+        f"{h},{n},{r},{s}" for h, n in [("11", 5), ("10", 9), ("01", 7)] for r in "NS" for s in "fm"
+    ]
+    (path := tmp_path / "t.csv").write_text("\n".join(["ch,freq,region,sex", *rows]))
+    pooled = json.loads(run(capsys, path, "--by", "region,sex", *QUICK, "--json")[1])
+    assert pooled["pooled"]
+    assert list(pooled["strata"]) == ["N / f", "N / m", "S / f", "S / m"]
+    assert pooled["margins"]["sex"]["items"]["f"]["observed"] == 42
+    apart = run(capsys, path, "--by", "region", "--by", "sex", "--no-pool", *QUICK)[1]
+    assert "Items by region:" in apart
+    assert "separate fits is likely too high" in " ".join(apart.split())
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -72,7 +72,7 @@ def test_saving_keeps_everything_and_a_later_format_is_refused(result, tmp_path)
     assert isinstance(se.load(path), se.StratifiedFit)
     assert se.load(path).to_dict() == result.to_dict()
     with h5netcdf.File(path, "a") as file:
-        file.attrs["synestimate_strata_format"] = 2
+        file.attrs["synestimate_strata_format"] = 3
     with pytest.raises(se.InputError, match="Upgrade"):
         se.load(path)
     path.write_bytes(path.read_bytes()[:500])
