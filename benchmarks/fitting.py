@@ -1,25 +1,32 @@
 """The default fit on real tables: its ELBO, its time from a cold start, and its stability."""
 
 import json
+import os
 import sys
 import tempfile
 import time
+from argparse import Namespace
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import psutil
 
 import synestimate as se
-from benchmarks.harness import Figures, main, timed
+from benchmarks.harness import Figures, data_parser, show, timed
+
+SEEDS = range(5)
 
 
-def command(name: str, *arguments: Any) -> tuple[dict, Figures]:
-    """`synestimate fit` in a new process, with the memory of all its workers added up."""
+def command(name: str, *arguments: Any, checkout: Path | None = None) -> tuple[dict, Figures]:
+    """`synestimate fit` in a new process, with the CPU time and memory of its workers added in."""
     words = [sys.executable, "-m", "synestimate", "fit", "--json", *map(str, arguments)]
+    before = os.times()
     peak = 0
     with tempfile.TemporaryFile() as output, timed() as elapsed:
-        process = psutil.Popen(words, stdout=output)
+        process = psutil.Popen(words, stdout=output, cwd=checkout)
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
@@ -27,12 +34,15 @@ def command(name: str, *arguments: Any) -> tuple[dict, Figures]:
             time.sleep(0.2)
         output.seek(0)
         result = json.load(output)
+    after = os.times()
+    cpu = sum(after[2:4]) - sum(before[2:4])
     model, pairs = result["model"], result["totals"]["pairs"]
     return pairs, {
         f"{name}: size": f"{model['concept_classes']} × {model['term_classes']}",
         f"{name}: ELBO": result["elbo"],
         f"{name}: pairs": "{estimate:,.0f} ({lower:,.0f} to {upper:,.0f})".format(**pairs),
         f"{name}: seconds": elapsed.wall,
+        f"{name}: CPU seconds": cpu,
         f"{name}: peak GB": peak / 1e9,
     }
 
@@ -50,11 +60,27 @@ def single_class(folder: Path) -> Figures:
     return figures
 
 
+def beside(data: Path, checkout: Path, table: str) -> Figures:
+    """The same commands here and in another checkout, turn about, in this one's environment."""
+    figures: Figures = {}
+    path, sides = data / "terminologies" / f"{table}.csv.gz", {"this": None, "other": checkout}
+    for seed, side in product(SEEDS, sides):
+        figures |= command(f"{side}, seed {seed}", path, "--seed", seed, checkout=sides[side])[1]
+    (cpu, other_cpu), (elbo, other_elbo) = (
+        [fmean(float(figures[f"{side}, seed {seed}: {what}"]) for seed in SEEDS) for side in sides]
+        for what in ("CPU seconds", "ELBO")
+    )
+    return figures | {
+        "CPU time over the other checkout's": cpu / other_cpu,
+        "mean ELBO less the other checkout's": elbo - other_elbo,
+    }
+
+
 def run(data: Path) -> Figures:
     """Fit diseases with five seeds and at 10 × 4, and English with Moby."""
     folder = data / "terminologies"
     diseases, figures, intervals = folder / "diseases.csv.gz", single_class(folder), []
-    for seed in range(5):
+    for seed in SEEDS:
         pairs, measured = command(f"diseases, seed {seed}", diseases, "--seed", seed)
         intervals.append(pairs)
         figures |= measured
@@ -69,5 +95,19 @@ def run(data: Path) -> Figures:
     return figures | command("English with Moby", *english)[1]
 
 
+def parse(words: list[str]) -> Namespace:
+    parser = data_parser(__doc__)
+    parser.add_argument(
+        "--against", type=Path, help="only compare with the checkout in this folder"
+    )
+    parser.add_argument("--table", default="diseases", help="the terminology to compare on")
+    arguments = parser.parse_args(words)
+    if arguments.against and not (arguments.against / "synestimate").is_dir():
+        parser.error(f"{arguments.against} is not a checkout of synestimate")
+    return arguments
+
+
 if __name__ == "__main__":
-    main(run)
+    given = parse(sys.argv[1:])
+    folder = given.data.resolve()
+    show(beside(folder, given.against, given.table) if given.against else run(folder))

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -13,7 +13,6 @@ from scipy.special import softmax
 from synestimate._base.arrays import Array, Floats
 from synestimate._base.errors import InputError
 from synestimate._base.notices import Notice
-from synestimate.annotations.compressed import Annotations
 from synestimate.model.curvature import Curvature, by_differences
 from synestimate.model.layout import Cells, Layout
 from synestimate.model.likelihood import Expectation
@@ -21,7 +20,12 @@ from synestimate.model.priors import Prior
 from synestimate.model.table import Table
 from synestimate.model.totals import Classes, Rates, Totals, draw_unseen, poisson
 
+if TYPE_CHECKING:
+    from synestimate.annotations.compressed import Annotations
+
 TotalPrior = tuple[float, float]
+# A batch of weights has about so many class scores, which then stay in the processor's cache.
+_BATCH_VALUES = 200_000
 
 
 class Standing(NamedTuple):
@@ -52,13 +56,19 @@ class Model(Layout, ABC):
 
     Attributes:
         name: what a result calls it.
+        expects_batches: whether `expect` also takes NumPy weights with a leading axis of draws.
         holds_classes: whether it has `draw_classes`, so that NUTS can make cheap transitions.
         two_starts_suffice: whether a search may stop once two starts agree.
     """
 
     name: ClassVar[str]
+    expects_batches: ClassVar[bool] = False
     holds_classes: ClassVar[bool] = False
     two_starts_suffice: ClassVar[bool] = True
+
+    def __init_subclass__(cls) -> None:
+        # A subclass may have an `expect` of its own, so this is not inherited.
+        cls.expects_batches = vars(cls).get("expects_batches", False)
 
     @abstractmethod
     def expect(self, table: Any, natural: Array, total_prior: TotalPrior) -> Expectation:
@@ -73,7 +83,7 @@ class Model(Layout, ABC):
         """The classes that each seen concept may have."""
 
     @classmethod
-    def prepared(cls, data: Annotations) -> Annotations:
+    def prepared(cls, data: "Annotations") -> "Annotations":
         """The table as this model can take it."""
         if data.concepts is None:
             raise InputError(f"The {cls.title()} needs concepts, and this table has none.")
@@ -128,6 +138,16 @@ class Model(Layout, ABC):
         from synestimate.model.device import DeviceTable
 
         return DeviceTable.of(table)
+
+    def expected_counts(self, table: Table, natural: Floats, total_prior: TotalPrior) -> Floats:
+        """The gradient of log Z at each of a batch of natural weights."""
+        at_once = self.expects_batches * int(
+            _BATCH_VALUES / self.rows(table) / self.concept_classes
+        )
+        if at_once < 4:
+            return np.array([self.expect(table, each, total_prior).gradient for each in natural])
+        batches = np.array_split(natural, -(-len(natural) // at_once))
+        return np.concatenate([self.expect(table, some, total_prior).gradient for some in batches])
 
     def curvature(
         self, table: Table, natural: Floats, total_prior: TotalPrior, *, classes_held: bool = False

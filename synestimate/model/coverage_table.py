@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from synestimate._base.arrays import Floats, Integers
+from synestimate._base.arrays import Array, Floats, Integers
 
 MAX_SOURCES = 12
 MAX_ENTRIES = 10_000_000
@@ -72,24 +72,30 @@ class CoverageTable:
         return np.cumsum(self.lengths) - self.lengths
 
     def memberships(self, scores: Floats, scale: Floats | int = 1) -> tuple[Floats, Floats]:
-        """(R, H) each set and class's chance given the multiset, times `scale`; and log c_i."""
-        logits, classes = self.rows @ scores, scores.shape[1]
-        flat, starts, lengths = logits.ravel(), self.starts * classes, self.lengths * classes
+        """(R, H) each set and class's chance given the multiset, times `scale`; and log c_i.
+
+        A last axis of draws on `scores` passes to both.
+        """
+        classes, draws = scores.shape[1], scores.shape[2:]
+        flat = (self.rows @ scores.reshape(len(scores), -1)).reshape(-1, *draws)
+        starts, lengths = self.starts * classes, self.lengths * classes
         top = np.maximum.reduceat(flat, starts)
-        flat -= top.repeat(lengths)
+        flat -= top.repeat(lengths, axis=0)
         # Vanishing chances would slow the products with subnormal numbers.
         np.exp(np.maximum(flat, -200, out=flat), out=flat)
         total = np.add.reduceat(flat, starts)
-        flat *= (scale / total).repeat(lengths)
-        return flat.reshape(logits.shape), top + np.log(total)
+        flat *= (scale / total.T).T.repeat(lengths, axis=0)
+        return flat.reshape(-1, *scores.shape[1:]), top + np.log(total)
 
     def log_rows(self, scores: Floats) -> Floats:
         return self.memberships(scores)[1]
 
-    def mix(self, scores: Floats) -> tuple[float, Floats]:
-        """Σ_i log c_i and its gradient; both arrays are (E + 2S, H)."""
-        members, log_total = self.memberships(scores, self.counts.astype(float))
-        return float(self.counts @ log_total), self.rows.T @ members
+    def mix(self, scores: Floats) -> tuple[Array, Floats]:
+        """Σ_i log c_i and its gradient; both arrays are (E + 2S, H), or a batch of such."""
+        columns = scores.T.swapaxes(0, 1)
+        members, log_total = self.memberships(columns, self.counts.astype(float))
+        gradient = (self.rows.T @ members.reshape(len(members), -1)).reshape(columns.shape)
+        return self.counts @ log_total, gradient.swapaxes(0, 1).T
 
 
 def entry_count(design: Floats, multisets: sparse.csr_array) -> float:

@@ -7,9 +7,14 @@ from scipy.special import digamma, gammaln
 from synestimate._base.arrays import Floats
 from synestimate.model.layout import Layout
 
+# Below this concentration a gamma draw may round to zero, so its log is drawn instead.
+_SMALL = 0.1
+
 
 def simplex_totals(layout: Layout, cells: Floats) -> Floats:
     """The sum over each simplex, of one flat vector or a batch."""
+    if cells.ndim == 1:
+        return np.bincount(layout.simplex_of, cells).astype(float, copy=False)
     return np.add.reduceat(cells, layout.simplex_starts, axis=-1)
 
 
@@ -50,9 +55,13 @@ def log_normalise(layout: Layout, log_weights: Floats) -> Floats:
 
 def draw_log(layout: Layout, concentration: Floats, draws: int, rng: np.random.Generator) -> Floats:
     """(draws, cells) log probabilities, finite however small the concentrations."""
-    shape = (draws, layout.cell_count)
-    log_gamma = np.log(rng.standard_gamma(concentration + 1, shape))
-    return log_normalise(layout, log_gamma - rng.standard_exponential(shape) / concentration)
+    shape, small = (draws, layout.cell_count), concentration < _SMALL
+    gammas = rng.standard_gamma(concentration + small, shape)
+    if np.any(small):
+        logs = np.log(gammas) - small * rng.standard_exponential(shape) / concentration
+        return log_normalise(layout, logs)
+    gammas /= simplex_totals(layout, gammas).take(layout.simplex_of, axis=1)
+    return np.log(gammas, out=gammas)
 
 
 def log_covariance(layout: Layout, concentration: Floats, point: bool) -> sparse.csr_array:

@@ -1,7 +1,8 @@
 """The mixture's log Z, its likelihood with everything unseen summed out, and the gradient.
 
 The same code runs on NumPy arrays, for coordinate ascent, and on JAX arrays, for NumPyro.
-Weights are the natural ones of `Mixture.ties`, in which f_h(a) carries a factor δ.
+Weights are the natural ones of `Mixture.ties`, in which f_h(a) carries a factor δ. On NumPy they
+may have a leading axis of draws, which every result then has too.
 """
 
 from typing import Any, NamedTuple, Protocol
@@ -56,20 +57,19 @@ class Expectation(NamedTuple):
 
 def term_mixture(design: Array, natural: Array) -> TermMixture:
     xp = natural.__array_namespace__()
-    classes = natural.shape[0]
-    scores = natural[:, 1:].reshape(-1, design.shape[1]) @ design.T
-    scores = scores.reshape(classes, -1, design.shape[0])
-    top = scores.max(axis=1)
-    odds = xp.exp(scores - top[:, None])
-    total = odds.sum(axis=1)
-    return TermMixture(top + xp.log(total), odds / total[:, None])
+    scores = natural[..., 1:].reshape(-1, design.shape[1]) @ design.T
+    scores = scores.reshape(*natural.shape[:-1], -1, design.shape[0])
+    top = scores.max(axis=-2)
+    odds = xp.exp(scores - top[..., None, :])
+    total = odds.sum(axis=-2)
+    return TermMixture(top + xp.log(total), odds / total[..., None, :])
 
 
 def concept_scores(natural: Array, terms: TermMixture) -> Array:
     """(H, P + 1) scores whose product with a multiset is the log of c_i's term for each class."""
     xp = natural.__array_namespace__()
-    scores = xp.concatenate([terms.log_pattern[:, :-1], natural[:, :1]], axis=1)
-    return scores - xp.log(-xp.expm1(terms.log_pattern[:, -1:]))
+    scores = xp.concatenate([terms.log_pattern[..., :-1], natural[..., :1]], axis=-1)
+    return scores - xp.log(-xp.expm1(terms.log_pattern[..., -1:]))
 
 
 def expect(table: Data, natural: Array, total_prior: tuple[float, float]) -> Expectation:
@@ -77,12 +77,12 @@ def expect(table: Data, natural: Array, total_prior: tuple[float, float]) -> Exp
     xp, (shape, rate) = natural.__array_namespace__(), total_prior
     terms = term_mixture(table.design, natural)
     log_seen, seen = table.mix(concept_scores(natural, terms))
-    odds = 1 / xp.expm1(-terms.log_pattern[:, -1])
-    unseen_chance = rate * xp.exp(natural[:, 0]) * odds
-    seen_chance = 1 - unseen_chance.sum()
-    unseen = (table.seen + shape) / seen_chance * unseen_chance
-    unseen_terms = unseen + (seen.sum(axis=1) + unseen) * odds
-    gradient = _counts(table, terms, seen, seen[:, -1] + unseen, unseen_terms)
+    odds = 1 / xp.expm1(-terms.log_pattern[..., -1])
+    unseen_chance = rate * xp.exp(natural[..., 0]) * odds
+    seen_chance = 1 - unseen_chance.sum(axis=-1)
+    unseen = ((table.seen + shape) / seen_chance)[..., None] * unseen_chance
+    unseen_terms = unseen + (seen.sum(axis=-1) + unseen) * odds
+    gradient = _counts(table, terms, seen, seen[..., -1] + unseen, unseen_terms)
     log_z = log_seen - (table.seen + shape) * xp.log(seen_chance)
     return Expectation(log_z, gradient, unseen, unseen_terms, odds, seen, terms)
 
@@ -91,14 +91,15 @@ def expect_items(table: Data, natural: Array, total_prior: tuple[float, float]) 
     """The same with one level, for a table without concepts."""
     xp, (shape, rate) = natural.__array_namespace__(), total_prior
     terms = term_mixture(table.design, natural)
-    log_seen = terms.log_pattern[0, :-1] @ table.pattern_counts
-    seen = xp.concatenate([table.pattern_counts, xp.zeros(1)])[None]
-    unseen_chance = rate * xp.exp(terms.log_pattern[:, -1])
-    seen_chance = 1 - unseen_chance.sum()
-    unseen = (table.seen + shape) / seen_chance * unseen_chance
-    gradient = _counts(table, terms, seen, xp.zeros(1), unseen)
+    log_seen = terms.log_pattern[..., 0, :-1] @ table.pattern_counts
+    seen = xp.concatenate([table.pattern_counts, xp.zeros(1)]) + xp.zeros_like(terms.log_pattern)
+    unseen_chance = rate * xp.exp(terms.log_pattern[..., -1])
+    seen_chance = 1 - unseen_chance.sum(axis=-1)
+    unseen = ((table.seen + shape) / seen_chance)[..., None] * unseen_chance
+    nothing = xp.zeros_like(unseen)
+    gradient = _counts(table, terms, seen, nothing, unseen)
     log_z = log_seen - (table.seen + shape) * xp.log(seen_chance)
-    return Expectation(log_z, gradient, unseen, unseen, xp.zeros(1), seen, terms)
+    return Expectation(log_z, gradient, unseen, unseen, nothing, seen, terms)
 
 
 def _counts(
@@ -106,7 +107,7 @@ def _counts(
 ) -> Array:
     """(H, 1 + L(1 + T)) concepts, then per term class its terms and their listings."""
     xp = seen.__array_namespace__()
-    by_pattern = xp.concatenate([seen[:, :-1], unseen_terms[:, None]], axis=1)
-    by_term_class = (terms.membership * by_pattern[:, None]).reshape(-1, by_pattern.shape[1])
-    listings = (by_term_class @ table.design).reshape(len(concepts), -1)
-    return xp.concatenate([concepts[:, None], listings], axis=1)
+    by_pattern = xp.concatenate([seen[..., :-1], unseen_terms[..., None]], axis=-1)
+    by_term_class = (terms.membership * by_pattern[..., None, :]).reshape(-1, seen.shape[-1])
+    listings = (by_term_class @ table.design).reshape(*concepts.shape, -1)
+    return xp.concatenate([concepts[..., None], listings], axis=-1)

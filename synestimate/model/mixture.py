@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 from math import prod
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from scipy import sparse
 
 from synestimate._base.arrays import Array, Floats, Integers
 from synestimate._base.notices import Notice
-from synestimate.annotations.compressed import Annotations
 from synestimate.model import likelihood, mixture_moves
 from synestimate.model.base import Model, Standing, TotalPrior
 from synestimate.model.curvature import Curvature, of_mixture
@@ -18,6 +17,9 @@ from synestimate.model.layout import Cells, SizePrior
 from synestimate.model.likelihood import Expectation, concept_scores, term_mixture
 from synestimate.model.table import Table
 from synestimate.model.totals import Classes, Rates, Totals, draw_unseen
+
+if TYPE_CHECKING:
+    from synestimate.annotations.compressed import Annotations
 
 # Natural weights, the cells that they take in, and the sign.
 _Tie = tuple[Integers, Integers, float]
@@ -32,6 +34,7 @@ class Mixture(Model):
     """
 
     name: ClassVar[str] = "mixture"
+    expects_batches: ClassVar[bool] = True
     holds_classes: ClassVar[bool] = True
 
     def describe(self) -> str:
@@ -156,11 +159,12 @@ class OneLevel(Mixture):
 
     size_prior: SizePrior | None = None
 
+    expects_batches: ClassVar[bool] = True
     holds_classes: ClassVar[bool] = False
     two_starts_suffice: ClassVar[bool] = False
 
     @classmethod
-    def prepared(cls, data: Annotations) -> Annotations:
+    def prepared(cls, data: "Annotations") -> "Annotations":
         return data
 
     def describe(self) -> str:

@@ -13,9 +13,9 @@ from synestimate.model.table import Assigned, Table
 
 _SWEEPS = 70
 _TRIES = 2
-_SPLIT_ROUNDS = 12
+_SPLIT_ROUNDS = 7
 _SPLIT_CANDIDATES = 6
-_SETTLING_SWEEPS = 20
+_SETTLING_SWEEPS = 6
 
 
 def resize_terms(old: Model, at: Standing, term_classes: int) -> Floats:

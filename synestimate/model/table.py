@@ -4,16 +4,24 @@ from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
 
-from synestimate._base.arrays import Floats, Integers
-from synestimate.annotations.compressed import Annotations
+from synestimate._base.arrays import Array, Floats, Integers
 from synestimate.model.coverage_table import CoverageTable
+from synestimate.model.products import Products
+
+# The search's workers import this module, and start sooner without pandas.
+if TYPE_CHECKING:
+    from synestimate.annotations.compressed import Annotations
 
 # Rows are taken in blocks whose class scores stay in the processor's cache.
-_BLOCK_ROWS = 2500
+_BLOCK_ROWS = 10_000
+# A pattern in this share of a block's rows, and this many, is cheaper in a dense product.
+_DENSE_SHARE, _DENSE_ROWS = 0.15, 400
+_TINY = 1e-200
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +42,7 @@ class Table:
     counts: Integers
 
     @classmethod
-    def of(cls, data: Annotations) -> "Table":
+    def of(cls, data: "Annotations") -> "Table":
         design = np.zeros((len(data.patterns) + 1, 1 + len(data.sources)))
         design[:, 0] = 1
         design[:-1, 1:] = data.patterns
@@ -86,66 +94,83 @@ class Table:
         assert self.multisets is not None
         pieces = -(-len(self.counts) // max(_BLOCK_ROWS, len(self.design)))
         edges = np.linspace(0, len(self.counts), pieces + 1).astype(int)
-        baseline = np.append(np.log(self.pattern_counts / self.seen_pairs), 0.0)
         return [
-            Block(self.multisets[start:end], self.counts[start:end].astype(float), baseline)
+            Block(self.multisets[start:end], self.counts[start:end].astype(float))
             for start, end in pairwise(edges)
         ]
 
-    def mix(self, scores: Floats) -> tuple[float, Floats]:
-        """Σ_i log Σ_h exp(multiset_i · scores_h), and its gradient; both arrays are (H, P + 1)."""
-        value, gradient = 0.0, np.zeros(scores.shape[::-1])
+    def mix(self, scores: Floats) -> tuple[Array, Floats]:
+        """Σ_i log Σ_h exp(multiset_i · scores_h), and its gradient.
+
+        Both arrays are (H, P + 1), or (draws, H, P + 1) with a value for each draw.
+        """
+        relative, top = _relative(scores)
+        value = top[..., :-1] @ self.pattern_counts + top[..., -1] * self.seen
+        gradient = np.zeros(relative.shape)
         for block in self.blocks:
-            odds, total, log_total = block.class_odds(scores)
-            value += float(block.counts @ log_total)
-            gradient += block.pool(odds, block.counts / total)
+            odds, total, log_total = block.class_odds(relative)
+            value += block.counts @ log_total
+            gradient += block.pool(odds, total)
         return value, gradient.T
 
     def log_rows(self, scores: Floats) -> Floats:
         """(M,) each multiset's term of `mix`."""
-        return np.concatenate([block.class_odds(scores)[2] for block in self.blocks])
+        relative, top = _relative(scores)
+        return np.concatenate([one.class_odds(relative)[2] + one.rows @ top for one in self.blocks])
 
     def memberships(self, scores: Floats) -> Floats:
         """(M, H) the probability of each concept class, for each multiset."""
-        weighed = (block.class_odds(scores) for block in self.blocks)
+        relative = _relative(scores)[0]
+        weighed = (block.class_odds(relative) for block in self.blocks)
         return np.concatenate([odds / total[:, None] for odds, total, _ in weighed])
 
 
 class Block:
     """A run of multisets. Most of a fit's time is spent here."""
 
-    def __init__(self, rows: sparse.csr_array, counts: Floats, baseline: Floats) -> None:
+    def __init__(self, rows: sparse.csr_array, counts: Floats) -> None:
         self.rows, self.counts = rows, counts
-        self._columns = rows.T
-        self._row_of_entry = np.repeat(np.arange(len(counts)), np.diff(rows.indptr))
-        self._baseline = baseline[:, None]
-        self._row_baseline = rows @ baseline
+        self._exponential = Products(rows)
+        uses = np.bincount(rows.indices, minlength=rows.shape[1])
+        common = uses > max(_DENSE_SHARE * len(counts), _DENSE_ROWS)
+        self._common, self._dense = np.flatnonzero(common), rows[:, common].T.toarray(order="C")
+        self._rare = (rows @ sparse.diags_array(1.0 * ~common)).T
+        self._row_of_entry = np.repeat(np.arange(len(counts)), np.diff(self._rare.indptr))
 
-    def class_odds(self, scores: Floats) -> tuple[Floats, Floats, Floats]:
-        """Unnormalised class probabilities of each multiset, their sum, and log c_i."""
-        # Against the patterns' overall frequencies few rows leave the range of a float, so only
-        # those pay for a row maximum, which would otherwise be the dearest step.
-        relative = np.subtract(scores.T, self._baseline, order="C")
-        odds = self.rows @ relative
-        with np.errstate(over="ignore", under="ignore"):
-            total = np.exp(odds, out=odds) @ np.ones(len(scores))
-        shift = self._row_baseline
-        if not (total.min() > 1e-200 and total.max() < 1e200):
-            extreme = np.flatnonzero(~((total > 1e-200) & (total < 1e200)))
-            logits = self.rows[extreme] @ relative
-            top = logits.max(axis=1)
-            odds[extreme] = np.exp(logits - top[:, None])
-            total[extreme] = odds[extreme].sum(axis=1)
-            shift = shift.copy()
-            shift[extreme] += top
+    def class_odds(self, relative: Floats) -> tuple[Floats, Floats, Floats]:
+        """Unnormalised class probabilities of each multiset, their sum, and its log."""
+        flat, shape = relative.reshape(len(relative), -1), (-1, *relative.shape[1:])
+        odds = self._exponential(flat).reshape(shape)
+        total = odds @ np.ones(len(flat.T)) if odds.ndim == 2 else np.einsum("mhd->md", odds)
+        if not total.min() < _TINY:
+            return odds, total, np.log(total)
+        # Few rows leave the range of a float, so only those pay for a maximum over the classes.
+        tiny = np.unique(np.nonzero(total < _TINY)[0])
+        logits, shift = (self.rows[tiny] @ flat).reshape(shape), np.zeros(total.shape)
+        shift[tiny] = logits.max(axis=1)
+        odds[tiny] = np.exp(logits - shift[tiny, None])
+        total[tiny] = odds[tiny].sum(axis=1)
         return odds, total, shift + np.log(total)
 
-    def pool(self, by_class: Floats, weights: Floats) -> Floats:
-        """(P + 1, H) Σ_i weight_i multiset_i ⊗ by_class_i."""
-        # Weighting the sparse side touches fewer numbers than weighting `by_class`.
-        weighted = copy(self._columns)
-        weighted.data = self._columns.data * weights.take(self._row_of_entry)
-        return weighted @ by_class
+    def pool(self, odds: Floats, total: Floats) -> Floats:
+        """Σ_i count_i multiset_i ⊗ odds_i / total_i. It may overwrite `odds`."""
+        weights, flat = self.counts, odds.reshape(len(odds), -1)
+        if total.ndim == 1:
+            # Weighting the multisets touches fewer numbers than weighting the odds.
+            weights = weights / total
+        else:
+            odds /= total[:, None]
+        rare = copy(self._rare)
+        rare.data = rare.data * weights.take(self._row_of_entry)
+        pooled = rare @ flat
+        pooled[self._common] = (self._dense * weights) @ flat
+        return pooled.reshape(-1, *odds.shape[1:])
+
+
+def _relative(scores: Floats) -> tuple[Floats, Floats]:
+    """Each score less the best class's, with the axes reversed; and those best."""
+    top = scores.max(axis=-2)
+    return np.subtract(scores.T, top.T[:, None], order="C"), top
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,6 +27,7 @@ class TwoStage(Model):
 
     name: ClassVar[str] = "two_stage"
     shares_term_classes: ClassVar[bool] = True
+    expects_batches: ClassVar[bool] = True
 
     @classmethod
     def prepared(cls, data: Annotations) -> Annotations:
@@ -116,20 +117,22 @@ class Weights(NamedTuple):
 
 
 def _weigh(table: CoverageData, layout: Layout, natural: Array) -> Weights:
-    xp, cells, sets = natural.__array_namespace__(), layout.split(natural[0]), len(table.sets)
-    gamma, delta = cells.stopping.T
-    # Classes run along the first axis here, as a maximum along a short last one is slow.
-    logs = cells.listing.reshape(layout.term_classes, -1) @ table.design.T
-    top = logs.max(axis=0)
-    by_term_class = xp.exp(logs - top).T
-    by_concept_class = by_term_class @ xp.exp(cells.term_share).T
-    log_pattern = xp.log(by_concept_class) + top[:, None] + delta
+    xp, sets = natural.__array_namespace__(), len(table.sets)
+    cells, batch = layout.split(natural[..., 0, :]), natural.shape[:-2]
+    gamma, delta = cells.stopping[..., None, :, 0], cells.stopping[..., None, :, 1]
+    # Classes run before cases here, as a maximum along a short last axis is slow.
+    logs = cells.listing.reshape(*batch, layout.term_classes, -1) @ table.design.T
+    top = logs.max(axis=-2, keepdims=True)
+    by_term_class = xp.exp(logs - top).mT
+    by_concept_class = by_term_class @ xp.exp(cells.term_share).mT
+    log_pattern = xp.log(by_concept_class) + top.mT + delta
+    log_seen, log_missed = log_pattern[..., :-sets, :], log_pattern[..., -sets:, :]
     # Under the empty set x is δ, which may round to one.
-    stopped = xp.maximum(-xp.expm1(log_pattern[-sets:]), 1e-300)
-    concept = table.sets @ cells.coverage.reshape(layout.concept_classes, -1).T
-    concept += cells.concept_share + gamma - delta
-    odds = xp.exp(log_pattern[-sets:]) / stopped
-    scores = xp.concatenate([log_pattern[:-sets], concept, -xp.log(stopped)])
+    stopped = xp.maximum(-xp.expm1(log_missed), 1e-300)
+    concept = table.sets @ cells.coverage.reshape(*batch, layout.concept_classes, -1).mT
+    concept += cells.concept_share[..., None, :] + gamma - delta
+    odds = xp.exp(log_missed) / stopped
+    scores = xp.concatenate([log_seen, concept, -xp.log(stopped)], axis=-2)
     return Weights(scores, odds, xp.exp(concept) * odds, by_term_class, by_concept_class)
 
 
@@ -140,23 +143,24 @@ def _expect(
     xp, sets, (shape, rate) = natural.__array_namespace__(), len(table.sets), total_prior
     weights = _weigh(table, layout, natural)
     log_seen, seen = table.mix(weights.scores)
-    seen_chance = 1 - rate * weights.unseen_chance.sum()
-    unseen = (table.seen + shape) * rate / seen_chance * weights.unseen_chance
-    unseen_terms = unseen + (seen[-sets:] + unseen) * weights.odds
-    concepts = seen[-2 * sets : -sets] + unseen
+    cases, covered, exposure = xp.split(seen, [seen.shape[-2] - n * sets for n in (2, 1)], axis=-2)
+    seen_chance = 1 - rate * weights.unseen_chance.sum(axis=(-2, -1))
+    unseen = ((table.seen + shape) * rate / seen_chance)[..., None, None] * weights.unseen_chance
+    unseen_terms = unseen + (exposure + unseen) * weights.odds
+    concepts = covered + unseen
 
-    terms = xp.concatenate([seen[: -2 * sets], unseen_terms]) / weights.by_concept_class
-    shares = xp.exp(layout.split(natural[0]).term_share)
-    by_share = shares * (terms.T @ weights.by_term_class)
-    listing = (weights.by_term_class * (terms @ shares)).T @ table.design
-    by_class = concepts.sum(axis=0)
-    stopping = xp.stack([by_class, by_share.sum(axis=1) - by_class], axis=1)
+    terms = xp.concatenate([cases, unseen_terms], axis=-2) / weights.by_concept_class
+    shares = xp.exp(layout.split(natural[..., 0, :]).term_share)
+    by_share = shares * (terms.mT @ weights.by_term_class)
+    listing = (weights.by_term_class * (terms @ shares)).mT @ table.design
+    by_class = concepts.sum(axis=-2)
+    stopping = xp.stack([by_class, by_share.sum(axis=-1) - by_class], axis=-1)
     if layout.size_prior == "shared":
-        stopping = stopping.sum(axis=0)
-    counts = (by_class, by_share, listing, stopping, concepts.T @ table.sets)
+        stopping = stopping.sum(axis=-2)
+    counts = (by_class, by_share, listing, stopping, concepts.mT @ table.sets)
     return Expectation(
         log_z=log_seen - (table.seen + shape) * xp.log(seen_chance),
-        gradient=xp.concatenate([part.ravel() for part in counts])[None],
+        gradient=xp.concatenate([x.reshape(*natural.shape[:-1], -1) for x in counts], axis=-1),
         unseen_concepts=unseen,
         unseen_terms=unseen_terms,
         odds=weights.odds,

@@ -5,12 +5,12 @@ step here is the sweep plus an L-BFGS correction, in the logs of the concentrati
 would lower the ELBO is shortened, and at last replaced by the plain sweep, which cannot.
 """
 
-from collections import deque
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg.blas import dtrsv
 
 from synestimate._base.arrays import Floats
 from synestimate.model import dirichlet
@@ -22,11 +22,10 @@ from synestimate.model.table import Table
 
 _PLAIN_SWEEPS = 3
 _MEMORY = 10
-_WINDOW = 8
 _LONGEST_STEP = 2.0
 _LONGEST_SCALE = 20.0
-# An ascent is given up when this many windows like the last would not reach its target.
-_PATIENCE = 8
+# An ascent is given up when so many steps like the last few would not reach its target.
+_PATIENCE, _RECENT = 24, 3
 Size = tuple[int, int]
 
 
@@ -87,13 +86,6 @@ class _Point(NamedTuple):
     gradient: Floats
 
 
-class _Secant(NamedTuple):
-    step: Floats
-    gradient_fall: Floats
-    sweep_fall: Floats
-    curvature: float
-
-
 def ascend(
     table: Data,
     model: Model,
@@ -101,12 +93,13 @@ def ascend(
     start: Floats,
     *,
     tolerance: float = 1e-4,
+    window: int = 8,
     max_sweeps: int = 3000,
     target: float = -np.inf,
     free: NDArray[np.bool_] | None = None,
     to_mode: bool = False,
 ) -> Solution:
-    """Climb until a few steps together gain under `tolerance`, or `target` is out of reach.
+    """Climb until `window` steps together gain under `tolerance`, or `target` is out of reach.
 
     `free` marks the cells that may change, where not all may. With `to_mode` the sweeps are EM's,
     and climb the posterior density of the log ratios instead of the ELBO.
@@ -114,6 +107,8 @@ def ascend(
     base = prior.concentrations(model)
     base_normaliser = dirichlet.log_normaliser(model, base).sum()
     sweeps = 0
+    # Once glibc has freed so large an array, it reuses smaller ones' memory without page faults.
+    np.empty(3_000_000)
 
     def evaluate(concentration: Floats) -> _Point:
         nonlocal sweeps
@@ -133,16 +128,16 @@ def ascend(
     with np.errstate(all="ignore"):
         point = evaluate(start)
         history = [point.elbo]
-        secants: deque[_Secant] = deque(maxlen=_MEMORY)
+        secants = np.empty((0, 3, len(start)))
         converged = False
         while sweeps < max_sweeps and not converged:
-            step = _direction(point, secants) if secants else point.sweep
-            for share in (1.0, 0.3, 0.1) if secants else ():
+            step = _direction(point, secants) if len(secants) else point.sweep
+            for share in (1.0, 0.3, 0.1) if len(secants) else ():
                 moved = evaluate(np.maximum(point.concentration * np.exp(share * step), base / 2))
                 if moved.elbo >= point.elbo:
                     break
             else:
-                secants.clear()
+                secants = secants[:0]
                 moved = evaluate(point.concentration * np.exp(point.sweep))
                 if not moved.elbo > point.elbo:
                     # Only rounding is left to gain.
@@ -150,14 +145,16 @@ def ascend(
                     break
             taken = np.log(moved.concentration / point.concentration)
             fall = point.gradient - moved.gradient
-            if len(history) >= _PLAIN_SWEEPS and (curvature := float(taken @ fall)) > 0:
-                secants.append(_Secant(taken, fall, point.sweep - moved.sweep, curvature))
+            if len(history) >= _PLAIN_SWEEPS and taken @ fall > 0:
+                newest = [(taken, fall, point.sweep - moved.sweep)]
+                secants = np.concatenate([secants[1 - _MEMORY :], newest])
             point = moved
             history.append(point.elbo)
-            if len(history) > _WINDOW + _PLAIN_SWEEPS:
-                gain = history[-1] - history[-1 - _WINDOW]
-                converged = gain < tolerance
-                if point.elbo + _PATIENCE * gain < target:
+            if len(history) > window + _PLAIN_SWEEPS:
+                converged = point.elbo - history[-1 - window] < tolerance
+            if len(history) >= _RECENT + _PLAIN_SWEEPS:
+                pace = (point.elbo - history[-1 - _RECENT]) / _RECENT
+                if point.elbo + _PATIENCE * pace < target:
                     break
     concentration = point.concentration
     if to_mode:
@@ -166,19 +163,19 @@ def ascend(
     return Solution(model, concentration, np.array(history), sweeps, bool(converged), to_mode)
 
 
-def _direction(point: _Point, secants: deque[_Secant]) -> Floats:
-    """L-BFGS's two loops, with differences of sweeps standing for the first inverse Hessian."""
-    gradient, step = point.gradient.copy(), point.sweep.copy()
-    weights = []
-    for secant in reversed(secants):
-        weights.append(secant.step @ gradient / secant.curvature)
-        gradient -= weights[-1] * secant.gradient_fall
-        step -= weights[-1] * secant.sweep_fall
-    last = secants[-1]
-    scale = last.curvature / (last.gradient_fall @ last.sweep_fall)
-    step *= min(max(float(scale), 1), _LONGEST_SCALE)
-    for secant, weight in zip(secants, reversed(weights), strict=True):
-        step += secant.step * (weight - secant.gradient_fall @ step / secant.curvature)
+def _direction(point: _Point, secants: Floats) -> Floats:
+    """L-BFGS, with differences of sweeps standing for the first inverse Hessian.
+
+    Each secant is a step, and the falls in gradient and in sweep along it. The method's two loops
+    are written as triangular systems.
+    """
+    steps, gradient_falls, sweep_falls = secants.transpose(1, 0, 2)
+    curvatures = steps @ gradient_falls.T
+    weights = dtrsv(curvatures, steps @ point.gradient)
+    scale = curvatures[-1, -1] / (gradient_falls[-1] @ sweep_falls[-1])
+    step = (point.sweep - weights @ sweep_falls) * min(max(float(scale), 1), _LONGEST_SCALE)
+    shortfall = curvatures.diagonal() * weights - gradient_falls @ step
+    step += dtrsv(curvatures, shortfall, trans=1) @ steps
     return step * min(1, _LONGEST_STEP / np.abs(step).max())
 
 

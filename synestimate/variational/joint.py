@@ -30,8 +30,8 @@ def draw_logs(
     root /= np.sqrt(np.maximum(solution.concentration - base, 1e-9))[:, None]
     logs = dirichlet.log_normalise(model, draw_weights(response, draws, rng))
     for _ in range(int(np.clip(_WORK / draws / model.sweep_cost(table), *_SWEEPS))):
-        slopes = [model.expect(table, w, prior.total).gradient.ravel() for w in model.natural(logs)]
-        counts = np.maximum(model.ties_transposed @ np.transpose(slopes), 0).T
+        slopes = model.expected_counts(table, model.natural(logs), prior.total).reshape(draws, -1)
+        counts = np.maximum(model.ties_transposed @ slopes.T, 0).T
         counts += np.sqrt(counts) * (rng.standard_normal((draws, root.shape[1])) @ root.T)
         logs = dirichlet.draw_log(model, base + np.maximum(counts, 0), draws, rng)
     return logs

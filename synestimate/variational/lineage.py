@@ -1,6 +1,7 @@
 """One independent attempt at the best model: grow it from a single class, then anneal it."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 from math import prod
 from typing import NamedTuple
@@ -17,20 +18,33 @@ _MOVES_PER_CLASS = 2
 _MAX_MOVES = 16
 # Classes beyond the first few are grown this share at a time.
 _GROWTH = 0.6
+# A step adds no more parameters than the last step's gain in ELBO would pay for at this rate.
+_GAIN_PER_PARAMETER = 5
 # In the units of `Model.sweep_cost`. Counting work, not seconds, keeps a seed's result fixed.
 _GROWTH_WORK = 4e10
 _ANNEALING_WORK = 6e9
 NEIGHBOUR_WINDOW = 25.0
+# A number of term classes that has fallen this far short is not tried again while annealing.
+_HOPELESS = 8 * NEIGHBOUR_WINDOW
+# Comparing models needs less patience with a plateau than their curvature does.
+_rough_ascent = partial(ascend, window=4)
 
 
 @dataclass
 class Lineage:
-    """The best solution that one attempt found at each size, and how many it tried there."""
+    """The best solution that one attempt found at each size, and how many it tried there.
+
+    Attributes:
+        shortfalls: the ELBO lost by the latest change from one number of term classes to another.
+        idle_reshuffles: how many reshuffles of the term classes gained nothing.
+    """
 
     problem: Problem
     rng: np.random.Generator
     best: dict[Size, Solution] = field(default_factory=dict)
     tries: dict[Size, int] = field(default_factory=dict)
+    shortfalls: dict[tuple[int, int], float] = field(default_factory=dict)
+    idle_reshuffles: int = 0
     work: float = 0.0
     cut_short: bool = False
 
@@ -48,12 +62,12 @@ class Lineage:
 
     def climb(self, size: Size, start: Floats, target: float = -np.inf) -> Solution:
         problem = self.problem
-        solution = ascend(
+        solution = _rough_ascent(
             problem.table,
             problem.sized(size),
             problem.prior,
             start,
-            tolerance=problem.rough_tolerance,
+            tolerance=problem.rough_tolerance / 2,
             max_sweeps=_SWEEPS_PER_CLIMB,
             target=target,
             to_mode=problem.to_mode,
@@ -66,7 +80,11 @@ class Lineage:
 
     def with_terms(self, current: Solution, term_classes: int, target: float) -> Solution:
         start = current.model.resize_terms(self._standing(current), term_classes)
-        return self.climb((current.size[0], term_classes), start, target)
+        found = self.climb((current.size[0], term_classes), start, target)
+        self.shortfalls[current.size[1], term_classes] = shortfall = current.elbo - found.elbo
+        if found.size == current.size and -shortfall < 2 * self.problem.rough_tolerance:
+            self.idle_reshuffles += 1
+        return found
 
     def regrouped(self, current: Solution, splits: int, merges: int, target: float) -> Solution:
         start = current.model.regroup(self._standing(current), splits, merges)
@@ -74,7 +92,9 @@ class Lineage:
 
     def _standing(self, at: Solution) -> Standing:
         table, prior, rough = self.problem.table, self.problem.prior, self.problem.rough_tolerance
-        return Standing(table, prior, at.concentration, at.log_weights, self.rng, rough, ascend)
+        return Standing(
+            table, prior, at.concentration, at.log_weights, self.rng, rough, _rough_ascent
+        )
 
 
 def grow(problem: Problem, seed: np.random.SeedSequence) -> Lineage:
@@ -129,7 +149,9 @@ def _grow_concepts(lineage: Lineage, current: Solution) -> Solution:
             continue
         larger = lineage.regrouped(current, splits, 0, current.elbo)
         if larger.elbo > current.elbo:
-            current, splits = larger, _stride(larger.size[0])
+            each = larger.model.free_parameters / larger.size[0]
+            earned = int((larger.elbo - current.elbo) / each / _GAIN_PER_PARAMETER)
+            current, splits = larger, min(_stride(larger.size[0]), max(earned, 1))
         else:
             splits //= 3
     return current
@@ -193,9 +215,10 @@ class _Step(NamedTuple):
 def _steps(lineage: Lineage, size: Size) -> dict[_Step, float]:
     """The moves open to a model of this size, and how often each is to be tried."""
     # A change of L touches every set of term classes, and so seldom helps where there are many.
+    # A reshuffle tries each set apart, so one that helped none of many is not worth repeating.
     apart = lineage.problem.sized(size).term_sets
     weights = {
-        _Step(): 1.0 * (size[1] > 1),
+        _Step(): (size[1] > 1) / apart**lineage.idle_reshuffles,
         _Step(splits=1, merges=1): 1.0 * (size[0] > 1),
         _Step(splits=1): 1.0,
         _Step(merges=1): 1.5,
@@ -206,7 +229,8 @@ def _steps(lineage: Lineage, size: Size) -> dict[_Step, float]:
     for step, weight in weights.items():
         new = step.size_from(size)
         possible = weight and min(new) >= 1 and problem.admits(new)
-        if possible and problem.sized(new).free_parameters <= MAX_PARAMETERS:
+        hopeless = step.terms and lineage.shortfalls.get((size[1], new[1]), 0) > _HOPELESS
+        if possible and not hopeless and problem.sized(new).free_parameters <= MAX_PARAMETERS:
             steps[step] = weight
     return steps
 

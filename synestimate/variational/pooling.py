@@ -9,7 +9,6 @@ maximum likelihood. Twins leave the median alone, and set either limit where the
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 from scipy.special import gammaln, ndtri, softmax
 
 from synestimate._base.arrays import Floats
@@ -21,6 +20,8 @@ from synestimate.variational.lineage import Lineage
 from synestimate.variational.response import Doubt, Response, draw_weights, respond, tangent_rates
 
 _TWIN_RESHUFFLES = 2
+# With this many sets of term classes, reshuffling them leaves a twin's totals as they were.
+_MANY_SETS = 16
 _SLIVER = 0.1
 # The twins set each tail from this quantile on.
 _FULL_STRETCH = 0.975
@@ -92,7 +93,8 @@ def members(
         and solution.cells.concept_share.min() < problem.prior.concept_share + 1
     ):
         lineage.regrouped(twin, 1, 1, twin.elbo)
-    for _ in range(_TWIN_RESHUFFLES * (solution.size[1] > 1)):
+    few_sets = solution.model.term_sets < _MANY_SETS
+    for _ in range(_TWIN_RESHUFFLES * (solution.size[1] > 1 and few_sets)):
         twin = lineage.best[solution.size]
         lineage.with_terms(twin, solution.size[1], twin.elbo)
     twin = polish(relaxed, lineage.best[solution.size])
@@ -158,20 +160,3 @@ def _stretched(draws: Floats, twins: Floats) -> Floats:
     ranks = draws.argsort(kind="stable").argsort()
     pull = np.clip(ndtri((ranks + 0.5) / len(draws)) / ndtri(_FULL_STRETCH), -1, 1)
     return draws + pull * np.maximum(np.sign(pull) * (np.sort(twins)[ranks] - draws), 0)
-
-
-def pool_table(pool: list[Member], weights: Floats, total: str, level: float) -> pd.DataFrame:
-    tails = [0.5, (1 - level) / 2, (1 + level) / 2]
-    rows = [
-        (
-            *m.solution.size,
-            m.solution.point,
-            m.elbo,
-            weight,
-            *np.quantile(m.totals[total], tails),
-            *m.doubt,
-        )
-        for m, weight in zip(pool, weights.repeat(2), strict=True)
-    ]
-    columns = ["concept_classes", "term_classes", "relaxed", "elbo", "weight"]
-    return pd.DataFrame(rows, columns=[*columns, "estimate", "lower", "upper", *Doubt._fields])

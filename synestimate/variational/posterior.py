@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from synestimate._base.arrays import Floats
 from synestimate._base.limits import MAX_PARAMETERS
 from synestimate._base.notices import Notice
 from synestimate._base.progress import Report
@@ -15,8 +16,9 @@ from synestimate.model.table import Table
 from synestimate.model.total_prior import below, capped, check_room
 from synestimate.model.totals import Totals, expected_totals
 from synestimate.variational.ascent import Problem, Solution, ascend
-from synestimate.variational.pooling import Member, members, polish, pool_table, pooled, weigh
-from synestimate.variational.search import Search, distinct, search, selection_table
+from synestimate.variational.pooling import Member, members, polish, pooled, weigh
+from synestimate.variational.response import Doubt
+from synestimate.variational.search import LARGE_MODEL, Search, distinct, search, selection_table
 
 _DRAWS_AT_LEAST = 1000
 _NOTABLE_WEIGHT = 0.02
@@ -62,7 +64,7 @@ def fit_variational(
     searching, widening, pooling = np.random.SeedSequence(seed).spawn(3)
     found = search(problem, searching, workers, report)
     # Large models are dear to draw from, and share the weight among many solutions.
-    cheap = found.candidates[0].model.free_parameters < 200
+    cheap = found.candidates[0].model.free_parameters < LARGE_MODEL
     each = draws if cheap else max(draws // len(found.candidates), _DRAWS_AT_LEAST)
     seeds = widening.spawn(len(found.candidates))
     tasks = [(problem, one, each, key) for one, key in zip(found.candidates, seeds, strict=True)]
@@ -75,7 +77,7 @@ def fit_variational(
     pool, weights = [member for pair in pairs for member in pair], weigh(pairs, found.temperature)
     best, polished = pool[0].solution, [pair[0].solution for pair in pairs]
     totals = pooled(problem.table, pairs, weights, draws, np.random.default_rng(pooling))
-    solutions = pool_table(pool, weights, problem.table.main_total, level)
+    solutions = _pool_table(pool, weights, problem.table.main_total, level)
     rivals = [rival for rival in polished + found.rivals if rival.size == best.size]
     per_class: dict[str, float] = {}
     if best.model.size_prior == "shared" and best.size[0] > 1:
@@ -90,6 +92,23 @@ def fit_variational(
         per_class=per_class,
     )
     return posterior, _cautions(problem, found, pool, solutions)
+
+
+def _pool_table(pool: list[Member], weights: Floats, total: str, level: float) -> pd.DataFrame:
+    tails = [0.5, (1 - level) / 2, (1 + level) / 2]
+    rows = [
+        (
+            *m.solution.size,
+            m.solution.point,
+            m.elbo,
+            weight,
+            *np.quantile(m.totals[total], tails),
+            *m.doubt,
+        )
+        for m, weight in zip(pool, weights.repeat(2), strict=True)
+    ]
+    columns = ["concept_classes", "term_classes", "relaxed", "elbo", "weight"]
+    return pd.DataFrame(rows, columns=[*columns, "estimate", "lower", "upper", *Doubt._fields])
 
 
 def _cautions(

@@ -92,11 +92,9 @@ def respond(
 
 
 def _missing_information(covariance: Floats, hessian: Floats) -> tuple[Floats, Floats]:
-    """Each μ, and its direction. These are a fit's largest arrays, so they are overwritten."""
+    """Each μ, and its direction. These arrays are a fit's largest, so one is overwritten."""
     # Transposes of symmetric matrices are in the order that LAPACK can work in.
-    root = linalg.cholesky(covariance.T, lower=True, overwrite_a=True)
-    imputed, axes = linalg.eigh((root.T @ hessian @ root).T, overwrite_a=True, driver="evd")
-    directions = linalg.solve_triangular(root, axes, lower=True, trans="T", overwrite_b=True)
+    imputed, directions = linalg.eigh(hessian.T, covariance.T, overwrite_b=True, type=2)
     return imputed, np.ascontiguousarray(directions)
 
 
@@ -155,14 +153,16 @@ def tangent_rates(
     posterior keeps to.
     """
     solution, curved, rates = response.solution, response.curvature, response.curvature.rates
-    change = (solution.model.natural(weights) - solution.natural).reshape(len(weights), -1)
+    slopes = np.vstack([curved.exposure_slope, curved.unseen_slope, curved.odds_slope])
+    change = (weights - solution.log_weights) @ (solution.model.ties_transposed @ slopes.T)
+    by_exposure, by_unseen, by_odds = np.hsplit(change, 3)
     variances, axes = np.linalg.eigh(curved.exposure_covariance)
     noise = rng.standard_normal((draws, len(axes))) @ (axes * np.sqrt(np.abs(variances))).T
-    exposure = rates.exposure + change @ curved.exposure_slope.T + noise
+    exposure = rates.exposure + by_exposure + noise
     exposure = np.maximum(exposure, 1e-12)
-    unseen = rates.unseen * np.exp(change @ curved.unseen_slope.T)
+    unseen = rates.unseen * np.exp(by_unseen)
     return Rates(
         unseen=np.broadcast_to(unseen, exposure.shape),
-        odds=rates.odds * np.exp(change @ curved.odds_slope.T),
+        odds=rates.odds * np.exp(by_odds),
         exposure=exposure * rates.exposure.sum() / exposure.sum(axis=1, keepdims=True),
     )

@@ -12,9 +12,11 @@ from synestimate.variational.ascent import Problem, Size, Solution
 from synestimate.variational.lineage import NEIGHBOUR_WINDOW, Lineage, anneal, grow
 
 _FIRST_LINEAGES = 2
-_MORE_LINEAGES = 4
+# Further lineages, and candidates in all. A large model's ELBO is a sum of many small choices, so
+# it gains more from the moves within a lineage than from another one.
+_BREADTH, _BREADTH_IF_LARGE = (4, 8), (2, 6)
+LARGE_MODEL = 200
 _SEARCH_WORK = 5e10
-_MAX_CANDIDATES = 8
 _CANDIDATE_WORK = 2e10
 
 
@@ -47,9 +49,11 @@ class Search:
 
 def search(problem: Problem, seed: np.random.SeedSequence, workers: int, report: Report) -> Search:
     lineages = _run(problem, seed.spawn(_FIRST_LINEAGES), 0, workers, report)
+    large = min(one.winner.model.free_parameters for one in lineages) >= LARGE_MODEL
+    further, most = _BREADTH_IF_LARGE if large else _BREADTH
     if not (problem.model.two_starts_suffice and _agree(*lineages)):
         affordable = problem.effort * _SEARCH_WORK / np.mean([one.work for one in lineages])
-        more = min(problem.effort * _MORE_LINEAGES, affordable - len(lineages))
+        more = min(problem.effort * further, affordable - len(lineages))
         lineages += _run(problem, seed.spawn(2 * max(round(more / 2), 0)), 2, workers, report)
 
     winners = _by_elbo([lineage.winner for lineage in lineages])
@@ -60,9 +64,7 @@ def search(problem: Problem, seed: np.random.SeedSequence, workers: int, report:
     cost = winners[0].model.curvature_cost(problem.table) + 300 * winners[0].model.sweep_cost(
         problem.table
     )
-    count = int(
-        np.clip(problem.effort * _CANDIDATE_WORK / cost, 2, max(_MAX_CANDIDATES, len(winners)))
-    )
+    count = int(np.clip(problem.effort * _CANDIDATE_WORK / cost, 2, max(most, len(winners))))
     candidates = distinct(problem, winners + _by_elbo(list(at_size.values())))[:count]
     tries = {s.size: sum(lineage.tries.get(s.size, 0) for lineage in lineages) for s in rivals}
     return Search(candidates, rivals, tries, noise, any(one.cut_short for one in lineages))

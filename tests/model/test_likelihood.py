@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 from scipy.special import logsumexp, polygamma, softmax
 from tables import random_logs, slopes, small_table
 
@@ -12,7 +13,9 @@ import synestimate as se
 from synestimate.model import dirichlet
 from synestimate.model.device import DeviceTable, log_z
 from synestimate.model.mixture import Mixture, OneLevel
+from synestimate.model.products import Products
 from synestimate.model.table import Table
+from synestimate.model.two_stage import TwoStage
 
 CONCEPTS = [
     [[1, 0, 0]],
@@ -111,6 +114,38 @@ def test_concepts_too_large_for_a_float_are_still_exact():
     assert value == pytest.approx(table.counts @ logsumexp(logits, axis=1))
     pooled = table.multisets.T @ (softmax(logits, axis=1) * table.counts[:, None])
     np.testing.assert_allclose(gradient, pooled.T, atol=1e-9)
+    values, gradients = table.mix(np.array([np.full((2, 4), -1.0), scores]))
+    assert values[1] == pytest.approx(value)
+    np.testing.assert_allclose(gradients[1], gradient, atol=1e-9)
+
+
+@settings(max_examples=5)
+@given(st.integers(0, 1000), st.integers(2, 40))
+def test_products_of_halves_are_the_exponentials_of_whole_rows(seed, columns):
+    rng = np.random.default_rng(seed)
+    rows = rng.poisson(2 / np.arange(1, columns + 1), (3000, columns)).astype(float)
+    products, scores = Products(sparse.csr_array(rows)), -rng.exponential(3, (columns, 8))
+    np.testing.assert_allclose(products(scores), np.exp(rows @ scores), rtol=1e-12)
+    assert products._halves
+
+
+def test_a_large_tables_sums_are_those_of_the_plain_formula():
+    table = Table.of(se.simulate(20_000, sources=5).data)
+    scores = np.random.default_rng(0).normal(-3, 1, (12, len(table.design)))
+    logits = table.multisets @ scores.T
+    value, gradient = table.mix(scores)
+    np.testing.assert_allclose(table.log_rows(scores), logsumexp(logits, axis=1))
+    assert value == pytest.approx(table.counts @ logsumexp(logits, axis=1), rel=1e-12)
+    pooled = table.multisets.T @ (softmax(logits, axis=1) * table.counts[:, None])
+    np.testing.assert_allclose(gradient, pooled.T)
+
+
+@pytest.mark.parametrize("model", [*MODELS, TwoStage(3, 2, 3), TwoStage(2, 2, 3, "per_class")])
+def test_a_batch_expects_what_each_of_its_draws_does(model):
+    table = small_table(model, 0)
+    natural = model.natural(np.array([random_logs(model, seed) for seed in range(5)]))
+    singly = [model.expect(table, each, (2, 0.9)).gradient for each in natural]
+    np.testing.assert_allclose(model.expected_counts(table, natural, (2, 0.9)), singly)
 
 
 def test_trigamma_has_five_digits():
@@ -118,9 +153,11 @@ def test_trigamma_has_five_digits():
     np.testing.assert_allclose(dirichlet.trigamma(x), polygamma(1, x), rtol=1e-5)
 
 
-def test_divergence_is_the_mean_log_ratio():
+@pytest.mark.parametrize("least", [0.3, 0.002])
+def test_divergence_is_the_mean_log_ratio(least):
     model, rng = MODELS[2], np.random.default_rng(0)
     q, prior = rng.uniform(0.3, 9, (2, model.cell_count))
+    q[::4] = least
     logs = dirichlet.draw_log(model, q, 20_000, rng)
     normalisers = dirichlet.log_normaliser(model, prior) - dirichlet.log_normaliser(model, q)
     ratios = logs @ (q - prior) + normalisers.sum()
