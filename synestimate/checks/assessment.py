@@ -11,7 +11,8 @@ from synestimate._base.paths import Location
 from synestimate.annotations.compressed import Annotations
 from synestimate.answer.calibration import Cases
 from synestimate.answer.ranges import LIMITS
-from synestimate.checks.estimators import LOG_LINEAR_SOURCES, Task, side_by_side
+from synestimate.checks.estimators import Task, side_by_side
+from synestimate.checks.log_linear.planning import SEARCHED_LISTS
 from synestimate.fitting.options import (
     ComparisonOptions,
 )
@@ -73,8 +74,8 @@ def as_assessment(table: Any) -> pd.DataFrame:
 
 def _warnings(data: Annotations, fits: dict[str, Fit]) -> list[Notice]:
     warnings = list(data.warnings)
-    if len(data.sources) > LOG_LINEAR_SOURCES:
-        merged = len(data.sources) - LOG_LINEAR_SOURCES + 1
+    if len(data.sources) > SEARCHED_LISTS:
+        merged = len(data.sources) - SEARCHED_LISTS + 1
         warnings.append(
             Notice(
                 "log_linear_merged",

@@ -14,11 +14,13 @@ from synestimate._base.progress import Report, reporter
 from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.forms import annotate
 from synestimate.annotations.options import InputOptions
-from synestimate.annotations.reshape import concepts_as_items, with_smallest_merged
+from synestimate.annotations.reshape import concepts_as_items
 from synestimate.answer.ranges import LIMITS
 from synestimate.api import fit_or_data
+from synestimate.checks.log_linear.fitting import fit_log_linear
+from synestimate.checks.log_linear.options import estimate_options
+from synestimate.checks.log_linear.planning import NoEstimateError
 from synestimate.classical import estimators
-from synestimate.classical.log_linear import log_linear
 from synestimate.fitting.fit import fit_table
 from synestimate.fitting.options import (
     ComparisonOptions,
@@ -39,13 +41,12 @@ CAPTURE_MODELS: dict[str, FittingOptions] = {
     "logit": {"method": "nuts"},
     "mixture": {"method": "variational"},
 }
-CLASSICAL = {
+_CLOSED_FORMS = {
     "chao": estimators.chao,
     "jackknife": estimators.jackknife,
     "independence": estimators.independence,
-    "log_linear": log_linear,
 }
-LOG_LINEAR_SOURCES = 12
+CLASSICAL = [*_CLOSED_FORMS, "log_linear"]
 
 
 @dataclass(frozen=True)
@@ -129,17 +130,26 @@ def side_by_side(data: Annotations, fits: dict[str, Fit], total: str, level: flo
         for name, one in fits.items()
     }
     items = concepts_as_items(data) if total == "concepts" else data
-    rows |= {name: _classical(items, name, level) for name in CLASSICAL}
+    for name, estimator in _CLOSED_FORMS.items():
+        rows[name] = _totals(items, estimator(items.patterns, items.pattern_counts), level)
+    rows["log_linear"] = _log_linear(items, level)
     return pd.DataFrame.from_dict(rows, "index", float, LIMITS).round().rename_axis("estimator")
 
 
-def _classical(data: Annotations, name: str, level: float) -> list[float]:
-    if name == "log_linear":
-        if len(data.sources) == 2:
-            return [np.nan] * 3
-        if len(data.sources) > LOG_LINEAR_SOURCES:
-            data = with_smallest_merged(data, LOG_LINEAR_SOURCES)[0]
-        if data.patterns.sum(axis=1).max() < 2:
-            return [np.nan] * 3
-    unseen = CLASSICAL[name](data.patterns, data.pattern_counts)
+def _totals(data: Annotations, unseen: estimators.Unseen, level: float) -> list[float]:
     return [data.pair_count + count for count in (unseen.estimate, *unseen.limits(data, level))]
+
+
+def _log_linear(data: Annotations, level: float) -> list[float]:
+    """The default of `log_linear`. A likelihood of single terms would understate their variance."""
+    if len(data.sources) == 2:
+        return [np.nan] * 3
+    try:
+        fit = fit_log_linear(
+            data, None, estimate_options({"max_order": 2} if data.concepts else {})
+        )
+    except NoEstimateError:
+        return [np.nan] * 3
+    if data.concepts is None:
+        return [fit.estimate, *fit.limits(level)]
+    return _totals(fit.data, fit.best.linearised(fit.table), level)

@@ -9,10 +9,19 @@ from tables import slopes
 
 import synestimate as se
 from synestimate.classical.estimators import chao, independence, jackknife
-from synestimate.classical.log_linear import log_linear
+from synestimate.classical.log_linear.cells import Counts
+from synestimate.classical.log_linear.search import Plan
+from synestimate.classical.log_linear.structure import Structure
 from synestimate.results.floor import chao_limit, floors
 
 PATTERNS = np.array(list(product([False, True], repeat=4)))
+
+
+def log_linear(patterns, counts):
+    table = Counts(patterns, counts * 1.0)
+    return Plan((Structure(),), order=2).choose(table).best.linearised(table)
+
+
 ESTIMATORS = [chao, jackknife, independence, log_linear]
 
 

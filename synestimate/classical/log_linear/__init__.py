@@ -1,0 +1,1 @@
+"""Poisson log-linear models of the counts of patterns: fitting, choosing, and their intervals."""
