@@ -9,14 +9,14 @@ from synestimate._base.netcdf import open_saved
 from synestimate._base.options import check_names, part, spelt_out
 from synestimate._base.paths import path_of
 from synestimate._base.progress import reporter
-from synestimate.annotations.forms import annotate, saved_files
-from synestimate.annotations.options import InputOptions
-from synestimate.fitting.fit import fit_table
+from synestimate.annotations.forms import saved_files
+from synestimate.fitting.fit import fit_table, table_for
 from synestimate.fitting.options import (
     FitOptions,
     FittingOptions,
     fitting_options,
     put_ids,
+    refuse_covariates,
 )
 from synestimate.results.fit import Fit
 from synestimate.results.storage import restore_fit
@@ -61,13 +61,14 @@ def fit(
     """
     put_ids(options, ids)
     if strata is not None:
+        refuse_covariates(options)
         return fit_strata(data, strata, merge_below=merge_below, **options)
     if merge_below:
         raise InputError("merge_below goes with strata.")
     check_names(FitOptions, options)
     settings = fitting_options(part(FittingOptions, options))
     settings["progress"] = reporter(settings["progress"])
-    return fit_table(annotate(data, **part(InputOptions, options)), settings)
+    return fit_table(table_for(data, options), settings)
 
 
 def load(path: str | os.PathLike[str]) -> Fit | StratifiedFit:

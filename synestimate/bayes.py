@@ -10,22 +10,27 @@ from synestimate._base.options import check_names, part, spelt_out
 from synestimate.annotations.forms import annotate
 from synestimate.annotations.listings import as_listings
 from synestimate.annotations.options import InputOptions
-from synestimate.fitting.fit import fit_table, specify
+from synestimate.fitting.fit import fit_table, specify, table_for
 from synestimate.fitting.options import FitOptions, FittingOptions, fitting_options, put_ids
 from synestimate.model.numpyro_model import NumpyroModel
 from synestimate.model.priors import Prior
+from synestimate.model.regression_numpyro import RegressionModel
+from synestimate.model.regression_prior import CovariatePrior
 
 
 @spelt_out
 def numpyro_model(data: Any, ids: Any = None, **options: Unpack[FitOptions]) -> Callable[..., None]:
     """The model that `fit` would fit, for NumPyro's own tools. It needs no arguments.
 
-    A number of classes that is left to be chosen is chosen by the variational search.
+    A number of classes that is left to be chosen is chosen by the variational search. With
+    covariates, term_classes="auto" is here always a normal effect for each item.
     """
     check_names(FitOptions, options)
     put_ids(options, ids)
-    whole, settings = annotate(data, **part(InputOptions, options)), part(FittingOptions, options)
-    table, model, prior, sizes = specify(whole, fitting_options(settings))
+    whole, settings = table_for(data, options), part(FittingOptions, options)
+    table, model, prior, sizes, regression = specify(whole, fitting_options(settings))
+    if regression and isinstance(prior, CovariatePrior):
+        return RegressionModel(regression, prior)
     if any(len(choices) != 1 for choices in sizes):
         model = fit_table(whole, settings | {"method": "variational"}).likelihood
     return NumpyroModel(table, model, prior)
@@ -36,10 +41,10 @@ def numpyro_guide(data: Any, ids: Any = None, **options: Unpack[FitOptions]) -> 
     """The guide for `numpyro_model` with the same arguments; see `Fit.numpyro_guide`."""
     check_names(FitOptions, options)
     put_ids(options, ids)
-    whole, settings = annotate(data, **part(InputOptions, options)), part(FittingOptions, options)
+    whole, settings = table_for(data, options), part(FittingOptions, options)
     if isinstance(specify(whole, fitting_options(settings)).prior, Prior):
         settings["method"] = "variational"
-    return fit_table(whole, settings).numpyro_guide()
+    return fit_table(whole, settings, adapting=False).numpyro_guide()
 
 
 @spelt_out

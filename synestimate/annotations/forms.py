@@ -15,6 +15,9 @@ from synestimate._base.options import Names, changed, check_names, part, spelt_o
 from synestimate.annotations.arrays import array_listings, one_per_row
 from synestimate.annotations.compress import Listings, compress
 from synestimate.annotations.compressed import Annotations
+from synestimate.annotations.covariate_columns import with_lists_named
+from synestimate.annotations.covariate_values import with_typed_covariates
+from synestimate.annotations.formula import Formula, parse
 from synestimate.annotations.identifiers import refuse_index_of_concepts, type_in_table
 from synestimate.annotations.items import by_item
 from synestimate.annotations.options import InputOptions
@@ -46,6 +49,10 @@ _WITHOUT_TERMS = (
 )
 _LOSSES = ("_dropped", "_left_out", "_merged", "filtered", "suppressed")
 _MISREADINGS = ("columns_unused", "not_split")
+NEED_ITEMS = (
+    "Covariates are for a capture table, with a 0/1 column for each list and no concepts. For "
+    "concepts that differ by group, use strata."
+)
 _NETCDF_START = b"\x89HDF\r\n\x1a\n"
 
 
@@ -64,7 +71,21 @@ def annotate(
     Raises:
         InputError: if the input is malformed, past a size limit, or allows no estimate.
     """
-    annotations = tabulate(data, options, keep_rows)
+    return _estimable(tabulate(data, options, keep_rows))
+
+
+def annotate_for(data: Any, covariates: str | None, options: InputOptions) -> Annotations:
+    """As `annotate`. Given a formula, its columns are kept and no others are taken for lists."""
+    formula = None if covariates is None else parse(covariates)
+    if formula is None or isinstance(data, Annotations):
+        return annotate(data, **options)
+    listings = read_listings(data, options, log := Log(), None, formula.columns, formula)
+    if listings.ids is not None:
+        raise InputError(NEED_ITEMS)
+    return _estimable(compress_as_meant(listings, options, log))
+
+
+def _estimable(annotations: Annotations) -> Annotations:
     if obstacle := why_no_estimate(annotations):
         raise InputError(" ".join([obstacle, *_clues(annotations)]))
     return annotations
@@ -121,13 +142,18 @@ def read_listings(
     log: Log,
     strata_column: str | None = None,
     covariates: list[str] | None = None,
+    formula: Formula | None = None,
 ) -> Listings:
     """The input before compression. The rows of an array keep their order."""
     check_names(InputOptions, given)
     options, source_names = reading_options(part(ReadingOptions, given)), given.get("source_names")
     concepts, counts = given.get("concepts"), given.get("counts")
     if not is_tabular(data):
-        _refuse(["keep_rows with names"] * bool(covariates), "an array")
+        if covariates:
+            raise InputError(
+                f"An array has no column {covariates[0]!r}. Give a DataFrame that has the lists "
+                "and the covariates."
+            )
         _refuse(
             [name for name in changed(ReadingOptions, options) if name not in _OF_ARRAYS],
             "an array",
@@ -150,7 +176,9 @@ def read_listings(
             if was_file:
                 options["skip_rows"], options["columns"] = (), {}
         inputs = open_inputs(data, options, log)
-        listings = _table_listings(inputs, strata_column, covariates, options, log)
+        if formula:
+            inputs = [with_lists_named(_of_items(each), formula, options, log) for each in inputs]
+        listings = _table_listings(inputs, strata_column, covariates, formula, options, log)
         if isinstance(data, pd.DataFrame):
             if listings.ids is None and "item" not in options["columns"]:
                 refuse_index_of_concepts(data)
@@ -215,6 +243,12 @@ def _with_columns(
     return cells
 
 
+def _of_items(table: Input) -> Table:
+    if not isinstance(table, Table) or table.find("concept", "concept_id", "synonyms"):
+        raise InputError(NEED_ITEMS)
+    return table
+
+
 def _set_aside(inputs: list[Input], names: list[str]) -> pd.DataFrame:
     """These columns of all the tables, which are left without them."""
     parts = []
@@ -237,6 +271,7 @@ def _table_listings(
     inputs: list[Input],
     column: str | None,
     covariates: list[str] | None,
+    formula: Formula | None,
     options: ReadingOptions,
     log: Log,
 ) -> Listings:
@@ -256,7 +291,11 @@ def _table_listings(
         _refuse(unusable, "a table without terms")
         listings = wide_listings(bare, options, log)
         listings = replace(listings, details=details, form=Form(columns=True))
+        if formula and covariates:
+            listings = with_typed_covariates(listings, bare, formula, options, log)
         return strata.label_rows(listings) if strata else listings
+    if formula:
+        raise InputError(NEED_ITEMS)
     _refuse(["keep_rows with names"] * bool(covariates), "a table with terms")
     form = Form(
         columns=any(isinstance(each, Table) and is_wide(each) for each in inputs),

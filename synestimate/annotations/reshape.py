@@ -15,6 +15,10 @@ from synestimate.terminology.log import Log
 def listings_of(data: Annotations) -> tuple[Listings, NDArray[np.integer]]:
     """A row for each term, or a weighted one for each pattern of each concept; and its pattern."""
     rows = sparse.csr_array(data.patterns.astype(np.int64))
+    if data.concepts is None and data.rows is not None:
+        pattern_of, weights = (data.rows[name].to_numpy(np.int64) for name in ("pattern", "count"))
+        covariates = data.rows.drop(columns=["pattern", "count"])
+        return Listings(data.sources, rows[pattern_of], weights, details=covariates), pattern_of
     if (concepts := data.concepts) is None:
         return Listings(data.sources, rows, data.pattern_counts), np.arange(rows.shape[0])
     concept_of, pattern_of, weights = data.pair_rows()

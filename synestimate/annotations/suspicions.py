@@ -132,24 +132,34 @@ def _flag(data: Annotations, form: Form) -> Notice | None:
     patterns, counts = data.patterns, data.pattern_counts
     if not form.columns:
         return None
-    finds_alone = patterns[patterns.sum(axis=1) == 1].any(axis=0)
+    finds_alone = _finds_alone(patterns)
     # If no column is ever alone, the table is filtered, unless one of them is always 1.
     for place in np.flatnonzero(~finds_alone if finds_alone.any() else patterns.all(axis=0)):
-        own, everyone = patterns[:, place], np.arange(len(finds_alone)) != place
-        # A second flag would hide the first, so the columns that are surely lists are tried too.
-        tables = (patterns[own][:, others] for others in (everyone, finds_alone))
-        if _is_derived(patterns, counts, int(place)) or any(
-            t.sum(axis=1).min() == 1 and chance_of_gap(t, counts[own]) < _UNLIKELY for t in tables
-        ):
-            name, size = data.sources[place], counted(int(counts[own].sum()), "entry", "entries")
+        if is_flag(patterns, counts, int(place)):
+            name, size = data.sources[place], int(counts[patterns[:, place]].sum())
             return Notice(
                 "seems_flag",
-                f"The column {name!r} seems to be no list: it is 1 for {size}, but never alone, "
-                "and so large a list would find some that no other does. If it describes them, "
-                f"or is made from other lists, leave it out with --exclude {name!r}. If it is a "
-                "list, give --as-is flags.",
+                f"The column {name!r} seems to be no list: it is 1 for "
+                f"{counted(size, 'entry', 'entries')}, but never alone, and so large a list would "
+                "find some that no other does. If it describes them, name it in --covariates; or "
+                f"leave it out with --exclude {name!r}, as you should if it is made from other "
+                "lists. If it is a list, give --as-is flags.",
             )
     return None
+
+
+def _finds_alone(patterns: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    return patterns[patterns.sum(axis=1) == 1].any(axis=0)
+
+
+def is_flag(patterns: NDArray[np.bool_], counts: NDArray, place: int) -> bool:
+    """Whether a column that is never alone is too large for that to be a list's bad luck."""
+    own, everyone = patterns[:, place], np.arange(patterns.shape[1]) != place
+    # A second flag would hide the first, so the columns that are surely lists are tried too.
+    tables = (patterns[own][:, others] for others in (everyone, _finds_alone(patterns)))
+    return _is_derived(patterns, counts, place) or any(
+        t.sum(axis=1).min() == 1 and chance_of_gap(t, counts[own]) < _UNLIKELY for t in tables
+    )
 
 
 def _is_derived(patterns: NDArray[np.bool_], counts: NDArray[np.int64], place: int) -> bool:

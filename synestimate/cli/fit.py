@@ -32,23 +32,24 @@ def fit(
 
     FILE may be a fit saved by --save, which is not fitted again.
     """
-    from synestimate.fitting.fit import fit_table, model_prior
+    from synestimate.fitting.fit import fit_table, specify
     from synestimate.model.priors import LogitPrior
     from synestimate.results import display
     from synestimate.results.answers import Answer, checked
     from synestimate.results.fit import Fit
 
     interval = arguments.one_of("interval", interval.replace("-", "_"), "default", "mean_field")
-    settings, given = fitting_options(options), request.read_or_load(auditing=audit is not None)
-    if isinstance(given, Fit):
-        if fixed := sorted(set(options).difference(_WITH_SAVED_FIT)):
-            raise InputError(f"These options do not apply to a saved fit: {', '.join(fixed)}.")
-        data, prior = given.whole, given.prior
-    else:
-        data = given
-        prior = model_prior(settings["prior"], data.concepts is not None, settings["method"])
-    if interval == "mean_field" and isinstance(prior, LogitPrior):
-        raise InputError("--interval mean_field needs --method variational for this table.")
+    settings = fitting_options(options)
+    given = request.read_or_load(audit is not None, settings["covariates"])
+    if isinstance(given, Fit) and (fixed := sorted(set(options).difference(_WITH_SAVED_FIT))):
+        raise InputError(f"These options do not apply to a saved fit: {', '.join(fixed)}.")
+    data = given.whole if isinstance(given, Fit) else given
+    if interval == "mean_field":
+        model = given if isinstance(given, Fit) else specify(given, settings)
+        if model.regression:
+            raise InputError("--interval mean_field does not apply to a fit with covariates.")
+        if isinstance(model.prior, LogitPrior):
+            raise InputError("--interval mean_field needs --method variational for this table.")
     basis = checked(data, read_calibration(calibration), audit)
     if isinstance(given, Fit):
         result = given.at_level(options.get("level"))

@@ -37,17 +37,19 @@ class Request(NamedTuple):
     def files(self) -> list[Path]:
         return self.data if isinstance(self.data, list) else []
 
-    def read(self) -> "Annotations":
+    def read(self, covariates: str | None = None) -> "Annotations":
         """The table. What was read of it is told on standard error."""
-        from synestimate.annotations.forms import annotate
+        from synestimate.annotations.forms import annotate_for
         from synestimate.annotations.inspection import counts_text
 
-        data = annotate(self.data, **self.keywords)
+        data = annotate_for(self.data, covariates, {**self.keywords})
         print(counts_text(data.reading), file=sys.stderr)
         tell(data.notes)
         return data
 
-    def read_or_load(self, auditing: bool = False) -> "Annotations | Fit":
+    def read_or_load(
+        self, auditing: bool = False, covariates: str | None = None
+    ) -> "Annotations | Fit":
         """The table, or the fit if that is what the one file holds."""
         from synestimate.annotations.forms import annotate
         from synestimate.api import loaded
@@ -58,7 +60,7 @@ class Request(NamedTuple):
         if isinstance(given := loaded(self.data), Strata):
             raise InputError(NO_AUDIT if auditing else _OF_STRATA)
         if not isinstance(given, Fit):
-            return self.read()
+            return self.read(covariates)
         # This refuses any option for reading, which would otherwise be ignored.
         annotate(given.whole, **self.keywords)
         return given

@@ -9,16 +9,27 @@ from scipy.special import logit
 
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_PARAMETERS
+from synestimate._base.options import part
 from synestimate._base.progress import reporter
 from synestimate.annotations.compressed import Annotations
+from synestimate.annotations.forms import annotate_for
+from synestimate.annotations.options import InputOptions
 from synestimate.annotations.reshape import in_order_of_content
 from synestimate.answer.evidence import evidence_of
 from synestimate.classical.estimators import chao
-from synestimate.fitting.options import FittingOptions, fitting_options
+from synestimate.fitting.covariates import (
+    LISTS_DEPEND,
+    covariate_prior,
+    regression_for,
+    with_classes_if_needed,
+)
+from synestimate.fitting.options import FitOptions, FittingOptions, fitting_options
 from synestimate.mcmc.samples import BLOCK
 from synestimate.model.base import Model
 from synestimate.model.mixture import Mixture, OneLevel
 from synestimate.model.priors import DEFAULT_CLASSES, LogitPrior, Prior
+from synestimate.model.regression import Regression
+from synestimate.model.regression_prior import CovariatePrior
 from synestimate.model.table import Table
 from synestimate.model.two_stage import TwoStage
 from synestimate.results.cautions import cautions_of
@@ -33,15 +44,25 @@ _VARIATIONAL_DRAWS = 4000
 _CHAINS = 4
 # In logits: how far the default prior's mean may lie below the lists', and how high it may go.
 _REACH, _HIGHEST_MEAN = 3.0, 20.0
-PriorT = TypeVar("PriorT", Prior, LogitPrior)
+PriorT = TypeVar("PriorT", bound=Prior | LogitPrior)
 
 
-def fit_table(whole: Annotations, given: FittingOptions) -> Fit:
+def table_for(data: Any, options: FitOptions) -> Annotations:
+    """The input, read as a fit with these options needs it."""
+    return annotate_for(data, options.get("covariates"), part(InputOptions, options))
+
+
+def fit_table(whole: Annotations, given: FittingOptions, *, adapting: bool = True) -> Fit:
+    """If `adapting`, a regression that the overlaps contradict gives way to one with classes."""
     options = fitting_options(given)
     options["progress"] = reporter(options["progress"])
-    data, model, prior, sizes = specify(whole, options)
+    data, model, prior, sizes, regression = specify(whole, options)
     if isinstance(prior, LogitPrior):
-        return _logit(data, model, prior, options)
+        fit = _logit(data, model, prior, regression, options)
+        if adapting and (richer := with_classes_if_needed(fit)):
+            fit = _logit(data, model.resized(1, richer.classes), prior, richer, options)
+            return replace(fit, warnings=[LISTS_DEPEND, *fit.warnings])
+        return fit
     fit = _variational(data, whole, model, prior, sizes, options)
     method = options["method"]
     if method == "nuts" or (method == "auto" and whole.concepts is None):
@@ -59,9 +80,14 @@ class Specification(NamedTuple):
     model: Model
     prior: Prior | LogitPrior
     sizes: tuple[tuple[int, ...], tuple[int, ...]]
+    regression: Regression | None = None
 
 
 def specify(whole: Annotations, options: FittingOptions) -> Specification:
+    if options["covariates"] is not None:
+        return _with_covariates(whole, options)
+    if isinstance(options["prior"], CovariatePrior):
+        raise InputError("A CovariatePrior is for a fit with `covariates`.")
     kind = model_class(options["model"])
     prior = model_prior(options["prior"], whole.concepts is not None, options["method"])
     data = whole if kind is Mixture else kind.prepared(whole)
@@ -91,6 +117,15 @@ def specify(whole: Annotations, options: FittingOptions) -> Specification:
     largest = max(classes, default=1), max(terms, default=1)
     _check_size(*largest, sources)
     return Specification(data, model.resized(*largest), prior, (classes, terms))
+
+
+def _with_covariates(whole: Annotations, options: FittingOptions) -> Specification:
+    prior = _prior(CovariatePrior, covariate_prior(options["prior"]), "")
+    if prior.total != CovariatePrior().total:
+        raise InputError("With covariates the prior on N is 1/N, which only total_max can change.")
+    regression = regression_for(whole, options)
+    plain = FittingOptions(covariates=None, prior=LogitPrior(), term_classes=regression.classes)
+    return specify(whole, options | plain)._replace(prior=prior, regression=regression)
 
 
 def _within_reach(prior: LogitPrior, data: Annotations) -> LogitPrior:
@@ -139,7 +174,13 @@ def _variational(
     return replace(fit, warnings=cautions_of(fit, cautions))
 
 
-def _logit(data: Annotations, model: Model, prior: LogitPrior, options: FittingOptions) -> Fit:
+def _logit(
+    data: Annotations,
+    model: Model,
+    prior: LogitPrior,
+    regression: Regression | None,
+    options: FittingOptions,
+) -> Fit:
     # JAX takes seconds to load, and a variational fit does without it.
     from synestimate.mcmc.driver import Settings
     from synestimate.results.sampling import with_nuts
@@ -149,7 +190,7 @@ def _logit(data: Annotations, model: Model, prior: LogitPrior, options: FittingO
     settings = Settings(
         _CHAINS, each, None, seed, level, report, options["workers"], options["effort"]
     )
-    return with_nuts(Fit(data, model, prior, level, seed, []), settings)
+    return with_nuts(Fit(data, model, prior, level, seed, [], regression=regression), settings)
 
 
 def _check_size(concept_classes: int, term_classes: int, sources: int) -> None:

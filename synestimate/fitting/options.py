@@ -62,6 +62,15 @@ class FittingOptions(SharedOptions, total=False):
             "mixture|two_stage",
         ),
     ]
+    covariates: Annotated[
+        str | None,
+        Option(
+            None,
+            "For a capture table, what the chance of being listed depends on: '~ sex + weight'.",
+            "text",
+            "FORMULA",
+        ),
+    ]
     method: Annotated[
         Literal["auto", "variational", "nuts"],
         Option(
@@ -99,3 +108,12 @@ def put_ids(options: FitOptions, ids: Any) -> None:
         if options.get("concepts") is not None:
             raise InputError("The concepts are given twice, as the second argument and by name.")
         options["concepts"] = ids
+
+
+def refuse_covariates(options: Mapping[str, Any]) -> None:
+    """For a fit of strata."""
+    if options.get("covariates") is not None:
+        raise InputError(
+            "Strata and covariates do not go together. Put the strata's column in the formula, as "
+            "in '~ age + region * list', and the fit gives each region's total."
+        )

@@ -39,6 +39,7 @@ def in_use(fit: Estimate) -> np.ndarray:
 
 
 def profiles(fit: Estimate, joint: Joint) -> pd.DataFrame:
+    fit.refuse_covariates("class profiles")
     table = pd.DataFrame(_profile(fit, fit.parameters), _both_classes(fit))
     at_draws = map(fit.likelihood.parameters, np.exp(class_logs(fit, joint, _DRAWS)))
     draws = [list(_profile(fit, parameters).values()) for parameters in at_draws]

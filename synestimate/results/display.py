@@ -12,6 +12,7 @@ from synestimate._base.intervals import quantiles
 from synestimate._base.notices import for_json
 from synestimate.model.priors import LogitPrior, Prior
 from synestimate.model.totals import Totals
+from synestimate.results import covariates
 from synestimate.results.answers import Answer
 from synestimate.results.estimate import Estimate
 from synestimate.results.headline import headline
@@ -60,9 +61,11 @@ def _heading(fit: Estimate, interval: str) -> list[str]:
             f"Those classes have the highest ELBO, and {weight:.0%} of the weight in these totals, "
             "which pool several sizes. The most is on {} × {}.".format(*sizes.idxmax())
         ]
+    model = (fit.regression or fit.likelihood).describe()
     return [
-        *_CAPTURE_TABLE * (fit.data.concepts is None),
-        f"{len(fit.data.sources)} sources; {fit.likelihood.describe()}; {basis}",
+        *_CAPTURE_TABLE * (fit.data.concepts is None and not fit.regression),
+        *(note for note in fit.data.notes if note.code == "not_lists"),
+        f"{len(fit.data.sources)} sources; {model}{'' if fit.regression else f'; {basis}'}",
         f"{100 * fit.level:g}% intervals from {interval_label(fit, interval)}",
         *pooled,
     ]
@@ -92,6 +95,11 @@ def _sections(answer: Answer, interval: str) -> list[Section]:
         sections.append(Section([IF_RIGHT, *heading], posterior.drop(columns="at_least")))
     else:
         sections.append(Section(heading, posterior.assign(at_least=answer.table().at_least)))
+    if fit.regression:
+        groups = covariates.each_category(fit).items()
+        sections += [Section([f"By {name}:"], table.rename_axis(None)) for name, table in groups]
+        effects = covariates.effects(fit).rename_axis(None).map("{:.3g}".format)
+        sections.append(Section(["Effects on the logit of the chance of being listed:"], effects))
     if fit.modes is not None and len(fit.modes) > 1:
         sections.append(
             Section([f"The chains disagree; {fit.table.main_total} in each mode:"], fit.modes)
@@ -150,6 +158,8 @@ def as_dict(answer: Answer, interval: str) -> dict[str, Any]:
         "sources": list(fit.data.sources),
         **for_json(answer.all_warnings, fit.data.notes),
     }
+    if fit.regression:
+        result["covariates"] = covariates.as_record(fit)
     if "phi" in (draws := fit.draws_for(interval)):
         result["phi"] = fit.quantiles({"phi": draws["phi"]}).loc["phi"].to_dict()
     if fit.diagnostics is not None and fit.modes is not None:

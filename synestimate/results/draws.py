@@ -43,7 +43,7 @@ class Joint:
 
     @property
     def shape(self) -> tuple[int, int]:
-        chains, draws = self.parameters["listing"].shape[:2]
+        chains, draws = next(iter(self.parameters.values())).shape[:2]
         return chains, draws
 
     def at_most(self, draws: float) -> "Joint":
@@ -56,15 +56,22 @@ class Joint:
         return Joint(parameters, totals, self.step * step)
 
 
+def thinned(draws: dict[str, Floats], wanted: int) -> dict[str, Floats]:
+    """About so many of (chains, draws), evenly spaced."""
+    chains, length = next(iter(draws.values())).shape[:2]
+    return {name: x[:, :: max(chains * length // wanted, 1)] for name, x in draws.items()}
+
+
 def sampled_logs(fit: Estimate, wanted: int) -> Floats:
     """(draws, cells) of log θ, about so many of NUTS's draws, evenly spaced."""
-    step = max(fit.totals[fit.table.main_total].size // wanted, 1)
-    logs = fit.likelihood.flat_logs({name: x[:, ::step] for name, x in fit.samples.items()})
+    fit.refuse_covariates("parameters by class")
+    logs = fit.likelihood.flat_logs(thinned(fit.samples, wanted))
     return logs.reshape(-1, fit.likelihood.cell_count)
 
 
 def class_logs(fit: Estimate, joint: Joint, wanted: int) -> Floats:
     """(draws, cells) of log θ in which a class is one thing, so from NUTS's first mode alone."""
+    fit.refuse_covariates("classes to show")
     chains = [0] if fit.modes is None else list(fit.modes.chains.iloc[0])
     kept = joint.at_most(wanted * joint.shape[0] / len(chains)).parameters
     return np.concatenate(fit.likelihood.flat_logs({name: x[chains] for name, x in kept.items()}))

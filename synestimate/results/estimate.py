@@ -23,6 +23,7 @@ from synestimate.model import dirichlet
 from synestimate.model.base import Model
 from synestimate.model.parameters import Parameters
 from synestimate.model.priors import LogitPrior, Prior, draw_class_effects, log_constant
+from synestimate.model.regression import Regression
 from synestimate.model.table import Table
 from synestimate.model.totals import Totals
 from synestimate.results.floor import floors
@@ -43,6 +44,7 @@ class Estimate:
         verdict: with both, how the variational answer compares with NUTS's.
         unmerged: the table as it was given, if the model had to merge sources.
         evidence: what the answer takes from that table; None without concepts.
+        regression: with covariates, the model. `likelihood` then gives only its size.
     """
 
     data: Annotations
@@ -56,6 +58,7 @@ class Estimate:
     verdict: dict[str, Any] | None = None
     unmerged: Annotations | None = None
     evidence: Evidence | None = None
+    regression: Regression | None = None
 
     @property
     def whole(self) -> Annotations:
@@ -66,8 +69,22 @@ class Estimate:
     def table(self) -> Table:
         return Table.of(self.data)
 
+    @property
+    def covariates(self) -> str | None:
+        """The formula, if the fit has one."""
+        return self.regression.design.formula if self.regression else None
+
+    def refuse_covariates(self, what: str) -> None:
+        """For what takes all items of a class to be alike."""
+        if self.regression:
+            raise InputError(
+                f"A fit with covariates has no {what}, as its items' chances differ one by one. "
+                "See its effects() and by_group(), or use its `data`, the table without them."
+            )
+
     def variational_for(self, what: str = "variational solution") -> tuple[Variational, Prior]:
         """The variational stage and its prior, for what only a fit with that stage can give."""
+        self.refuse_covariates(what)
         if self.variational is None or not isinstance(self.prior, Prior):
             raise InputError(
                 f'A fit under the logit prior has no {what}; method="variational" gives one.'
@@ -154,7 +171,7 @@ class Estimate:
     def samples(self) -> dict[str, Floats]:
         """After NUTS, (chains, draws, ...) of each parameter, with classes matched."""
         drawn = self.sampled.parameters if self.sampled else {}
-        if "list_effect" not in drawn:
+        if self.regression or "list_effect" not in drawn:
             return drawn
         return drawn | draw_class_effects(drawn, np.random.default_rng(self.seed))
 
@@ -186,6 +203,7 @@ class Estimate:
     @property
     def parameters(self) -> Parameters:
         """Posterior means, ready for `simulate`: of the best solution, or of NUTS's first mode."""
+        self.refuse_covariates("parameters by class")
         model = self.likelihood
         if self.sampled is None:
             best = self.variational_for()[0].best

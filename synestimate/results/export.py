@@ -1,6 +1,7 @@
 """A fit as an ArviZ DataTree."""
 
 import warnings
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -10,6 +11,7 @@ import xarray as xr
 from synestimate._base.arrays import Floats
 from synestimate._base.notices import Notice
 from synestimate._base.workers import one_thread
+from synestimate.model.design import groups_of, label_of
 from synestimate.model.prior_draws import draw_prior, log_prior
 from synestimate.model.priors import is_proper
 from synestimate.model.replicates import (
@@ -23,7 +25,7 @@ from synestimate.results.draws import Joint
 from synestimate.results.estimate import Estimate
 
 _MAX_POINTWISE_ROWS = 1_000_000
-_PRIOR_DRAWS = 500
+PRIOR_DRAWS = 500
 _DIMENSIONS = {
     "list_effect": ["source"],
     "class_effect": ["term_class"],
@@ -33,44 +35,54 @@ _DIMENSIONS = {
     "overlap": ["source", "other_source"],
     "terms_per_concept": ["terms"],
 }
+_DIMENSIONS_WITH_COVARIATES = {
+    "effect": ["column"],
+    "standard_effect": ["column"],
+    "term_share": ["term_class"],
+    "items_by_group": ["group"],
+}
 Groups = dict[str, xr.Dataset]
 
 
-def to_arviz(fit: Estimate, joint: Joint, log_likelihood: bool, predictive: bool) -> xr.DataTree:
+def affordable(fit: Estimate, joint: Joint, wants_rows: bool) -> tuple[Joint, bool]:
+    """The draws to export, and whether there is room for a value for each row."""
     by_row = fit.table.seen <= _MAX_POINTWISE_ROWS
-    if not by_row and (log_likelihood or predictive):
+    if not by_row and wants_rows:
         said = (
             f"The groups with a value for each of {fit.table.seen:,} rows are left out, as the "
             f"limit is {_MAX_POINTWISE_ROWS:,}. For LOO, call the fit's `loo()`."
         )
-        warnings.warn(Notice("log_likelihood_omitted", said), stacklevel=3)
-    elif log_likelihood or predictive:
+        warnings.warn(Notice("log_likelihood_omitted", said), stacklevel=4)
+    elif wants_rows:
         # ArviZ takes the posterior, the likelihood and the predictions to have the same draws.
         joint = joint.at_most(predictions.affordable_draws(fit.table.seen))
+    return joint, by_row
+
+
+def to_arviz(fit: Estimate, joint: Joint, log_likelihood: bool, predictive: bool) -> xr.DataTree:
+    joint, by_row = affordable(fit, joint, log_likelihood or predictive)
     model, rng = fit.likelihood, np.random.default_rng([fit.seed, 1])
     total = joint.totals["items" if fit.data.concepts is None else "concepts"]
-    prior = _prior(fit, min(_PRIOR_DRAWS, total.size), rng)
+    prior = _prior(fit, min(PRIOR_DRAWS, total.size), rng)
     groups = posterior_groups(fit, joint, _drawn_from(fit)) | {
-        "prior": _dataset(fit, prior, step=1),
-        "log_prior": _dataset(
-            fit, log_prior(model, fit.prior, joint.parameters, total), joint.step
-        ),
-        "observed_statistics": _dataset(fit, observed_statistics(fit.table)),
+        "prior": dataset(fit, prior, step=1),
+        "log_prior": dataset(fit, log_prior(model, fit.prior, joint.parameters, total), joint.step),
+        "observed_statistics": dataset(fit, observed_statistics(fit.table)),
     }
     if not fit.sampled:
-        groups["pooled_posterior"] = _dataset(fit, fit.totals, step=1)
+        groups["pooled_posterior"] = dataset(fit, fit.totals, step=1)
     with one_thread():
         if predictive:
             few = joint.at_most(predictions.affordable_replicates(fit))
             drawn = predictions.predicted_statistics(fit, model.flat_logs(few.parameters))
-            groups["predicted_statistics"] = _dataset(fit, drawn, few.step)
+            groups["predicted_statistics"] = dataset(fit, drawn, few.step)
         if by_row:
             groups |= _by_row(fit, joint, prior, log_likelihood, predictive, rng)
     return xr.DataTree.from_dict(groups)
 
 
 def posterior_groups(fit: Estimate, joint: Joint, drawn_from: str) -> Groups:
-    groups = {"posterior": _dataset(fit, joint.totals | joint.parameters, joint.step)}
+    groups = {"posterior": dataset(fit, joint.totals | joint.parameters, joint.step)}
     groups["posterior"].attrs = {
         "inference_library": "synestimate",
         "inference_library_version": version("synestimate"),
@@ -81,7 +93,7 @@ def posterior_groups(fit: Estimate, joint: Joint, drawn_from: str) -> Groups:
         statistics = {name: values[:, kept] for name, values in fit.sample_stats.items()}
         # Thinning must not hide a divergence.
         statistics["diverging"] = np.logical_or.reduceat(fit.sample_stats["diverging"], kept, 1)
-        groups["sample_stats"] = _dataset(fit, statistics, joint.step)
+        groups["sample_stats"] = dataset(fit, statistics, joint.step)
     return groups
 
 
@@ -117,13 +129,8 @@ def _by_row(
     rng: np.random.Generator,
 ) -> Groups:
     """The groups that hold `listings`, for each concept or item."""
-    name, rows, labels = predictions.row_of_each(fit)
+    rows, group = predictions.row_of_each(fit)[1], partial(listings_group, fit)
     logs = fit.likelihood.flat_logs(joint.parameters)
-
-    def group(values: np.ndarray, step: int | None = None) -> xr.Dataset:
-        coords = ({} if step is None else _draw_coordinates(values, step)) | {name: labels}
-        return xr.Dataset({"listings": (list(coords), values)}, coords)
-
     groups = {"observed_data": group(observed_listings(fit.table)[rows])}
     if log_likelihood:
         groups["log_likelihood"] = group(predictions.pointwise(fit, logs, rows), joint.step)
@@ -135,11 +142,17 @@ def _by_row(
     return groups
 
 
+def listings_group(fit: Estimate, values: np.ndarray, step: int | None = None) -> xr.Dataset:
+    name, _, labels = predictions.row_of_each(fit)
+    coords = ({} if step is None else _draw_coordinates(values, step)) | {name: labels}
+    return xr.Dataset({"listings": (list(coords), values)}, coords)
+
+
 def _draw_coordinates(values: np.ndarray, step: int) -> dict[str, Any]:
     return {"chain": np.arange(len(values)), "draw": step * np.arange(values.shape[1])}
 
 
-def _dataset(fit: Estimate, arrays: dict[str, Any], step: int | None = None) -> xr.Dataset:
+def dataset(fit: Estimate, arrays: dict[str, Any], step: int | None = None) -> xr.Dataset:
     """`step` is the spacing of the draws, where the arrays have any."""
     sources = list(fit.data.sources)
     coords: dict[str, Any] = {
@@ -154,10 +167,15 @@ def _dataset(fit: Estimate, arrays: dict[str, Any], step: int | None = None) -> 
     if step is not None:
         coords |= _draw_coordinates(next(iter(arrays.values())), step)
     axes = _DIMENSIONS | fit.likelihood.dimensions
-    dataset = xr.Dataset(
+    if fit.regression:
+        design = fit.regression.design
+        groups = groups_of(design.profiles[design.categories])[1]
+        coords |= {"column": list(design.effects), "group": list(map(label_of, groups.iloc))}
+        axes |= _DIMENSIONS_WITH_COVARIATES
+    found = xr.Dataset(
         {
             name: ((leading + axes.get(name, []))[: array.ndim], array)
             for name, array in arrays.items()
         }
     )
-    return dataset.assign_coords({name: coords[str(name)] for name in dataset.dims})
+    return found.assign_coords({name: coords[str(name)] for name in found.dims})

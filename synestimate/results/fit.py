@@ -1,7 +1,7 @@
 """`Fit`: an estimate, with its views as methods. Heavy libraries load when a view needs them."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from synestimate._base.arguments import whole
 from synestimate._base.limits import MAX_DRAWS
+from synestimate._base.options import Names
 from synestimate._base.paths import Location
 from synestimate._base.progress import Report, reporter
 from synestimate._base.writing import model_path, write_bytes
@@ -17,7 +18,8 @@ from synestimate.answer.calibration import Cases
 from synestimate.answer.planning import Plan
 from synestimate.answer.sheet import audit_sheet
 from synestimate.mcmc.samples import BLOCK
-from synestimate.results import breakdowns, classes, display, outlook, predictions
+from synestimate.model.regression_prior import CovariatePrior
+from synestimate.results import breakdowns, classes, covariates, display, outlook, predictions
 from synestimate.results.answers import Answer
 from synestimate.results.draws import Joint
 from synestimate.results.estimate import Estimate
@@ -92,6 +94,25 @@ class Fit(Estimate):
         `interval="mean_field"` gives the paper's intervals, which are far too narrow.
         """
         return display.summary(self, level, interval)
+
+    def effects(self, level: float | None = None) -> pd.DataFrame:
+        """With covariates: each one's effect in logits, each list's logit, and the spreads.
+
+        A list's logit is that of an item not yet seen whose covariates are the seen items' means.
+        """
+        return covariates.effects(self.at_level(level))
+
+    def by_group(
+        self, by: Names | Mapping[str, Any] | None = None, level: float | None = None
+    ) -> pd.DataFrame:
+        """With covariates: each group's observed, estimate, lower, upper and share undocumented.
+
+        Args:
+            by: columns of the formula; by default all its categories, crossed. A mapping gives
+                the edges of a number's bins, or None, as in `{"sex": None, "age": [0, 18, 99]}`.
+            level: the probability that an interval holds; by default the fit's.
+        """
+        return covariates.by_group(self.at_level(level), by)
 
     @property
     def phi(self) -> pd.Series:
@@ -171,13 +192,19 @@ class Fit(Estimate):
     def numpyro_model(self) -> Callable[..., None]:
         """The NumPyro model of this table, at the chosen size and under its prior."""
         from synestimate.model.numpyro_model import NumpyroModel
+        from synestimate.model.regression_numpyro import RegressionModel
 
+        if self.regression and isinstance(self.prior, CovariatePrior):
+            return RegressionModel(self.regression, self.prior)
         return NumpyroModel(self.data, self.likelihood, self.prior)
 
     def numpyro_guide(self) -> Callable[..., None]:
         """The best variational solution as a guide; under the logit prior, NUTS's draws."""
         from synestimate.model.numpyro_model import closed_form_guide, sampled_guide
+        from synestimate.model.regression_numpyro import regression_guide
 
+        if self.regression:
+            return partial(regression_guide, self.samples)
         if self.variational is None:
             return partial(sampled_guide, self.samples)
         return partial(closed_form_guide, self.likelihood, self.variational.best.concentration)
@@ -219,8 +246,9 @@ class Fit(Estimate):
         A variational fit gives `draws`, by default 1,000, around its best solution. NUTS gives its
         own, or at most `draws` of them.
         """
-        from synestimate.results.export import to_arviz
+        from synestimate.results import export, regression_export
 
+        to_arviz = regression_export.to_arviz if self.regression else export.to_arviz
         joint = (
             self.joint if draws is None else Joint.of(self, whole("draws", draws, 100, MAX_DRAWS))
         )

@@ -13,11 +13,13 @@ from synestimate._base.arrays import Floats
 from synestimate._base.workers import one_thread
 from synestimate.model import dirichlet
 from synestimate.model.base import Model
-from synestimate.results.draws import sampled_logs
+from synestimate.model.regression import Regression
+from synestimate.results.draws import sampled_logs, thinned
 from synestimate.results.estimate import Estimate
 from synestimate.variational.response import draw_weights, respond
 
 _DRAWS = 400
+_SAMPLED = 64
 _NUDGE = 1e-3
 MAX_MORE_SOURCES = 1000
 AVERAGE = "(average)"
@@ -55,6 +57,8 @@ class Outlook:
     @classmethod
     def of(cls, fit: Estimate) -> "Outlook":
         with one_thread():
+            if fit.regression:
+                return cls(_stock_by_covariates(fit, fit.regression), [], np.empty(0))
             if fit.samples:
                 return cls(_stock(fit, fit.likelihood, sampled_logs(fit, _DRAWS)), [], np.empty(0))
             (found, prior), rng = fit.variational_for(), np.random.default_rng(fit.seed)
@@ -95,6 +99,20 @@ def _stock(fit: Estimate, model: Model, logs: Floats) -> Stock:
         seen = np.maximum(terms - unseen, 0)
         parameters = model.parameters(np.exp(dirichlet.log_normalise(model, weights)))
         rows.append((seen.ravel(), unseen.ravel(), parameters.detection.reshape(seen.size, -1)))
+    return Stock(*map(np.array, zip(*rows, strict=True)))
+
+
+def _stock_by_covariates(fit: Estimate, model: Regression) -> Stock:
+    """Profiles may be many, so the classes are an evenly spaced sample of the unseen items."""
+    rng, rows = np.random.default_rng(fit.seed), []
+    for at in model.each(thinned(fit.samples, _DRAWS)):
+        found, missed = model.fates(at)
+        unseen = (missed * rng.gamma(model.design.seen) / found.sum(axis=0)).cumsum()
+        places = np.searchsorted(unseen, (np.arange(_SAMPLED) + 0.5) / _SAMPLED * unseen[-1])
+        component, profile = np.unravel_index(places, found.shape)
+        each = np.full(_SAMPLED, unseen[-1] / _SAMPLED)
+        seen = each * found[component, profile] / (missed[component, profile] + 1e-300)
+        rows.append((seen, each, at.chances(model.design.basis[0], profile, component)))
     return Stock(*map(np.array, zip(*rows, strict=True)))
 
 

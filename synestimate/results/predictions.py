@@ -8,9 +8,10 @@ import numpy as np
 from synestimate._base.arrays import Floats, Integers
 from synestimate._base.limits import MAX_ROWS
 from synestimate._base.workers import one_thread
-from synestimate.model import dirichlet
+from synestimate.model import dirichlet, regression_replicates
+from synestimate.model.regression import Named, log_likelihood
 from synestimate.model.replicates import Statistics, replicate_listings, replicate_statistics
-from synestimate.results.draws import Joint, sampled_logs
+from synestimate.results.draws import Joint, sampled_logs, thinned
 from synestimate.results.estimate import Estimate
 
 _REPLICATES = (20, 400)
@@ -23,7 +24,11 @@ def affordable_draws(rows: int) -> float:
 
 
 def affordable_replicates(fit: Estimate) -> int:
-    classes, sources = fit.parameters.as_mixture().term_share.size, fit.likelihood.sources
+    sources, regression = fit.likelihood.sources, fit.regression
+    if regression:
+        classes = regression.components * len(regression.design.profiles)
+    else:
+        classes = fit.parameters.as_mixture().term_share.size
     groups = min(fit.table.seen_pairs, classes << min(sources, 60))
     work = 30 * (groups * sources + fit.table.observed.get("concepts", 0))
     return int(np.clip(_REPLICATE_WORK / work, *_REPLICATES))
@@ -35,6 +40,18 @@ def quick_logs(fit: Estimate, draws: int) -> Floats:
         return sampled_logs(fit, draws)
     best, rng = fit.variational_for()[0].best, np.random.default_rng(fit.seed)
     return dirichlet.draw_log(fit.likelihood, best.concentration, draws, rng)
+
+
+def replicated(fit: Estimate) -> Statistics:
+    """(draws, ...) the statistics of as many new tables as are affordable."""
+    draws = affordable_replicates(fit)
+    if fit.regression is None:
+        return predicted_statistics(fit, quick_logs(fit, draws))
+    rng = np.random.default_rng(fit.seed)
+    drawn = regression_replicates.replicate_statistics(
+        fit.regression, thinned(fit.samples, draws), rng
+    )
+    return {name: np.concatenate(values) for name, values in drawn.items()}
 
 
 def predicted_statistics(fit: Estimate, logs: Floats) -> Statistics:
@@ -60,11 +77,16 @@ def predicted_listings(fit: Estimate, logs: Floats, rng: np.random.Generator) ->
     return drawn
 
 
+def _counts(fit: Estimate) -> Integers:
+    """Of the concepts, or items, that the model cannot tell apart."""
+    return fit.regression.design.counts if fit.regression else fit.table.counts
+
+
 def row_of_each(fit: Estimate) -> tuple[str, Integers, np.ndarray]:
     """What is observed, "concept" or "item"; each one's multiset or pattern; and its label."""
     if (concepts := fit.data.concepts) is not None:
         return "concept", concepts.multiset_of, concepts.identifiers
-    rows = np.arange(len(fit.table.counts)).repeat(fit.table.counts)
+    rows = np.arange(len(counts := _counts(fit))).repeat(counts)
     return "item", rows, np.arange(len(rows))
 
 
@@ -77,16 +99,24 @@ def pointwise(fit: Estimate, logs: Floats, rows: Any = slice(None)) -> Floats:
     return values
 
 
+def log_likelihoods(fit: Estimate, parameters: Named) -> Floats:
+    """(chains, draws, distinct rows), with covariates or without."""
+    if (model := fit.regression) is None:
+        return pointwise(fit, fit.likelihood.flat_logs(parameters))
+    values = [log_likelihood(model.design.rows, at) for at in model.each(parameters)]
+    return np.reshape(values, (*parameters["intercept"].shape, -1))
+
+
 def loo(fit: Estimate, joint: Joint) -> Any:
     """Concepts that are listed alike are left out alike, so each distinct one is worked once."""
     from arviz_base import from_dict
     from arviz_stats import loo as psis_loo
     from xarray import DataArray
 
-    counts, seen = fit.table.counts, fit.table.seen
+    counts, seen = _counts(fit), fit.table.seen
     joint = joint.at_most(affordable_draws(len(counts)))
     with one_thread():
-        values = pointwise(fit, fit.likelihood.flat_logs(joint.parameters))
+        values = log_likelihoods(fit, joint.parameters)
     groups = {"posterior": joint.totals | joint.parameters, "log_likelihood": {"listings": values}}
     distinct = psis_loo(from_dict(groups), pointwise=True)
     each = distinct.elpd_i.to_numpy()

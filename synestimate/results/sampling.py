@@ -12,10 +12,13 @@ from synestimate._base.workers import one_thread
 from synestimate.mcmc.dirichlet_target import DirichletTarget
 from synestimate.mcmc.driver import Settings, sample
 from synestimate.mcmc.logit_target import LogitTarget
+from synestimate.mcmc.regression_target import RegressionTarget
 from synestimate.mcmc.samples import Samples
 from synestimate.mcmc.target import Target
 from synestimate.model.priors import LogitPrior
+from synestimate.model.regression_prior import CovariatePrior
 from synestimate.results.cautions import cautions_of
+from synestimate.results.covariates import cautions_of_covariates
 from synestimate.results.estimate import AnyEstimate, Estimate
 
 _NARROWEST, _WIDEST = 0.5, 1.5
@@ -25,6 +28,10 @@ _NOTABLE_STRETCH = 1.25
 
 
 def with_nuts(fit: AnyEstimate, settings: Settings) -> AnyEstimate:
+    if fit.regression and isinstance(fit.prior, CovariatePrior):
+        regression = RegressionTarget(fit.table, fit.likelihood, fit.regression, fit.prior)
+        fit = _sampled(fit, regression, settings)
+        return replace(fit, warnings=[*fit.warnings, *cautions_of_covariates(fit)])
     if isinstance(fit.prior, LogitPrior):
         return _sampled(fit, LogitTarget(fit.table, fit.likelihood, fit.prior), settings)
     settings.check(fit.likelihood)

@@ -18,17 +18,20 @@ from synestimate.model.base import Model
 from synestimate.model.merging import merged_to
 from synestimate.model.mixture import Mixture, OneLevel
 from synestimate.model.priors import LogitPrior, Prior
+from synestimate.model.regression_prior import CovariatePrior
 from synestimate.model.two_stage import TwoStage
 from synestimate.results.display import interval_label
 from synestimate.results.draws import Joint
 from synestimate.results.estimate import AnyEstimate, Estimate
 from synestimate.results.export import posterior_groups
 from synestimate.results.migration import codes_of, maybe_licensed, renamed, restored, short_names
+from synestimate.results.stored_regression import restored_regression, stored_regression
 from synestimate.results.stored_table import frame_from, frame_record, restored_table, stored_table
 from synestimate.variational.ascent import Solution
 from synestimate.variational.posterior import Variational
 
-FORMAT_VERSION = 1
+# Only a fit with covariates needs the second, so older releases can open any other.
+FORMAT_VERSION, _WITHOUT_COVARIATES = 2, 1
 _VERSION_KEY = "synestimate_format"
 _SIZE = ("concept_classes", "term_classes", "sources", "size_prior")
 _ARRAYS_OF_SOLUTION = ("concentration", "history")
@@ -52,6 +55,9 @@ def fit_bytes(fit: Estimate) -> memoryview:
         "diagnostics": frame_record(fit.diagnostics),
         "modes": frame_record(fit.modes),
     }
+    if fit.regression:
+        own, record["regression"] = stored_regression(fit.regression)
+        arrays |= own
     # As bytes, text of any kind is kept exactly; HDF5's own strings end at a NUL.
     arrays["record"] = np.frombuffer(json.dumps(record).encode(), np.uint8)
     variables = {
@@ -62,7 +68,9 @@ def fit_bytes(fit: Estimate) -> memoryview:
     }
     groups = posterior_groups(fit, Joint(samples, fit.totals), interval_label(fit, "default"))
     groups["synestimate"] = xr.Dataset(variables)
-    return netcdf_bytes(groups, _VERSION_KEY, FORMAT_VERSION)
+    return netcdf_bytes(
+        groups, _VERSION_KEY, FORMAT_VERSION if fit.regression else _WITHOUT_COVARIATES
+    )
 
 
 def restore_fit(
@@ -91,11 +99,14 @@ def restore_fit(
             diagnostics=frame_from(record["diagnostics"]),
             modes=frame_from(record["modes"]),
         )
-    fitted = merged_to(data, model.sources)
+    fitted, regression = merged_to(data, model.sources), None
+    prior: type[Prior | LogitPrior] = Prior if "listing" in record["prior"] else LogitPrior
+    if "regression" in record:
+        regression, prior = restored_regression(arrays, record["regression"]), CovariatePrior
     return kind(
         data=fitted,
         likelihood=model,
-        prior=(Prior if "listing" in record["prior"] else LogitPrior)(**record["prior"]),
+        prior=prior(**record["prior"]),
         level=record["level"],
         seed=record["seed"],
         warnings=list(restored(record["warnings"], record.get("codes", {}))),
@@ -104,6 +115,7 @@ def restore_fit(
         verdict=record["verdict"],
         unmerged=None if fitted is data else data,
         evidence=_evidence(record["evidence"]) if record.get("evidence") else evidence_of(data),
+        regression=regression,
     )
 
 

@@ -62,7 +62,7 @@ def test_other_files_get_a_message(fitted, tmp_path):
     fitted.save(path)
     whole = path.read_bytes()
     with h5py.File(path, "r+") as file:
-        file.attrs["synestimate_format"] = 2
+        file.attrs["synestimate_format"] = 3
     with pytest.raises(se.InputError, match="Upgrade"):
         se.load(path)
     for content in (b"", b"concept,term\n", whole[: len(whole) // 2]):
