@@ -30,6 +30,7 @@ from .model.mixture import Mixture as Mixture
 from .model.parameters import Parameters as Parameters
 from .model.priors import LogitPrior as LogitPrior
 from .model.priors import Prior as Prior
+from .model.regression_prior import CovariatePrior as CovariatePrior
 from .model.simulator import simulate as simulate
 from .redundancy.fitting import fit_redundancy as fit_redundancy
 from .redundancy.result import RedundancyFit as RedundancyFit

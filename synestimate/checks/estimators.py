@@ -65,6 +65,7 @@ class Task:
         check_names(ComparisonOptions, options.keys() - {"strata"})
         settings: dict[str, Any] = dict(part(SharedOptions, options), progress=False)
         if isinstance(data, Fit):
+            data.refuse_covariates("assessment or backtest")
             refuse_with_fit(options, *(declared(SharedOptions).keys() - {"prior"}))
             known, data = data, data.whole
             settings = {"level": known.level, "seed": known.seed, "prior": known.prior} | settings

@@ -7,7 +7,7 @@ from synestimate._base.workers import one_thread
 from synestimate.api import one_fit
 from synestimate.model.replicates import SIZE_LABELS, observed_statistics
 from synestimate.results.fit import Fit
-from synestimate.results.predictions import affordable_replicates, predicted_statistics, quick_logs
+from synestimate.results.predictions import replicated
 
 
 def check_fit(fit: Fit, level: float | None = None) -> pd.DataFrame:
@@ -19,7 +19,7 @@ def check_fit(fit: Fit, level: float | None = None) -> pd.DataFrame:
     """
     fit = one_fit(fit).at_level(level)
     with one_thread():
-        predicted = predicted_statistics(fit, quick_logs(fit, affordable_replicates(fit)))
+        predicted = replicated(fit)
     observed, sources = observed_statistics(fit.table), fit.data.sources
     first, second = np.triu_indices(len(sources), 1)
     levels = {

@@ -25,6 +25,7 @@ from synestimate.fitting.options import (
     FittingOptions,
     fitting_options,
 )
+from synestimate.fitting.separation import NoEstimate
 from synestimate.model.priors import LogitPrior, Prior
 from synestimate.model.table import Table
 from synestimate.results.fit import Fit
@@ -97,7 +98,9 @@ def shares(name: str, values: Any) -> list[float]:
 def _cases(base: Fit, typos: list[float]) -> dict[str, _Case]:
     data, prior, rng = base.data, base.prior, np.random.default_rng(base.seed)
     cases = {"unchanged": _Case(data, prior)}
-    for source in sorted(np.argsort(-data.source_sizes, kind="stable")[:_MOST_LEFT_OUT]):
+    # An occasion that is left out of the table would still have caused a behavioural response.
+    most = 0 if base.regression and len(base.regression.design.basis) > 1 else _MOST_LEFT_OUT
+    for source in sorted(np.argsort(-data.source_sizes, kind="stable")[:most]):
         cases[f"without {data.sources[source]}"] = _Case(without_source(data, source), prior)
     cases["wider priors"] = _Case(data, _widened(prior, _PRIOR_FACTOR))
     cases["narrower priors"] = _Case(data, _widened(prior, 1 / _PRIOR_FACTOR))
@@ -112,8 +115,9 @@ def _widened(prior: Prior | LogitPrior, factor: float) -> Prior | LogitPrior:
     changes: dict[str, Any] = {"term_share": prior.term_share / factor}
     if isinstance(prior, LogitPrior):
         changes["list_effect"] = (prior.list_effect[0], prior.list_effect[1] * factor)
-        for name in ("class_spread", "interaction_spread"):
-            changes[name] = getattr(prior, name) * factor
+        for name in ("class_spread", "interaction_spread", "item_spread", "covariate_effect"):
+            if hasattr(prior, name):
+                changes[name] = getattr(prior, name) * factor
     else:
         for name in ("concept_share", "listing", "gamma", "coverage"):
             changes[name] = np.divide(getattr(prior, name), factor).tolist()
@@ -132,7 +136,17 @@ def _refit(base: Fit, case: _Case, sampling: FittingOptions) -> tuple[Floats, bo
         draws, mixed = base.totals, base.converged
     else:
         own = FittingOptions(term_classes=base.term_classes, seed=base.seed, prior=case.prior)
-        sampled = fit_table(case.data, sampling | own | {"workers": 1, "progress": False})
+        if base.regression:
+            normal = base.regression.heterogeneity == "normal"
+            own |= {
+                "covariates": base.covariates,
+                "term_classes": "auto" if normal else base.term_classes,
+            }
+        try:
+            quiet = sampling | own | {"workers": 1, "progress": False}
+            sampled = fit_table(case.data, quiet, adapting=False)
+        except NoEstimate:
+            return np.full(3, np.nan), True
         draws, mixed = sampled.totals, sampled.converged
     return base.quantiles({0: draws[base.table.main_total]}).to_numpy()[0], mixed
 

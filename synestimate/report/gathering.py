@@ -10,7 +10,7 @@ from synestimate._base.options import check_names, part
 from synestimate._base.paths import Location
 from synestimate._base.progress import reporter
 from synestimate.annotations.compressed import Annotations
-from synestimate.annotations.forms import annotate
+from synestimate.annotations.forms import annotate, annotate_for
 from synestimate.annotations.options import InputOptions
 from synestimate.answer.calibration import Cases
 from synestimate.answer.ranges import LIMITS
@@ -54,10 +54,10 @@ def read_input(data: Any, fit: Any, options: FitOptions) -> tuple[Annotations, F
         return annotate(next(iter(data.fits.values())).whole, **reading), data
     if isinstance(data, Fit | Strata):
         data, fit = one_fit(data).whole, data if fit is None else fit
-    table = annotate(data, **reading)
+    formula = options.get("covariates") if fit is None else (fit := one_fit(fit)).covariates
+    table = annotate_for(data, None if isinstance(data, Annotations) else formula, reading)
     if fit is None:
         return table, None
-    fit = one_fit(fit)
     _refuse_fitting(options)
     if _sizes(table) != _sizes(fit.whole):
         raise InputError("`fit` was made from other data, or with other keywords for reading them.")
@@ -78,6 +78,8 @@ def gather(
     level = fit.level if fit else settings.get("level", 0.95)
     assessment = _checked_assessment(asked.assessment, table, level)
     backtest = _checked_backtest(asked.backtest, table, level)
+    if settings.get("covariates") and any(each is True for each in asked[2:]):
+        raise InputError("An assessment and a backtest are of a fit without covariates.")
     settings["progress"] = reporter(settings.get("progress"))
     fit = fit or fit_table(table, settings)
     answer, shared = Answer.on(fit, *basis), part(SharedOptions, settings)

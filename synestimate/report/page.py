@@ -92,7 +92,8 @@ def _pictures(findings: Findings, checks: pd.DataFrame | None) -> dict[str, draw
         shares = findings.completeness_of_strata(level)
         return drawn | {"strata": picture(source_plots.share_bars, shares, "strata")}
     drawn["accumulation"] = picture(source_plots.plot_accumulation, fit)
-    drawn["profiles"] = picture(model_plots.plot_profiles, fit)
+    if not fit.regression:
+        drawn["profiles"] = picture(model_plots.plot_profiles, fit)
     drawn["checks"] = picture(plots.plot_checks, checks)
     if len(fit.selection) > 1:
         drawn["search"] = picture(model_plots.plot_search, fit)

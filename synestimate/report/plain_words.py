@@ -26,6 +26,8 @@ _OF_ENGINES = {
     "may be wider than it need be.",
     "prior_conflict": "The lists find a very different share of the items from what the model "
     "expects of a list, which can raise the total.",
+    "lists_depend": "Some lists overlap more or less than chance would have it. The model allows "
+    "for that, which widens the range.",
     "log_linear_merged": "The smallest sources were counted as one.",
     "prior_unused": "One of the assumptions that were given does not apply to this model.",
 }

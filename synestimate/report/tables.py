@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pandas as pd
 
 from synestimate._base.rounding import percent, rounded
@@ -10,6 +11,7 @@ from synestimate.checks.backtesting import summarise_backtest
 from synestimate.report.drawing import MOST_SOURCES
 from synestimate.report.findings import Findings
 from synestimate.report.wording import KINDS, describe, heading
+from synestimate.results.covariates import each_category
 from synestimate.results.fit import Fit
 from synestimate.results.headline import span
 
@@ -44,6 +46,25 @@ def strata(findings: Findings) -> Rows:
             **{heading(p): "–" if row.skipped else span(t.loc[name]) for p, t in tables.items()},
         }
         for name, row in tables[max(tables)].iterrows()
+    ]
+
+
+def groups(fit: Fit) -> dict[str, Rows]:
+    return {
+        name: [
+            {name: str(level), "Listed": f"{row.observed:,.0f}", **_estimate(row, row.observed)}
+            for level, row in table.iterrows()
+        ]
+        for name, table in each_category(fit).items()
+    }
+
+
+def odds_ratios(fit: Fit) -> Rows:
+    assert fit.regression
+    ratios = np.exp(fit.effects().iloc[: len(fit.regression.design.effects)].clip(-700, 700))
+    return [
+        {"Effect": str(name), "Odds ratio": (f"{ratio:.3g}", f"{lower:.3g} to {upper:.3g}")}
+        for name, ratio, lower, upper in ratios.itertuples()
     ]
 
 

@@ -102,6 +102,8 @@ def _factor(ratio: float) -> str:
 
 
 def model_name(fit: Fit, noun: str) -> str:
+    if fit.regression:
+        return f"a model with {fit.regression.describe()}"
     terms = counted(fit.term_classes, "class", "classes")
     if fit.data.concepts is None:
         return f"a model with {terms} of {noun}, which differ in how easy they are to find"

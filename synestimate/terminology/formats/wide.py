@@ -179,12 +179,14 @@ def read_flags(table: Table, names: Sequence[str]) -> sparse.csr_array:
                 ) from None
             if looks_like_flags(table.cells[name]):
                 raise InputError(
-                    f"{error} If the column is no list, leave it out with --exclude."
+                    f"{error} If the column is no list, leave it out with --exclude, or name it in "
+                    "--covariates."
                 ) from None
             raise InputError(
                 f"{error} Each column other than concept, term and count is read as a source: "
                 "leave this one out with --exclude, or give it a role with --column count=NAME, "
-                "item=NAME or concept=NAME."
+                "item=NAME or concept=NAME. If it may bear on the chance of being listed, fit with "
+                f"--covariates '~ {name if name.isidentifier() else f'`{name}`'}'."
             ) from None
     starts = np.cumsum([len(ones) for ones in listed])
     entries = (np.ones(starts[-1], np.int32), np.concatenate(listed), starts)
