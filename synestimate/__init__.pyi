@@ -15,7 +15,11 @@ from .checks.backtesting import summarise_backtest as summarise_backtest
 from .checks.calibration import calibrate as calibrate
 from .checks.calibration import summarise_calibration as summarise_calibration
 from .checks.comparison import compare as compare
+from .checks.log_linear.curve import interaction_curve as interaction_curve
+from .checks.log_linear.fitting import log_linear as log_linear
+from .checks.log_linear.result import LogLinearFit as LogLinearFit
 from .checks.predictive import check_fit as check_fit
+from .checks.residuals import residuals as residuals
 from .checks.scenarios import Scenario as Scenario
 from .checks.sensitivities import sensitivity as sensitivity
 from .checks.study import simulation_study as simulation_study
@@ -35,6 +39,8 @@ from .model.simulator import simulate as simulate
 from .redundancy.fitting import fit_redundancy as fit_redundancy
 from .redundancy.result import RedundancyFit as RedundancyFit
 from .redundancy.simulator import simulate_redundancy as simulate_redundancy
+from .report.capture_plots import plot_interaction_curve as plot_interaction_curve
+from .report.capture_plots import plot_residuals as plot_residuals
 from .report.model_plots import plot_profiles as plot_profiles
 from .report.model_plots import plot_search as plot_search
 from .report.plots import plot_checks as plot_checks

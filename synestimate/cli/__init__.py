@@ -20,6 +20,8 @@ COMMANDS: list[str] = [
     "check",
     "assess",
     "backtest",
+    "log_linear",
+    "interaction_curve",
     "cases",
     "report",
     "simulate",
@@ -64,7 +66,7 @@ for _name in COMMANDS:
     if isinstance(_command, typer.Typer):
         app.add_typer(_command, name=_name)
     else:
-        app.command(_name, cls=getattr(_module, "Parser", None))(_command)
+        app.command(_name.replace("_", "-"), cls=getattr(_module, "Parser", None))(_command)
 
 
 def registered(group: typer.Typer = app, prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -32,6 +32,8 @@ CASES = {
     "check": ("<fit.nc --plot >p.svg", "overlap"),
     "assess": (f"{TWINS} {QUICK} --no-sensitivity --json", "consensus"),
     "backtest": (f"<terms.csv {QUICK} --hold-out MSH -o >b.csv.gz", "truth"),
+    "log-linear": ("<lists.csv -o >m.csv --residuals >r.csv --plot >r.svg", "deviance"),
+    "interaction-curve": ("<lists.csv --xi 1 -o >c.csv --plot >c.svg", "estimate"),
     "report": ("<fit.nc -o >r.html --csv >m.parquet", "undocumented"),
     "simulate": ("--like <fit.nc --replicates 2 --workers 1 --folder >s", "coverage"),
     "calibrate": (f"{STUDY} --folder >s", "uniform"),
