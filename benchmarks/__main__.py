@@ -16,6 +16,7 @@ NAMES = (
     "agreement",
     "lcmcr",
     "capture",
+    "strata",
     "answer",
     "audit",
     "known_answers",

@@ -37,6 +37,8 @@ def fit(
     *,
     strata: Grouping,
     merge_below: int = 0,
+    pool: bool | None = None,
+    cluster: str | None = None,
     **options: Unpack[FitOptions],
 ) -> StratifiedFit: ...
 @spelt_out
@@ -46,6 +48,8 @@ def fit(
     *,
     strata: Grouping | None = None,
     merge_below: int = 0,
+    pool: bool | None = None,
+    cluster: str | None = None,
     **options: Unpack[FitOptions],
 ) -> Fit | StratifiedFit:
     """Estimate how many concepts, pairs and synonyms there are, listed or not.
@@ -56,15 +60,19 @@ def fit(
     Args:
         data: a table, one or more files, or 0/1 arrays; see `annotate`.
         ids: the concept of each row of a 0/1 array or table; the same as `concepts`.
-        strata: fit groups by themselves, and add up their totals; see `fit_strata`.
+        strata: groups to estimate one by one, and in sum; see `fit_strata`.
         merge_below: as for `fit_strata`.
+        pool: likewise.
+        cluster: likewise.
     """
     put_ids(options, ids)
     if strata is not None:
         refuse_covariates(options)
-        return fit_strata(data, strata, merge_below=merge_below, **options)
-    if merge_below:
-        raise InputError("merge_below goes with strata.")
+        return fit_strata(
+            data, strata, merge_below=merge_below, pool=pool, cluster=cluster, **options
+        )
+    if merge_below or pool is not None or cluster is not None:
+        raise InputError("merge_below goes with strata, as do pool and cluster.")
     check_names(FitOptions, options)
     settings = fitting_options(part(FittingOptions, options))
     settings["progress"] = reporter(settings["progress"])

@@ -140,7 +140,7 @@ def read_listings(
     data: Any,
     given: InputOptions,
     log: Log,
-    strata_column: str | None = None,
+    strata_column: Names | None = None,
     covariates: list[str] | None = None,
     formula: Formula | None = None,
 ) -> Listings:
@@ -269,7 +269,7 @@ def _set_aside(inputs: list[Input], names: list[str]) -> pd.DataFrame:
 
 def _table_listings(
     inputs: list[Input],
-    column: str | None,
+    column: Names | None,
     covariates: list[str] | None,
     formula: Formula | None,
     options: ReadingOptions,

@@ -51,7 +51,7 @@ def read_input(data: Any, fit: Any, options: FitOptions) -> tuple[Annotations, F
     data, reading = loaded(data), part(InputOptions, options)
     if isinstance(data, Strata) and fit is None:
         _refuse_fitting(options)
-        return annotate(next(iter(data.fits.values())).whole, **reading), data
+        return annotate(next(iter(data.parts.values())).whole, **reading), data
     if isinstance(data, Fit | Strata):
         data, fit = one_fit(data).whole, data if fit is None else fit
     formula = options.get("covariates") if fit is None else (fit := one_fit(fit)).covariates

@@ -44,7 +44,9 @@ def basis(findings: Findings) -> str:
             f"They come from a model in which some {findings.noun} are easier than others for "
             "every source to find. Any that no source could have found are not counted."
         )
-    if findings.fit is None:
+    if "" in findings.fits and findings.fit is None:
+        said += " The strata were estimated together, so that small ones lean on the others."
+    elif findings.fit is None:
         said += " Each stratum was estimated by itself, and the totals were added up."
     return said
 
