@@ -19,6 +19,7 @@ NAMES = (
     "strata",
     "answer",
     "audit",
+    "gaps",
     "known_answers",
     "undocumented",
     "reading",

@@ -99,7 +99,7 @@ def _write_lists(folder):
 
 
 def _write_texts(folder):
-    for name in ("ablation", "ner"):
+    for name in ("ablation", "ner", "curation"):
         shutil.copytree(ROOT / "examples" / name, folder / name)
     words = ("tumor", "neoplasm", "deafness", "hearing loss")
     prose = "".join(f"the {word} was found\nsevere {word} in children\n" for word in words)

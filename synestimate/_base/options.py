@@ -22,6 +22,8 @@ Form = Literal[
     "switch",
     "classes",
     "names",
+    "texts",
+    "path",
     "paths",
     "roles",
     "groups",

@@ -70,3 +70,9 @@ def _folders_told_apart(paths: Sequence[Path]) -> list[str]:
         return next(own, rest)
 
     return ["".join(f"{part}/" for part in shortest(folder[shared:])) for folder in folders]
+
+
+def paths_in(*arguments: object) -> list[Path]:
+    """The paths among arguments that may also be tables, or lists of either."""
+    items = (x for each in arguments for x in (each if isinstance(each, list | tuple) else [each]))
+    return [path_of(item) for item in items if isinstance(item, str | os.PathLike)]

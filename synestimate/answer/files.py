@@ -1,15 +1,24 @@
 """Reading back a table that we wrote, from memory or from a file that may have been saved again."""
 
 import os
+import re
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from synestimate._base.errors import InputError
 from synestimate._base.files import File
+from synestimate._base.outputs import guarded, is_device
 from synestimate._base.paths import path_of
 from synestimate.terminology.log import Log
 from synestimate.terminology.tables import Table, as_table, read_table
+
+
+def each_table(given: Any, what: str) -> list[Table]:
+    return [
+        own_table(each, what) for each in (given if isinstance(given, list | tuple) else [given])
+    ]
 
 
 def own_table(given: Any, what: str) -> Table:
@@ -20,3 +29,16 @@ def own_table(given: Any, what: str) -> Table:
     return read_table(
         File(path_of(given), if_undecodable="Save it as CSV UTF-8, or as XLSX."), Log()
     )
+
+
+def is_filled(path: Path, column: str, mark: re.Pattern[str]) -> bool:
+    """Whether a file that is about to be replaced is a sheet with someone's entries."""
+    if is_device(path) or not path.is_file():
+        return False
+    try:
+        # It is an output of the work in hand, which would refuse to read it.
+        with guarded([]):
+            return bool((own_table(path, "sheet").text(column) != "").any())
+    except InputError:
+        # A faulty cell must not cost the rest.
+        return bool(mark.search(path.read_bytes().decode("latin-1")))

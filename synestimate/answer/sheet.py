@@ -22,7 +22,7 @@ from synestimate._base.notices import Notice, counted, some
 from synestimate.annotations.compressed import Annotations, Concepts
 from synestimate.annotations.withholding import is_withheld
 from synestimate.answer.audit import FEWEST_AUDITED, Audit
-from synestimate.answer.files import own_table
+from synestimate.answer.files import is_filled, own_table
 from synestimate.answer.pairs import Pairs
 from synestimate.answer.sampling import Frame
 from synestimate.terminology.export import unescape_formulas
@@ -103,12 +103,7 @@ def shows_every_term(data: Annotations) -> bool:
 
 def check_not_filled(path: Path) -> None:
     """A sheet with findings is hours of work, which a new one must not replace."""
-    try:
-        filled = (own_table(path, "audit sheet").text("found") != "").any()
-    except InputError:
-        # A faulty cell must not cost the rest.
-        filled = path.is_file() and _SHEET.search(path.read_bytes().decode("latin-1"))
-    if filled:
+    if is_filled(path, "found", _SHEET):
         raise InputError(
             f"{path} holds an audit's findings. Choose another name, and give this one to --extend "
             "to keep them."

@@ -15,6 +15,7 @@ from synestimate.cli.outputs import with_guard
 
 COMMANDS: list[str] = [
     "fit",
+    "gaps",
     "audit",
     "strata",
     "check",

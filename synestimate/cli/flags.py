@@ -141,6 +141,8 @@ _FORMS: dict[Form, tuple[Any, str | None, Callable[[Any], Any]]] = {
     "switch": (bool, None, bool),
     "classes": (str, "N[-M]", _classes),
     "names": (list[str], "NAME,...", names_in),
+    "texts": (list[str], "NAME", list),
+    "path": (Path, "FILE", Path),
     "paths": (list[Path], "FILE", list),
     "roles": (list[str], "ROLE=NAME", lambda each: dict(assignments(each, "--column ROLE=NAME"))),
     "groups": (list[str], "NEW=NAME,...", _groups),

@@ -1,17 +1,9 @@
 """The findings as one HTML page that works offline."""
 
-import base64
-import hashlib
-import math
 from functools import partial
-from importlib.metadata import version
-from importlib.resources import files
 
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from synestimate._base.notices import some
-from synestimate._base.rounding import percent, rounded
 from synestimate.answer.ranges import AUDITED
 from synestimate.checks.predictive import check_fit
 from synestimate.report import (
@@ -24,62 +16,33 @@ from synestimate.report import (
     wording,
 )
 from synestimate.report.findings import Findings
+from synestimate.report.templating import fill
 from synestimate.results import headline
 from synestimate.results.outlook import MAX_MORE_SOURCES
 
-_SCRIPTS = ("search", "sorting", "download", "rows", "list")
-
 
 def render(findings: Findings, title: str | None, about: str | None) -> str:
-    parts = (files(__package__) / "templates" / "scripts" / f"{name}.js" for name in _SCRIPTS)
-    script = "\n".join(['"use strict";', *(part.read_text("utf-8") for part in parts)])
     checks = check_fit(findings.fit) if findings.fit else None
-    return (
-        _environment()
-        .get_template("page.html")
-        .render(
-            findings=findings,
-            fit=findings.fit,
-            noun=findings.noun,
-            best=findings.best,
-            seen=findings.best.observed,
-            audited=findings.answers[max(headline.RANGES)].T.get(AUDITED),
-            concepts=findings.concepts,
-            title=title,
-            about=about,
-            checks=checks,
-            pictures=_pictures(findings, checks),
-            script=script,
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        )
+    return fill(
+        "page.html",
+        ["concepts"],
+        {"span": headline.span},
+        findings=findings,
+        fit=findings.fit,
+        noun=findings.noun,
+        best=findings.best,
+        seen=findings.best.observed,
+        audited=findings.answers[max(headline.RANGES)].T.get(AUDITED),
+        concepts=findings.concepts,
+        title=title,
+        about=about,
+        checks=checks,
+        pictures=_pictures(findings, checks),
+        headline=headline,
+        tables=tables,
+        wording=wording,
+        most_sources=MAX_MORE_SOURCES,
     )
-
-
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "count": "{:,.0f}".format,
-        "percent": percent,
-        "rounded": rounded,
-        "rounded_down": partial(rounded, towards=math.floor),
-        "some": some,
-        "span": headline.span,
-    }
-    environment.globals |= {
-        "headline": headline,
-        "tables": tables,
-        "wording": wording,
-        "most_sources": MAX_MORE_SOURCES,
-        "version": version("synestimate"),
-    }
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    return environment
 
 
 def _pictures(findings: Findings, checks: pd.DataFrame | None) -> dict[str, drawing.Picture]:

@@ -1,6 +1,5 @@
 """`write_report`: the page, and the list of concepts, as files."""
 
-import os
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -16,11 +15,13 @@ from synestimate._base.outputs import (
     guarded,
     postponing_failure,
 )
-from synestimate._base.paths import Location, path_of
+from synestimate._base.paths import Location, path_of, paths_in
 from synestimate._base.writing import free_names, write_bytes
 from synestimate.annotations.withholding import Terms, checked_terms
 from synestimate.answer.calibration import Cases
+from synestimate.curation.result import Gaps
 from synestimate.fitting.options import FitOptions
+from synestimate.report import gaps_page
 from synestimate.report.findings import Findings
 from synestimate.report.gathering import Asked, gather, read_input
 from synestimate.report.page import render
@@ -51,7 +52,8 @@ def write_report(
     """Write a report for a curator, and return its path. If that fails, its figures are printed.
 
     Args:
-        data: as for `fit`, or its result, with or without strata, or that result's file.
+        data: as for `fit`, or its result, with or without strata, or that result's file. Or the
+            result of `gaps`, for its page, which takes only `path`, `title` and `about`.
         path: the HTML file to write. By default report.html, or a numbered name if that is taken.
         fit: a fit of `data`, to save making one.
         audit: as for `Fit.answer`.
@@ -72,7 +74,18 @@ def write_report(
             check_writable(output)
     if page is None:
         check_writable(*free_names(Path(), {_DEFAULT_NAME: b""}))
-    inputs = _paths_in(data, fit, audit, calibration, options.get("mappings"))
+    if isinstance(data, Gaps):
+        unused = (fit, audit, assessment, backtest, listing)
+        if (
+            options
+            or unit
+            or terms != "open"
+            or any(e is not None and e is not False for e in unused)
+        ):
+            raise InputError("The page of `gaps` takes only a path, a title and `about`.")
+        with guarded(filter(None, [page]), data.inputs):
+            return _write_page(page, gaps_page.render(data, title, about), data)
+    inputs = paths_in(data, fit, audit, calibration, options.get("mappings"))
     with guarded(filter(None, (page, listing)), inputs):
         table, finished = read_input(data, fit, options)
         if listing and table.concepts is None:
@@ -81,15 +94,15 @@ def write_report(
             raise InputError("A unit is for a table without concepts; this one counts their terms.")
         parts = gather(table, finished, Asked(calibration, audit, assessment, backtest), options)
         findings = Findings(*parts, terms, unit or _DEFAULT_UNIT)
-        content = render(findings, title, about).encode("utf-8", "replace")
-        (page,) = [page] if page else free_names(Path(), {_DEFAULT_NAME: content})
-        with postponing_failure(lambda: print(findings)):
-            write_bytes(page, content)
+        page = _write_page(page, render(findings, title, about), findings)
         if listing and findings.concepts:
             write_table(findings.concepts.table(), listing)
     return page
 
 
-def _paths_in(*inputs: Any) -> list[Path]:
-    items = (x for each in inputs for x in (each if isinstance(each, list | tuple) else [each]))
-    return [path_of(item) for item in items if isinstance(item, str | os.PathLike)]
+def _write_page(page: Path | None, text: str, findings: object) -> Path:
+    content = text.encode("utf-8", "replace")
+    (page,) = [page] if page else free_names(Path(), {_DEFAULT_NAME: content})
+    with postponing_failure(lambda: print(findings)):
+        write_bytes(page, content)
+    return page

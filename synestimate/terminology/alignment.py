@@ -144,7 +144,7 @@ def _gather(
             (link, "stated match") for link in stated if uses[link[1]] == 1 or link[1] in everywhere
         )
         evidence.inexact.update(_from(own, links.inexact, key))
-        if links.xrefs and not mappings:
+        if links.xrefs and (options["predicates"] or not mappings):
             # A cross-reference says too little to join through a hub, or within its own file.
             elsewhere = everywhere.difference(own.values())
             leading = (link for link in _from(own, links.xrefs, key) if link[1] in elsewhere)

@@ -30,16 +30,18 @@ def unescape_formulas(column: pd.Series) -> pd.Series:
     return column.str.replace(f"^'{FORMULA}", r"\1", regex=True)
 
 
-def write_table(table: pd.DataFrame, path: Path | None = None) -> None:
+def write_table(table: pd.DataFrame, path: Path | None = None, above: str = "") -> None:
     """Write CSV, TSV (either may be gzipped) or Parquet, whole or not at all.
 
     Without a path, or if the write fails, CSV goes to standard output, always in UTF-8.
+    `above` is text to go before the header, in a file that is plain text.
     """
     if path is None:
         print_table(table)
         return
     check_ending(path, TABLE_ENDINGS)
     with postponing_failure(lambda: print_table(table)), replacing(path) as stream:
+        stream.write(above.encode())
         _write(table, path.name.lower(), stream)
 
 

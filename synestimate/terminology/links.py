@@ -22,6 +22,7 @@ INEXACT = (
 )
 DISTINCT = ("owl:differentFrom", "owl:disjointWith")
 XREF = "oboInOwl:hasDbXref"
+CROSS_SPECIES = "semapv:crossSpeciesExactMatch"
 # SSSOM lets a file use these without declaring them.
 BUILT_IN = Prefixes(
     {

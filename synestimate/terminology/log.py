@@ -35,6 +35,12 @@ class Log:
     def warn(self, code: str, text: str) -> None:
         self.warnings.append(Notice(code, text))
 
+    def absorb(self, other: "Log") -> None:
+        self.notes += other.notes
+        self.warnings += other.warnings
+        self.dropped += other.dropped
+        self.lost_entries = other.lost_entries
+
     def drop(
         self, terms: pd.DataFrame, unwanted: ArrayLike, code: str, reason: str
     ) -> pd.DataFrame:

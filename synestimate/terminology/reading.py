@@ -137,15 +137,18 @@ def collect_terms(
     *,
     needs_sources: bool = False,
     keep_joining: bool = False,
+    also: Sequence[str] = (),
 ) -> pd.DataFrame:
     """Split, align, choose, filter and clean. Empties `files`, to free their memory early.
 
     An estimate `needs_sources`; a dictionary would `keep_joining` terms, which no count may hold.
+    `also` names further columns to keep, such as `cited`.
     """
     if needs_sources and len(files) == 1 and options["split_sources"] is None:
         note_citations(files[0], log)
     type_labels = {kind: label for file in files for kind, label in file.type_labels.items()}
     terms = _aligned(files, options, log)
+    terms = terms.filter(dict.fromkeys([*_COLUMNS, *also, "joining", "names_concept"]))
     files.clear()
     terms = marked_by_source(terms, options["licensed"])
     terms = choose_sources(terms, SourceChoice.of(options), log)
@@ -159,7 +162,7 @@ def collect_terms(
         if needs_sources and options["unaligned"] is None and options["align"] != "labels":
             terms = without_double_counting(terms, log)
         terms = settle_accounts(terms, log, mapped=bool(options["mappings"]))
-    return terms[[name for name in _COLUMNS if name in terms]]
+    return terms.filter([*_COLUMNS, *also])
 
 
 def _aligned(files: list[Terminology], options: ReadingOptions, log: Log) -> pd.DataFrame:
@@ -169,8 +172,7 @@ def _aligned(files: list[Terminology], options: ReadingOptions, log: Log) -> pd.
     if options["split_sources"]:
         files = [split_sources(f, log, required=len(files) == 1) for f in files]
     files = [marked_by_identifiers(filter_prefixes(f, options["prefixes"], log)) for f in files]
-    terms = align(files, _read_mappings(options, log), options, log)
-    return terms[[name for name in (*_COLUMNS, "joining", "names_concept") if name in terms]]
+    return align(files, _read_mappings(options, log), options, log)
 
 
 def _check_content(file: Terminology, log: Log) -> None:

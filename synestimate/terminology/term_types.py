@@ -24,3 +24,15 @@ def type_keys(cell: str, labels: Mapping[str, str]) -> set[str]:
     # A type under a prefix, such as hp:layperson, also goes by its own name.
     words = (kind.rpartition(":")[2] for kind in kinds if kind[-1:].isalpha())
     return {type_key(name) for name in (*names, *words) if name}
+
+
+def standard_type(kind: str, labels: Mapping[str, str]) -> str | None:
+    """The identifier of the same type in the OBO Metadata Ontology, if that has it."""
+    names = type_keys(kind, labels)
+    same = (code for code, label in _LABELS.items() if names & _other_names(label))
+    return next(same, None)
+
+
+def _other_names(label: str) -> set[str]:
+    """Files write PLURAL for "plural form", and uk_spelling for "UK spelling synonym"."""
+    return {type_key(label), type_key(re.sub(" (synonym|form|term)$", "", label))}

@@ -27,6 +27,12 @@ STUDY = "--replicates 2 --sources 3 --concept-classes 1 --term-classes 1 --worke
 CASES = {
     "fit": (f"{TWINS} {QUICK} --save >f.nc", "undocumented"),
     "audit": (f"{TWINS} -n 12 -o >sheet.csv", "found"),
+    "gaps": (
+        "<curation/cells.obo <curation/fish.obo --against <curation/cells-old.obo -o >s.csv "
+        "--page >p.html --robot >r.tsv --kgcl >k.kgcl --sssom >m.tsv --suspects >u.csv "
+        "--scorecard >c.csv --changes >d.csv --audit-sheet >a.csv --markdown >m.md",
+        "no synonym",
+    ),
     "cases": ("<known --no-progress -o >cases.csv", "true_pairs"),
     "strata": (f"{TWINS} --groups <chapters.csv {QUICK} --save >f.nc", "undocumented"),
     "check": ("<fit.nc --plot >p.svg", "overlap"),

@@ -1,19 +1,16 @@
 // The list of concepts: one `view`, from which the box, the headings and the rows all follow.
+// A page gives its `concepts`, `tableRow` and `download`, and NOUN, FIRST_ORDER, SORT_KEYS and FILTERS.
 
-const byId = (id) => document.getElementById(id);
-const { columns, rows, sourceSets, step, formula } = JSON.parse(byId("concept-data").textContent);
-const concepts = rows.map((row) => {
-  const concept = {};
-  columns.forEach((column, place) => (concept[column] = row[place]));
-  return Object.assign(concept, { sources: sourceSets[concept.sources], lines: linesOf(concept) });
-});
 const body = byId("concepts").tBodies[0];
-const headings = [...byId("concepts").tHead.querySelectorAll("th")];
+const headings = [...byId("concepts").tHead.querySelectorAll("th[data-column]")];
 // Until a column is chosen the list has its own order, in which exact matches come first.
 const view = { query: "", column: null, direction: "descending", limit: step, ...history.state };
 
 function chosen(search) {
-  const all = view.column ? sorted(concepts, view.column, view.direction) : concepts;
+  let all = view.column ? sorted(concepts, view.column, view.direction) : concepts;
+  for (const [name, passes] of Object.entries(FILTERS)) {
+    if (view[name]) all = all.filter((concept) => passes(concept, view[name]));
+  }
   if (search.isEmpty) return all;
   const matches = all.filter(search.matches);
   if (view.column) return matches;
@@ -27,11 +24,11 @@ function show() {
   const shown = matches.slice(0, view.limit);
   body.replaceChildren(...shown.map((concept) => tableRow(concept, search.otherTerm(concept))));
   for (const heading of headings) {
-    const isSorted = heading.dataset.column === (view.column ?? "missing");
+    const isSorted = heading.dataset.column === (view.column ?? FIRST_ORDER);
     if (isSorted) heading.setAttribute("aria-sort", view.direction);
     else heading.removeAttribute("aria-sort");
   }
-  const kind = search.isEmpty ? "concepts" : "matching";
+  const kind = search.isEmpty ? NOUN : "matching";
   byId("more").hidden = shown.length === matches.length;
   byId("shown").textContent = shown.length
     ? `Showing ${count(shown.length)} of ${count(matches.length)} ${kind}.`
@@ -46,9 +43,9 @@ function change(changes) {
 }
 
 function sortBy(column) {
-  const first = column === "label" ? "ascending" : "descending";
+  const first = ["label", "term"].includes(column) ? "ascending" : "descending";
   const other = view.direction === "ascending" ? "descending" : "ascending";
-  const direction = column === (view.column ?? "missing") ? other : first;
+  const direction = column === (view.column ?? FIRST_ORDER) ? other : first;
   change({ column, direction, limit: step });
 }
 
@@ -58,17 +55,15 @@ function showMore() {
   body.rows[before].cells[0].focus();
 }
 
-let address = null;
-function download() {
-  address ??= csvAddress(concepts, columns.filter((column) => column !== "terms"), formula);
-  element("a", "", { href: address, download: "missing-synonyms.csv" }).click();
-}
-
 byId("search").addEventListener("input", ({ target }) => change({ query: target.value, limit: step }));
 byId("more").addEventListener("click", showMore);
 byId("download").addEventListener("click", download);
 for (const heading of headings) {
   heading.querySelector("button").addEventListener("click", () => sortBy(heading.dataset.column));
+}
+for (const name of Object.keys(FILTERS)) {
+  byId(name).addEventListener("change", ({ target }) => change({ [name]: target.value, limit: step }));
+  addEventListener("pageshow", () => (byId(name).value = view[name] ?? ""));
 }
 // A link within the page starts an entry of its own in the history.
 addEventListener("hashchange", () => history.replaceState(view, ""));

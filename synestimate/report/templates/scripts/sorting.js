@@ -1,11 +1,5 @@
 // The concepts in the order of any column. Ties keep the order of the list.
 
-const SORT_KEYS = {
-  label: (concept) => fold(concept.label || concept.concept),
-  sources: (concept) => concept.sources.length,
-  seen: (concept) => concept.seen,
-  missing: (concept) => concept.missing,
-};
 const orders = new Map();
 
 function sorted(concepts, column, direction) {

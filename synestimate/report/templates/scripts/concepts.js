@@ -1,14 +1,17 @@
-// A concept as a row of the table.
+// The report's list: a row for each concept.
 
 const MOST_SOURCES_NAMED = 8;
+const [NOUN, FIRST_ORDER, FILTERS] = ["concepts", "missing", {}];
+const SORT_KEYS = {
+  label: (concept) => fold(concept.label || concept.concept),
+  sources: (concept) => concept.sources.length,
+  seen: (concept) => concept.seen,
+  missing: (concept) => concept.missing,
+};
 
-// Terms reach the page only as textContent, so none can become markup.
-function element(tag, text, properties = {}) {
-  return Object.assign(document.createElement(tag), { textContent: text }, properties);
-}
-
-function count(value, digits = 0) {
-  return value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+const { columns, rows: concepts, sourceSets, step, formula } = readData();
+for (const concept of concepts) {
+  Object.assign(concept, { sources: sourceSets[concept.sources], lines: linesOf(concept) });
 }
 
 function sourcesCell(sources) {
@@ -20,8 +23,7 @@ function sourcesCell(sources) {
 }
 
 function tableRow(concept, otherTerm) {
-  const name = element("th", concept.label || concept.concept, { scope: "row", tabIndex: -1 });
-  if (concept.label) name.append(element("small", concept.concept));
+  const name = nameCell(concept);
   if (concept.stratum) name.append(element("span", concept.stratum, { className: "second" }));
   if (otherTerm) name.append(element("span", `Also “${otherTerm}”`, { className: "second" }));
   const missing = element("td", count(concept.missing, 1));
@@ -30,4 +32,10 @@ function tableRow(concept, otherTerm) {
   const row = element("tr", "");
   row.append(name, sourcesCell(concept.sources), element("td", count(concept.seen)), missing);
   return row;
+}
+
+let address = null;
+function download() {
+  address ??= csvAddress(concepts, columns.filter((column) => column !== "terms"), formula);
+  element("a", "", { href: address, download: "missing-synonyms.csv" }).click();
 }

@@ -1,0 +1,82 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import synestimate as se
+
+AWKWARD = ["SEPT1", "007", "1E5", "TRUE", "=1+1", "Ménière", "NA", 'a "b", c']
+AFTER_EXCEL = ["01-Sep", "7", "1.00E+05", "true", "2", "MÃ©niÃ¨re", "NA", 'a "b", c']
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    rows = [("0012", "name", "M"), ("12", "other", "M"), *(("0012", t, "S") for t in AWKWARD)]
+    return pd.DataFrame(rows, columns=["concept", "term", "source"])
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_a_sheet_that_a_spreadsheet_has_saved_reads_the_same(awkward, tmp_path, ending):
+    se.gaps(awkward, "M").write_sheet(tmp_path / "sheet.csv")
+    sheet = pd.read_csv(tmp_path / "sheet.csv", dtype=str, keep_default_na=False)
+    assert "'=1+1" in sheet.term.tolist()
+    sheet["term"] = sheet.term.str.lstrip("'").map(dict(zip(AWKWARD, AFTER_EXCEL, strict=True)))
+    sheet = sheet.assign(concept="12", decision=" Accept").rename(columns=str.title)[::-1]
+    path = tmp_path / f"back.{ending}"
+    if ending == "csv":
+        path.write_text("\ufeffMy review\n\n" + sheet.to_csv(sep=";", index=False), "utf-8")
+    else:
+        sheet.to_excel(path, index=False)
+    found = se.gaps(awkward, "M", reviewed=path)
+    assert found.suggestions.empty
+    assert sorted(found.accepted.term) == sorted(AWKWARD)
+    assert set(found.accepted.concept) == {"0012"}
+
+
+def test_edits_are_kept_and_the_latest_sheet_holds_every_decision(example):
+    sheet = example().sheet().set_index("term", drop=False).assign(who="")
+    sheet.loc["glia", ["term", "scope", "decision", "who"]] = ["glia cell", "EXACT", "yes", "me"]
+    sheet.loc["WBC", "decision"] = "no"
+    example(reviewed=sheet.reset_index(drop=True)).write_sheet("second.csv")
+    found = example(reviewed="second.csv")
+    assert found.to_add[["term", "scope", "who"]].to_numpy().tolist() == [
+        ["glia cell", "exact", "me"]
+    ]
+    assert not found.suggestions.term.isin(["glia", "WBC"]).any()
+    for name in ("second.csv", "reviewed.csv"):
+        with pytest.raises(se.InputError, match=r"holds decisions|already an input"):
+            found.write_sheet(name)
+
+
+def test_a_sheet_without_decisions_may_be_written_again(cells, tmp_path):
+    for _ in range(2):
+        cells.write_sheet(tmp_path / "sheet.csv")
+    assert len(pd.read_csv(tmp_path / "sheet.csv")) == len(cells.suggestions)
+
+
+def test_rows_of_obsolete_classes_are_reported_and_not_exported(example):
+    path = Path("cells.obo")
+    path.write_text(
+        path.read_text().replace(
+            "platelet\n", "platelet\nis_obsolete: true\nreplaced_by: CELL:0002\n"
+        )
+    )
+    found = example(reviewed="reviewed.csv")
+    assert found.to_add.term.tolist() == ["cartilage cell"]
+    assert "CELL:0005 (row 2, now CELL:0002)" in found.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("rows", "said"),
+    [
+        ("CELL:0005,a,x,,", "row 2, column 'decision': 'x' is unclear"),
+        ("CELL:0005,a,yes,close,", "row 2, column 'scope'"),
+        ("CELL:0005,,yes,,", "row 2, column 'term'"),
+        ("CELL:0005,a,yes,,gaps2/CELL:0005/a", "this version reads no row"),
+        ("CELL:0005,a,yes,,\nCELL:0005,A,no,,", "row 2, 3.*both accepted and rejected"),
+    ],
+)
+def test_a_faulty_sheet_is_refused_at_its_cell(example, rows, said):
+    Path("bad.csv").write_text(f"concept,term,decision,scope,key\n{rows}\n")
+    with pytest.raises(se.InputError, match=said):
+        example(reviewed="bad.csv")
