@@ -80,3 +80,13 @@ def test_a_faulty_sheet_is_refused_at_its_cell(example, rows, said):
     Path("bad.csv").write_text(f"concept,term,decision,scope,key\n{rows}\n")
     with pytest.raises(se.InputError, match=said):
         example(reviewed="bad.csv")
+
+
+def test_a_sheet_of_version_1_opens(awkward, tmp_path):
+    (path := tmp_path / "v1.csv").write_text(
+        "concept,label,term,decision,score,scope,term_type,language,siblings,identifiers,"
+        "variant,clash,reason,key\n"
+        "12,name,M?ni?re,accept,0.1,broad,,,S,0012,,,Listed in S.,gaps1/0012/M%C3%A9ni%C3%A8re\n"
+    )
+    rows = se.gaps(awkward, "M", reviewed=path).accepted
+    assert rows[["concept", "term", "scope"]].to_numpy().tolist() == [["0012", "Ménière", "broad"]]
