@@ -94,8 +94,9 @@ def _write_lists(folder):
     lists = pd.DataFrame(listed.astype(int), columns=["police", "border", "clinic", "shelter"])
     lists = lists[listed.any(axis=1)]
     lists.to_csv(folder / "lists.csv", index=False)
+    # Strata so thick are not pooled, which would take seconds to compile.
     regions = np.resize(["north", "south"], len(lists))
-    lists.assign(region=regions).to_csv(folder / "deaths.csv", index=False)
+    lists.assign(region=regions, count=2).to_csv(folder / "deaths.csv", index=False)
 
 
 def _write_texts(folder):

@@ -16,9 +16,7 @@ from synestimate.cli.flags import Json, TermsKept
 from synestimate.cli.inputs import FITTING, Input
 from synestimate.cli.outputs import FIT
 from synestimate.cli.studies import Cluster
-from synestimate.fitting.options import (
-    FittingOptions,
-)
+from synestimate.fitting.options import FittingOptions, refuse_covariates
 
 
 def strata(
@@ -59,6 +57,7 @@ def strata(
         raise InputError("Give one of --by COLUMN, --groups FILE and --branches ONTOLOGY.")
     if branches is None and (root or several != "apart"):
         raise InputError("--root and --several go with --branches.")
+    refuse_covariates(options)
     from synestimate.annotations.inspection import counts_text
     from synestimate.results.answers import checked
     from synestimate.results.display import text_of

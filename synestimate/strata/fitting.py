@@ -22,6 +22,7 @@ from synestimate.fitting.options import (
     FitOptions,
     FittingOptions,
     fitting_options,
+    refuse_covariates,
 )
 from synestimate.results.display import html_of, text_of
 from synestimate.strata import display
@@ -123,6 +124,7 @@ def fit_strata(
         cluster: the address of a Dask scheduler to fit on. The result does not depend on it.
     """
     check_names(FitOptions, options)
+    refuse_covariates(options)
     settings = fitting_options(part(FittingOptions, options))
     if pool is not None and not isinstance(pool, bool):
         raise InputError(f"pool must be True, False or None, not {pool!r}.")

@@ -59,6 +59,7 @@ def test_several_columns_and_the_choice_of_pooling(tmp_path, capsys):
         ((), "Give one of --by"),
         (("--by", "part", "--root", "X:1"), "go with --branches"),
         (("--by", "part", "--nuts", "--method", "variational"), "--nuts contradicts"),
+        (("--by", "part", "--covariates", "~ part"), "do not go together"),
         (("--by", "region"), "no column named region"),
         (("--groups", "none.csv"), "does not exist"),
         (("--by", "part", "--save", "missing/s.nc"), "Cannot write"),

@@ -81,7 +81,7 @@ def test_groups_and_covariates_are_columns(read):
     text = "110 1 0 10;\n101 0 2 5;\n010 3 1 6;\n"
     for options in ({"mark_groups": ["m", "f"]}, {"mark_covariates": "x1"}):
         rows = read("t.inp", text, keep_rows=["group", "x1"], **options).rows
-        first, second = options.get("mark_groups", "12")
+        first, second = options.get("mark_groups", ("g1", "g2"))
         assert rows.groupby(["group", "x1"])["count"].sum().to_dict() == {
             **{(first, "10"): 1, (first, "6"): 3},
             **{(second, "5"): 2, (second, "6"): 1},

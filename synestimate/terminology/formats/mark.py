@@ -141,7 +141,7 @@ def _by_group(
             f"{file} has {counted(width, 'number')} after each history, which cannot be "
             f"{counted(max(count, 1), 'group')} and {counted(len(covariates), 'covariate')}."
         )
-    groups = groups or [labels.get(number) or str(number) for number in range(1, count + 1)]
+    groups = groups or [labels.get(n) or f"g{n}" for n in range(1, count + 1)]
     covariates = covariates or [f"x{number + 1}" for number in range(width - count)]
     if {*map(column_key, covariates)} & {"freq", "group", *HISTORY_COLUMNS}:
         raise InputError("--mark-covariates cannot name a column ch, history, freq or group.")
