@@ -4,15 +4,20 @@ import csv
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 from benchmarks.harness import Figures, data_parser, show, timed
 from synestimate import text
 from synestimate.text.examples import Example, Splits, read_splits
 from synestimate.text.language.words import stems
 from synestimate.text.lexicon import Lexicon
+from synestimate.text.normalisers.asking import accepted, look_up
 from synestimate.text.normalisers.base import Match, Normaliser, as_matches
 from synestimate.text.normalisers.index import TermIndex
 from synestimate.text.normalisers.registry import Kind
-from synestimate.text.normalisers.reranking.normaliser import Reranker, extend, remember
+from synestimate.text.normalisers.reranking.memory import extend, remember
+from synestimate.text.normalisers.reranking.normaliser import Reranker
 from synestimate.text.normalisers.reranking.search import trigrams
 from synestimate.text.queries import Query
 
@@ -27,6 +32,7 @@ TASKS = {
     "biored-diseases": ("medic/CTD_diseases_2017.tsv.gz", BIORED, ("DiseaseOrPhenotypicFeature",)),
     "biored-chemicals": ("dictionaries/mesh_chemicals.tsv.gz", BIORED, ("ChemicalEntity",)),
 }
+DRAWS = 5
 NAMED = {
     "CL": "curation/cl.obo.gz",
     "HPO": "corpora/dictionaries/hp.obo.gz",
@@ -72,12 +78,12 @@ def load(corpora: Path, task: str, split: str) -> tuple[Lexicon, Splits]:
     return lexicon, read_splits(lexicon, test, training, development)
 
 
-def accuracy(corpora: Path, task: str, split: str) -> Figures:
+def accuracy(corpora: Path, task: str, split: str, rows: Sequence[str]) -> Figures:
     lexicon, splits = load(corpora, task, split)
     lacking = sum(not each.concepts <= lexicon.place_of.keys() for each in splits.test)
     figures: Figures = {f"{task}: mentions with a concept that the terminology lacks": lacking}
     for name, (kind, trained) in ROWS.items():
-        if kind is Forgetful and task != "ncbi":
+        if name not in rows or (kind is Forgetful and task != "ncbi"):
             continue
         examples = (splits.training, splits.development) if trained else ()
         with timed() as elapsed:
@@ -88,7 +94,79 @@ def accuracy(corpora: Path, task: str, split: str) -> Figures:
             f"{row.accuracy:.1%} ({row.lenient_accuracy:.1%})" for row in scores.itertuples()
         )
         figures[f"{task}: {name}, CPU seconds"] = round(elapsed.cpu, 1)
+        if kind is not Trigrams:
+            first = first_answers(normaliser, splits.test)
+            figures[f"{task}: {name}, calibration error"] = calibration_error(first)
+            figures[f"{task}: {name}, answered by default (right among those)"] = (
+                f"{first['given'].mean():.1%} ({first['right'][first['given']].mean():.1%})"
+            )
     return figures
+
+
+def first_answers(normaliser: Normaliser, examples: Sequence[Example]) -> pd.DataFrame:
+    """A row for each part of each mention: its best guess, and whether the default gives it."""
+    found = look_up(normaliser, [example.query for example in examples], 1)
+    return pd.DataFrame(
+        {
+            "mention": place,
+            "score": part.matches[0].score,
+            "right": part.matches[0].concept in example.concepts,
+            "given": bool(accepted(part, normaliser, None)),
+        }
+        for place, (example, parts) in enumerate(zip(examples, found, strict=True))
+        for part in parts
+        if part.matches
+    )
+
+
+def calibration_error(first: pd.DataFrame) -> float:
+    """The mean gap between score and share right, over ten equal ranges of score."""
+    ranges = (first["score"] * 10).clip(upper=9).astype(int)
+    return round(np.abs(np.bincount(ranges, first["score"] - first["right"])).sum() / len(first), 3)
+
+
+def without_concepts(lexicon: Lexicon, share: float, seed: int) -> Lexicon:
+    kept = np.random.default_rng(seed).permutation(len(lexicon.concepts)) >= share * len(
+        lexicon.concepts
+    )
+    rows = np.flatnonzero(kept[lexicon.concept_of])
+    return Lexicon(
+        np.array(lexicon.concepts)[kept].tolist(),
+        [lexicon.terms[row] for row in rows],
+        (np.cumsum(kept) - 1)[lexicon.concept_of[rows]],
+        lexicon.preferred[rows],
+    )
+
+
+def declining(corpora: Path, split: str) -> Figures:
+    """A fifth of MEDIC's concepts are removed. A few have most mentions, so draws are pooled."""
+    whole, splits = load(corpora, "ncbi", split)
+    draws, firsts = [], []
+    for seed in range(DRAWS):
+        lexicon = without_concepts(whole, 0.2, seed)
+        firsts.append(
+            first := first_answers(text.build_normaliser("reranker", lexicon), splits.test)
+        )
+        parts = first.groupby("mention")
+        known = [[c in lexicon.place_of for c in each.concepts] for each in splits.test]
+        draw = pd.DataFrame({"removed": [not any(k) for k in known], "kept": list(map(all, known))})
+        draw["answered"] = parts["given"].any().reindex(draw.index, fill_value=False)
+        lost = parts["right"].all() & ~parts["given"].all()
+        draws.append(draw.assign(lost=lost.reindex(draw.index, fill_value=False)))
+
+    def each_and_all(measure: Callable[[pd.DataFrame], float]) -> str:
+        each = ", ".join(f"{measure(draw):.1%}" for draw in draws)
+        return f"{measure(pd.concat(draws, ignore_index=True)):.1%} ({each})"
+
+    return {
+        "of removed concepts' mentions, no concept": each_and_all(
+            lambda draw: 1 - draw["answered"][draw["removed"]].mean()
+        ),
+        "of the rest, right as a guess but not given": each_and_all(
+            lambda draw: draw["lost"][draw["kept"]].mean()
+        ),
+        "calibration error with concepts removed": calibration_error(pd.concat(firsts)),
+    }
 
 
 def exact_names(data: Path) -> Figures:
@@ -173,15 +251,18 @@ def against_ab3p(corpora: Path) -> Figures:
 
 
 if __name__ == "__main__":
-    parts = [*TASKS, "names", "whoosh", "ab3p"]
+    parts = [*TASKS, "declining", "names", "whoosh", "ab3p"]
     parser = data_parser(__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--split", choices=("test", "development"), default="test")
+    parser.add_argument("--rows", nargs="+", choices=list(ROWS), default=list(ROWS))
     arguments = parser.parse_args()
     folder = arguments.data / "corpora"
     for part in arguments.only:
         if part in TASKS:
-            show(accuracy(folder, part, arguments.split))
+            show(accuracy(folder, part, arguments.split, arguments.rows))
+        elif part == "declining":
+            show(declining(folder, arguments.split))
         elif part == "names":
             show(exact_names(arguments.data))
         else:

@@ -49,6 +49,12 @@ def normalize(
     dev: shared.Development = None,
     types: shared.Types = None,
     top: Annotated[int, Option(help="Concepts for each mention.")] = 1,
+    min_score: Annotated[
+        float | None,
+        Option(
+            help="Give no concept whose probability is less: by default 0.25, and with --corpus 0."
+        ),
+    ] = None,
     seed: int = 0,
     save: Annotated[
         Path | None, Option(help="Write the normaliser to this .npz file."), MODEL
@@ -66,6 +72,7 @@ def normalize(
     from synestimate.terminology.log import Log
     from synestimate.text.corpora.documents import describe_problems
     from synestimate.text.examples import read_splits
+    from synestimate.text.normalisers.asking import check_min_score
     from synestimate.text.normalisers.registry import normaliser_class, unused_training
     from synestimate.text.queries import read_mentions
 
@@ -77,6 +84,7 @@ def normalize(
         raise InputError("--types and --problems go with --corpus, --train or --dev.")
     if output and not (mentions or corpus):
         raise InputError("--output goes with --mentions or --corpus.")
+    check_min_score(min_score)
     kind = normaliser_class(normaliser or "reranker")
 
     encoding, log = request.encoding, Log()
@@ -96,9 +104,10 @@ def normalize(
     if save:
         save_model(partial(text.save_normaliser, ready), save)
     if mentions:
-        write_table(_looked_up(ready, queries, top), output)
+        write_table(_looked_up(ready, queries, top, min_score), output)
     elif corpus:
-        scores = text.evaluate(ready, splits.test, [*splits.training, *splits.development])
+        seen = [*splits.training, *splits.development]
+        scores = text.evaluate(ready, splits.test, seen, min_score=min_score or 0)
         write_table(scores.round(4).reset_index(), output)
 
 
@@ -114,9 +123,16 @@ def _saved(request: Request, kind: str | None, *, learns: bool) -> "Normaliser |
     return text.load_normaliser(files[0], kind)
 
 
-def _looked_up(ready: "Normaliser", queries: dict[int, "Query"], top: int) -> "pd.DataFrame":
-    table = text.normalize(ready, queries.values(), top=top).round({"score": 4})
+def _looked_up(
+    ready: "Normaliser", queries: dict[int, "Query"], top: int, min_score: float | None
+) -> "pd.DataFrame":
+    table = text.normalize(ready, queries.values(), top=top, min_score=min_score).round(
+        {"score": 4}
+    )
     missed = table.index[table["concept"].isna()].nunique()
-    print(f"Matched {len(queries) - missed:,} of {len(queries):,} mentions.", file=sys.stderr)
+    advice = " For the best guess at the rest, give --min-score 0." * (missed and min_score != 0)
+    print(
+        f"Matched {len(queries) - missed:,} of {len(queries):,} mentions.{advice}", file=sys.stderr
+    )
     rows = list(queries)
     return table.rename(index=rows.__getitem__).reset_index(names="row")

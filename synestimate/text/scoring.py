@@ -8,16 +8,23 @@ import pandas as pd
 from synestimate._base.errors import InputError
 from synestimate.text.examples import Example, as_examples, first_of_each
 from synestimate.text.language.names import plain
-from synestimate.text.normalisers.asking import look_up
+from synestimate.text.normalisers.asking import accepted, check_min_score, look_up
 from synestimate.text.normalisers.base import Normaliser
 
 Answer = frozenset[str]
 
 
-def answers(normaliser: Normaliser, examples: Sequence[Example]) -> list[Answer]:
-    """The first concept of each part of each mention."""
-    linked = look_up(normaliser, [example.query for example in examples], 1)
-    return [frozenset(p.matches[0].concept for p in parts if p.matches) for parts in linked]
+def answers(
+    normaliser: Normaliser, examples: Sequence[Example], min_score: float | None = 0
+) -> list[Answer]:
+    """The first concept of each part of each mention; by default, the best guess."""
+    found = look_up(normaliser, [each.query for each in examples], 1, weighed=min_score != 0)
+    return [
+        frozenset(
+            match.concept for part in parts for match in accepted(part, normaliser, min_score)
+        )
+        for parts in found
+    ]
 
 
 def score(examples: Sequence[Example], given: Sequence[Answer]) -> dict[str, float]:
@@ -44,17 +51,23 @@ def _share(part: int, whole: int) -> float:
 
 
 def evaluate(
-    normaliser: Normaliser, examples: Sequence[Example], seen: Sequence[Example] = ()
+    normaliser: Normaliser,
+    examples: Sequence[Example],
+    seen: Sequence[Example] = (),
+    *,
+    min_score: float | None = 0,
 ) -> pd.DataFrame:
     """Accuracy, lenient accuracy, precision, recall and F1, for all mentions and for unique ones.
 
     Given the examples `seen` in training, there are rows too for the mentions whose spelt-out text
-    is not among them: unseen, and unique unseen.
+    is not among them: unseen, and unique unseen. The best guess is scored, unless `min_score`
+    is more than 0, or None for the default of `normalize`.
     """
+    check_min_score(min_score)
     examples, seen = as_examples("examples", examples), as_examples("seen", seen)
     if not examples:
         raise InputError("There is no mention with an identifier to score.")
-    return score_groups(examples, answers(normaliser, examples), seen)
+    return score_groups(examples, answers(normaliser, examples, min_score), seen)
 
 
 def score_groups(

@@ -27,6 +27,14 @@ def test_the_example(capsys):
     assert table.concept.tolist()[:6] == ["EX:01", "EX:05", "EX:06", "EX:17", "EX:03", "EX:18"]
 
 
+def test_a_mention_with_no_likely_concept_keeps_an_empty_row(tmp_path, capsys):
+    (tmp_path / "m.txt").write_text("heart of a sunken ship\nheart attacks\n")
+    assert status_of(TERMS, "--mentions", tmp_path / "m.txt") == 0
+    out, err = capsys.readouterr()
+    assert pd.read_csv(io.StringIO(out)).concept.fillna("").tolist() == ["", "EX:01"]
+    assert "Matched 1 of 2 mentions. For the best guess at the rest, give --min-score 0." in err
+
+
 def test_train_save_and_score(tmp_path, capsys):
     saved, scoring = tmp_path / "n.npz", ("--corpus", EXAMPLE / "test.txt")
     trained = table_of(capsys, TERMS, "--train", EXAMPLE / "train.txt", "--save", saved, *scoring)
@@ -52,7 +60,8 @@ def test_lists_as_people_save_them(tmp_path, capsys, name, content):
         (tmp_path / name).write_bytes(content.encode())
     else:
         pd.DataFrame({"Mention": mentions}).to_excel(tmp_path / name, index=False)
-    table = table_of(capsys, TERMS, "--mentions", tmp_path / name, "--normaliser", "cosine")
+    guessing = ("--normaliser", "cosine", "--min-score", 0)
+    table = table_of(capsys, TERMS, "--mentions", tmp_path / name, *guessing)
     assert table.mention.tolist() == mentions
     assert table.concept.tolist() == ["EX:14", "EX:02"]
 

@@ -18,5 +18,5 @@ def test_a_tagger_finds_its_terms_as_they_were_spelt_and_otherwise(tmp_path):
 
 def test_a_normaliser_keeps_what_it_learnt():
     normaliser = text.load_normaliser(FOLDER / "normaliser.npz")
-    found = text.normalize(normaliser, ["second", "bee", "wobble", "δ", "delta"])
+    found = text.normalize(normaliser, ["second", "bee", "wobble", "δ", "delta"], min_score=0)
     assert found.concept.tolist() == ["type II", "β chain", "SCA1", "α chain", "α chain"]

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
-from released import plain, studies, views_of
+from released import MENTIONS, plain, studies, views_of
 
 import synestimate as se
 from synestimate import text
@@ -17,6 +18,7 @@ from synestimate.text import ner
 FOLDER = Path(__file__).parent / "3865b8a"
 VIEWS = json.loads((FOLDER / "views.json").read_text())
 NAMES = sorted(set(VIEWS) - {"study"})
+NORMALISERS = [name for name in NAMES if name.startswith("normaliser")]
 
 
 def assert_holds(now, then, where="", tolerance=0.0):
@@ -84,7 +86,19 @@ def without_keys(held):
     return {name: each for name, each in held.items() if "/gazetteer/" not in name}
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", NORMALISERS)
+def test_a_normaliser_guesses_what_its_release_guessed(name):
+    """Its scores are probabilities now, and the paper's kinds still rank by the old ones."""
+    normaliser, then = text.load_normaliser(FOLDER / name), pd.DataFrame(**VIEWS[name])
+    now = text.normalize(normaliser, MENTIONS, min_score=0)
+    then = then[then["rank"] == 1]
+    assert now.concept.dropna().tolist() == then.concept.tolist()
+    if "reranker" not in name:
+        ranked = normaliser.rank([text.Query(each) for each in then.looked_up], 1)
+        assert [each[0].score for each in ranked] == pytest.approx(then.score.tolist())
+
+
+@pytest.mark.parametrize("name", sorted(set(NAMES) - set(NORMALISERS)))
 def test_a_file_shows_what_its_release_showed(name):
     # Networks compute in float32, whose last digits depend on the processor.
     tolerance = 2e-3 if name.endswith(".npz") else 1e-8

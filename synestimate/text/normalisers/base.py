@@ -12,6 +12,8 @@ from synestimate.text.queries import Query
 
 State = Mapping[str, np.ndarray]
 
+LEAST_PROBABILITY = 0.25
+
 
 class Match(NamedTuple):
     """A concept, its score (higher is better), and the term of it that matched."""
@@ -27,9 +29,11 @@ class Normaliser(ABC):
     Attributes:
         lexicon: the concepts and their terms.
         needs_training: whether it is refused without training mentions.
+        least_score: by default, a mention whose best concept scores less has no concept.
     """
 
     needs_training = False
+    least_score = -np.inf
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
@@ -37,6 +41,10 @@ class Normaliser(ABC):
     @abstractmethod
     def rank(self, queries: Sequence[Query], top: int) -> list[list[Match]]:
         """For each query, up to `top` distinct concepts, the best first."""
+
+    def weigh(self, queries: Sequence[Query], top: int) -> list[list[Match]]:
+        """The ranking with the scores that users see. The built-in kinds give probabilities."""
+        return self.rank(queries, top)
 
     def train(  # noqa: B027
         self, training: Sequence[Example], development: Sequence[Example], seed: int

@@ -1,6 +1,7 @@
-"""Bringing a normaliser's file of version 1, whose tokens were whole words, to today's words.
+"""Bringing the state in a normaliser's older files to today's.
 
-Only the learned token matrix is keyed by tokens. The rest is indexed afresh on loading.
+In version 1 tokens were whole words. Only the learned token matrix is keyed by tokens; the rest is
+indexed afresh on loading. Up to version 2 a network did not name its inputs.
 """
 
 import numpy as np
@@ -9,6 +10,29 @@ from synestimate.text.language.names import words
 from synestimate.text.language.words import stem, stems
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.normalisers.base import State
+
+_GRADED = [
+    *("listed_characters", "listed_overlap", "taught_characters", "taught_overlap"),
+    *("name_closeness", "name_overlap", "closeness", "taught_tokens", "overlap_in_context"),
+    *("overlap_needed", "spread", "profile", "taught_same", "taught_written"),
+]
+_OF_WORDS = [
+    *("mention", "term", "mention_literally", "term_literally", "mention_needed", "term_needed"),
+    *("term_in_context", "mention_missed", "term_missed"),
+    *("mention_label_missed", "term_label_missed"),
+]
+RANKING_INPUTS = [
+    *_GRADED,
+    *(f"{name}_behind" for name in _GRADED),
+    *(f"closest_{name}" for name in _OF_WORDS),
+    *("listed_same", "same_name", "listed_written", "shared_breadth", "shared_closeness"),
+    *("other_term_in_context", "name_in_context", "profile_by_context", "profile_in_context"),
+    *("mean_closeness", "breadth", "taught_mentions", "taught_at_all", "words", "best_closeness"),
+]
+
+
+def with_inputs(state: State) -> State:
+    return {**state, "inputs": np.array(RANKING_INPUTS), "intercept": np.zeros(1)}
 
 
 def upgraded(state: State, lexicon: Lexicon) -> State:

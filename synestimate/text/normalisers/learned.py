@@ -15,12 +15,12 @@ from synestimate.text.language.words import stems
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.normalisers.base import (
     Match,
-    Normaliser,
     State,
     as_matches,
     own_concepts_first,
 )
 from synestimate.text.normalisers.index import TermIndex
+from synestimate.text.normalisers.similarity import BySimilarity
 from synestimate.text.queries import Query
 
 # Chosen on the development set of NCBI Disease.
@@ -28,7 +28,7 @@ _RATE, _MARGIN, _RIVALS, _BATCH = 0.3, 0.5, 10, 256
 _MOST_EPOCHS, _PATIENCE, _EPOCHS_WITHOUT_DEVELOPMENT = 20, 3, 3
 
 
-class LearnedRanking(Normaliser):
+class LearnedRanking(BySimilarity):
     """The cosine, with a learned token matrix between its two vectors.
 
     Attributes:
@@ -38,6 +38,7 @@ class LearnedRanking(Normaliser):
     """
 
     needs_training = True
+    network_name = "learned"
 
     def __init__(self, lexicon: Lexicon) -> None:
         super().__init__(lexicon)

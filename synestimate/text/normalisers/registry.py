@@ -15,7 +15,7 @@ from synestimate.text.archives import open_archive, save_archive
 from synestimate.text.examples import Example, as_examples
 from synestimate.text.lexicon import Lexicon, LexiconSource, read_lexicon
 from synestimate.text.normalisers.base import Normaliser, State
-from synestimate.text.normalisers.first_version import upgraded
+from synestimate.text.normalisers.first_version import upgraded, with_inputs
 from synestimate.text.normalisers.learned import LearnedRanking
 from synestimate.text.normalisers.reranking.normaliser import Reranker
 from synestimate.text.normalisers.untrained import Boolean, Cosine, VariantGeneration
@@ -30,7 +30,7 @@ NORMALISERS: dict[str, type[Normaliser]] = {
     "reranker": Reranker,
 }
 # Saved weights depend on tokens and features, so a change to those needs a new version.
-_VERSION = 2
+_VERSION = 3
 _STATE = "state/"
 _FOR_EXPORTS = ("scopes", "own_identifiers", "sources")
 
@@ -117,6 +117,7 @@ def save_normaliser(normaliser: Normaliser, path: Location) -> None:
         "normaliser": name_of(type(normaliser)),
         "concepts": list(lexicon.concepts),
         "terms": list(lexicon.terms),
+        "parents": list(lexicon.parents),
         "alternatives": dict(lexicon.alternatives),
         **{name: getattr(lexicon, name) for name in _FOR_EXPORTS},
     }
@@ -142,12 +143,15 @@ def load_normaliser(path: Location, kind: Kind | None = None) -> Normaliser:
                 arrays["concept_of"],
                 arrays["preferred"],
                 header["alternatives"],
+                parents=[(child, parent) for child, parent in header.get("parents", ())],
                 **{name: header[name] for name in _FOR_EXPORTS if header["version"] > 1},
             )
         )
         state: State = {k.removeprefix(_STATE): arrays[k] for k in arrays if k.startswith(_STATE)}
         if header["version"] == 1 and issubclass(chosen, LearnedRanking | Reranker):
             state = upgraded(state, normaliser.lexicon)
+        if header["version"] < 3 and issubclass(chosen, Reranker):
+            state = with_inputs(state)
         normaliser.restore(state)
     return normaliser
 

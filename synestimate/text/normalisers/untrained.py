@@ -14,15 +14,18 @@ from synestimate.text.language.variants import (
 )
 from synestimate.text.language.words import content_words, stems
 from synestimate.text.lexicon import Lexicon
-from synestimate.text.normalisers.base import Match, Normaliser, as_matches, own_concepts_first
+from synestimate.text.normalisers.base import Match, as_matches, own_concepts_first
 from synestimate.text.normalisers.index import TermIndex
+from synestimate.text.normalisers.similarity import BySimilarity
 from synestimate.text.queries import Query
 
 _CANDIDATES, _CANDIDATES_PER_CONCEPT = 50, 10
 
 
-class Boolean(Normaliser):
+class Boolean(BySimilarity):
     """The terms that have every stem of the mention, ordered by TF-IDF."""
+
+    network_name = "boolean"
 
     def __init__(self, lexicon: Lexicon) -> None:
         super().__init__(lexicon)
@@ -49,8 +52,10 @@ class Boolean(Normaliser):
         return as_matches(self.lexicon, terms, scores, top)
 
 
-class Cosine(Normaliser):
+class Cosine(BySimilarity):
     """The cosine between TF-IDF vectors of stems."""
+
+    network_name = "cosine"
 
     def __init__(self, lexicon: Lexicon) -> None:
         super().__init__(lexicon)
@@ -62,11 +67,13 @@ class Cosine(Normaliser):
         return own_concepts_first(self.lexicon, queries, ranked, top)
 
 
-class VariantGeneration(Normaliser):
+class VariantGeneration(BySimilarity):
     """Retrieves the terms that share the most with a mention's variants, and evaluates those.
 
     It is in the manner of MetaMap, but is our own.
     """
+
+    network_name = "variants"
 
     def __init__(self, lexicon: Lexicon) -> None:
         super().__init__(lexicon)

@@ -7,16 +7,15 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.optimize import check_grad
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from synestimate import InputError, text
 from synestimate.text import Example, Lexicon, Match, Query
 from synestimate.text.language.words import stems
 from synestimate.text.normalisers import registry
+from synestimate.text.normalisers.first_version import RANKING_INPUTS
 from synestimate.text.normalisers.index import TermIndex
 from synestimate.text.normalisers.registry import NORMALISERS
-from synestimate.text.normalisers.reranking.network import Lists, loss_and_gradient
 from synestimate.text.normalisers.reranking.word_relations import find_word_relations
 from synestimate.text.scoring import score
 
@@ -69,6 +68,41 @@ def test_nothing_to_match_gives_a_row_without_a_concept(normaliser):
     assert table.concept.fillna("").tolist() == ["", "", "", "", "EX:05", "EX:06"]
     assert table.index.tolist() == [0, 1, 2, 3, 4, 4]
     assert text.normalize(normaliser, []).empty
+
+
+def test_scores_are_probabilities_and_an_unlikely_concept_is_not_given(normaliser):
+    mentions = ["heart of a sunken ship", "heart attacks", "stone of the kidney"]
+    guessed = text.normalize(normaliser, mentions, top=5, min_score=0)
+    assert guessed.score.groupby("place").sum(min_count=1).dropna().between(0.001, 0.999).all()
+    given = text.normalize(normaliser, mentions)
+    assert given.concept.isna().tolist() == [True, False, False]
+    assert given.score[1:].tolist() == pytest.approx(
+        guessed.score.groupby("place").max()[1:].tolist()
+    )
+    assert text.normalize(normaliser, mentions, min_score=1).concept.isna().all()
+
+
+def test_words_that_only_resemble_a_name_have_no_concept():
+    names = ["Angina, Stable", "Wiskott-Aldrich Syndrome", "Heart Diseases", "Marfan Syndrome"]
+    lexicon = lexicon_of([*enumerate(names), (1, "WAS")])
+    found = text.normalize(text.build_normaliser("reranker", lexicon), ["table", "was", "WAS"])
+    assert found.name.fillna("").tolist() == ["", "", names[1]]
+
+
+def test_a_shared_name_is_given_with_its_share_of_the_probability():
+    lexicon = lexicon_of([(n, term) for n in range(8) for term in (f"kind {n}", "gout")])
+    reranker = text.build_normaliser("reranker", lexicon)
+    found = text.normalize(reranker, "gout", top=8)
+    assert found.score.tolist() == pytest.approx([found.score.mean()] * 8)
+    assert found.score.max() < 1 / 8
+    assert text.normalize(reranker, "gout", min_score=0.2).concept.isna().all()
+    assert first(reranker, "gout", "This kind 5 is a gout.") == "5"
+
+
+@pytest.mark.parametrize("least", [-0.1, 1.5, float("nan"), "high"])
+def test_the_least_score_is_a_probability(lexicon, least):
+    with pytest.raises(InputError, match="from 0 to 1"):
+        text.normalize(Constant(lexicon), ["a"], min_score=least)
 
 
 def test_a_loaded_normaliser_answers_alike(normaliser, tmp_path):
@@ -161,8 +195,26 @@ def test_the_reranker_learns_to_read_the_document(tmp_path):
         text.load_normaliser(tmp_path / "n"),
         text.build_normaliser("reranker", lexicon),
     )
-    assert text.evaluate(trained, examples[110:]).accuracy["all"] == 1
-    assert text.evaluate(plain, examples[110:]).accuracy["all"] < 0.8
+    queries = [each.query for each in examples[110:]]
+    for each in (trained, plain):
+        assert text.evaluate(each, examples[110:]).accuracy["all"] == 1
+    assert text.normalize(trained, queries).score.min() > text.normalize(plain, queries).score.max()
+
+
+def test_a_network_that_only_ranks_keeps_its_order(organs, tmp_path, monkeypatch):
+    """As version 2 saved one: it has no names for its inputs, and likes the least close best."""
+    inputs = np.array(RANKING_INPUTS)
+    old = {"centre": np.zeros(54), "scale": np.ones(54), "direct": -50.0 * (inputs == "closeness")}
+    old |= {"inner": np.zeros((54, 1)), "bias": np.zeros(1), "outer": np.zeros(1)}
+    fresh = text.build_normaliser("reranker", organs)
+    with monkeypatch.context() as patch:
+        patch.setattr(registry, "_VERSION", 2)
+        patch.setattr(fresh, "state", lambda state=fresh.state: {**state(), **old})
+        text.save_normaliser(fresh, tmp_path / "n.npz")
+    loaded = text.load_normaliser(tmp_path / "n.npz")
+    then, now = (each.rank([Query("big liver cyst")], 16)[0] for each in (loaded, fresh))
+    assert now[0].concept == then[-1].concept == "liver cyst"
+    assert sum(m.score for m in then) == pytest.approx(sum(m.score for m in now))
 
 
 def test_swapped_and_optional_words_are_read_from_synonyms():
@@ -173,13 +225,6 @@ def test_swapped_and_optional_words_are_read_from_synonyms():
     words = np.array(list(index.vocabulary))
     assert set(words[swaps.nonzero()[0]]) == {"renal", "kidney"}
     assert words[optional > 0].tolist() == ["disease"]
-
-
-def test_the_network_gradient_matches_finite_differences():
-    random = np.random.default_rng(0)
-    data = Lists(random.normal(size=(9, 3)), np.array([0, 4, 5]), np.array([2, 4, 8]))
-    parts = (lambda weights, n=n: loss_and_gradient(weights, data)[n] for n in (0, 1))
-    assert check_grad(*parts, random.normal(size=13)) < 1e-4
 
 
 def test_scores_against_counting():

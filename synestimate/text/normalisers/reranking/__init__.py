@@ -1,5 +1,6 @@
-"""The default normaliser: `search` finds candidate concepts, and a small `network` orders them.
+"""The default normaliser: `search` finds candidate concepts, and a small network weighs them.
 
-`features` is what the network sees, `word_relations` what a lexicon's own synonyms teach, and
-`normaliser` trains and joins the parts.
+`word_relations` and `phrases` are what a lexicon's own synonyms teach, and `rewriting` applies that
+to a mention. `features` and `word_match` are what the network sees, and `memory` what it keeps of
+the training mentions. `normaliser` trains and joins the parts.
 """

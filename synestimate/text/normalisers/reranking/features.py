@@ -6,17 +6,22 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from synestimate.text.counts import unit_rows
+from synestimate.text.language.composites import is_coordination
+from synestimate.text.language.words import is_content
+from synestimate.text.lexicon import Lexicon
+from synestimate.text.normalisers.reranking.phrases import spans
+from synestimate.text.normalisers.reranking.rewriting import LEAST_CHANCE
 from synestimate.text.normalisers.reranking.search import Candidates, Searches, as_one_token, bases
+from synestimate.text.normalisers.reranking.word_match import WordMatcher
 
-_LONGEST_NAME = 8
+_LONGEST_NAME, _LONGEST_SYMBOL = 8, 5
 
 
 class Evidence(NamedTuple):
-    """For each candidate: its features, its closest term, and how close that is, from 0 to 1."""
+    """For each candidate: its features by name, and the term that fits best."""
 
-    features: np.ndarray
+    features: dict[str, np.ndarray]
     terms: np.ndarray
-    closeness: np.ndarray
 
 
 class _Context(NamedTuple):
@@ -41,77 +46,152 @@ class Describer:
         self.listed, self.mentioned = self.terms_of @ (votes == 0), self.terms_of @ votes
         self.profiles = unit_rows((self.terms_of @ searches.words.vectors).sqrt())
         self.name_of = searches.names.vectors.indices
+        self.symbols = np.array([_is_symbol(term) for term in lexicon.terms])
+        self.extensions = searches.phrases.extensions()
+        self.concepts_with = np.bincount(self.profiles.indices, minlength=self.profiles.shape[1])
+        self.parents = _parents(searches.learned.lexicon)
+        self.children = np.bincount(self.parents.indices, minlength=len(lexicon.concepts))
         self._latest = self._read("")
 
     def describe(self, candidates: Candidates) -> Evidence:
         searches, concepts, query = self.searches, candidates.concepts, candidates.query
         context = self._latest if self._latest.text == query.context else self._read(query.context)
         self._latest = context
-        members = self.terms_of[concepts]
-        terms, starts, sizes = members.indices, members.indptr[:-1], np.diff(members.indptr)
+        ends = self.terms_of.indptr
+        terms = self.terms_of.indices[spans(ends[concepts], ends[concepts + 1])]
+        sizes = ends[concepts + 1] - ends[concepts]
+        starts = np.cumsum(sizes) - sizes
         votes, preferred = self.votes[terms], searches.lexicon.preferred[terms]
         listed, remembered = votes == 0, votes > 0
 
         def best(values: np.ndarray) -> np.ndarray:
             return np.maximum.reduceat(values.astype(float), starts)
 
+        def place_of_best(values: np.ndarray) -> np.ndarray:
+            return np.lexsort((~preferred, -values.round(12), np.repeat(starts, sizes)))[starts]
+
         characters = _products(searches.characters.vectors[terms], candidates.characters)
         matched, words = self.matcher.compare(candidates, terms, context.words)
         overlap = np.sqrt(words.mention * words.term)
         closeness = (characters + overlap) / 2
-        closest = np.lexsort((~preferred, -closeness.round(12), np.repeat(starts, sizes)))[starts]
+        alike, broader = _rewritten(candidates, terms)
+        # A mention may say more than its concept's term, but should not say less.
+        fit = words.term_needed**2 * np.sqrt(words.mention_needed)
+        # Words left over on both sides are the mark of a sibling.
+        clash = np.minimum(words.mention_missed, words.term_missed)
+        closest, fittest = place_of_best(closeness), place_of_best(fit + broader + closeness)
         same, same_written = self._is_named(query.text, terms), self._is_named(query.written, terms)
         learnt = np.full(len(terms), -1.0)
         learnt[listed] = _products(searches.learned.index.vectors[terms[listed]], candidates.learnt)
         profiles, exact = self.profiles[concepts], best(same & listed)
+        in_document = np.bincount(context.words, minlength=profiles.shape[1])
+        breadth, symbol = np.log(self.listed[concepts]), self.symbols[terms]
+        is_head = np.array([word == candidates.head for word in candidates.words], float)
 
         # Each of these is given twice: as it is, and as its distance from the best candidate's.
-        graded = [
-            *(best(each * listed) for each in (characters, overlap)),
-            *(best(each * remembered) for each in (characters, overlap)),
-            *(best(each * preferred) for each in (closeness, overlap)),
-            best(closeness),
-            best(learnt),
-            best(np.sqrt(words.mention * words.term_in_context)),
-            best(np.sqrt(words.mention_needed * words.term_needed)),
+        graded = {
+            "characters": best(characters),
+            "overlap": best(overlap),
+            "closeness": best(closeness),
+            "name_closeness": best(closeness * preferred),
+            "name_overlap": best(overlap * preferred),
+            "name_fit": best(fit * preferred),
+            "fit": best(fit),
+            "alike": best(alike),
+            "broader": best(broader),
+            "overlap_in_context": best(np.sqrt(words.mention * words.term_in_context)),
+            "overlap_needed": best(np.sqrt(words.mention_needed * words.term_needed)),
             # In these two, the mention's words may be spread over several terms of the concept.
-            candidates.weights**2 @ np.maximum.reduceat(matched, starts, axis=1),
-            _products(profiles, candidates.expanded),
-            *(np.log1p(best(each * votes)) for each in (same, same_written)),
-        ]
-        breadth = np.log(self.listed[concepts])
-        of_names = [
-            exact,
-            best(same & preferred),
-            best(same_written & listed),
+            "spread": candidates.weights**2 @ np.maximum.reduceat(matched, starts, axis=1),
+            "profile": _products(profiles, candidates.expanded),
+            "same": best(same),
+            "alike_chance": best(LEAST_CHANCE ** (1 - alike)),
+            "broader_chance": best(LEAST_CHANCE ** (1 - broader)),
+            "within": best(np.isclose(words.term, 1) * words.mention),
+            "around": best(np.isclose(words.mention, 1) * words.term),
+            "no_clash": best(np.exp(-4 * clash) * overlap),
+            "listed_characters": best(characters * listed),
+            "listed_overlap": best(overlap * listed),
+            "taught_characters": best(characters * remembered),
+            "taught_overlap": best(overlap * remembered),
+            "taught_broader": best(broader * remembered),
+            "taught_tokens": best(learnt),
+            "taught_same": np.log1p(best(same * votes)),
+            "taught_written": np.log1p(best(same_written * votes)),
+        }
+        of_names = {
+            "own": best((terms[:, None] == searches.lexicon.closest_names(query.text)).any(axis=1)),
+            "same_name": best(same & preferred),
+            "same_written": best(same_written),
+            "listed_same": exact,
+            "listed_written": best(same_written & listed),
             # These two choose among the concepts that share a name.
-            exact * (breadth - breadth[exact > 0].min(initial=breadth.max())),
-            exact * best(closeness * preferred),
-        ]
-        in_document = np.bincount(context.words, minlength=profiles.shape[1])
-        of_context = [
-            best(np.isin(self.name_of[terms], context.names) & ~same & ~same_written),
-            best(words.term_in_context * preferred),
-            profiles @ in_document / np.sqrt(1 + len(context.words)),
-            profiles.power(2) @ in_document,
-        ]
-        of_concept = [
-            np.add.reduceat(closeness, starts) / sizes,
-            breadth,
-            np.log1p(self.mentioned[concepts]),
-            self.mentioned[concepts] > 0,
-        ]
-        of_mention = (np.log1p(len(candidates.words)), closeness.max())
-        features = [
-            *graded,
-            *(each - each.max() for each in graded),
-            *(each[closest] for each in words),
-            *of_names,
-            *of_context,
-            *of_concept,
-            *(np.full(len(concepts), each) for each in of_mention),
-        ]
-        return Evidence(np.column_stack(features), terms[closest], closeness[closest])
+            "shared_breadth": exact * (breadth - breadth[exact > 0].min(initial=breadth.max())),
+            "shared_closeness": exact * best(closeness * preferred),
+            "symbol": symbol[fittest],
+            "symbol_for_word": symbol[fittest] * (query.text[1:] == query.text[1:].lower()),
+            "head": (is_head @ matched)[fittest],
+        }
+        # Heart is not heart disease, nor pits the symbol PIT, but Marfan is Marfan syndrome.
+        common, is_word = self._commonness(candidates.words), query.text.islower()
+        short_of = (words.mention**2 * np.minimum(words.term_missed, 0.7))[fittest]
+        of_words = {
+            "short_of": short_of,
+            "common_short_of": short_of * common,
+            "word_short_of": short_of * (is_word and len(candidates.words) == 1),
+            "common_for_symbol": of_names["symbol_for_word"] * common,
+        }
+        above = self.parents[concepts][:, concepts].toarray()
+        of_hierarchy = {
+            "hierarchy_parent": (above * graded["fit"]).max(axis=1),
+            "hierarchy_children": np.log1p(graded["spread"] ** 2 @ above),
+            "hierarchy_breadth": np.log1p(self.children[concepts]),
+        }
+        of_context = {
+            "other_term_in_context": best(
+                np.isin(self.name_of[terms], context.names, kind="table") & ~same & ~same_written
+            ),
+            "name_in_context": best(words.term_in_context * preferred),
+            "profile_by_context": profiles @ in_document / np.sqrt(1 + len(context.words)),
+            "profile_in_context": profiles.power(2) @ in_document,
+        }
+        of_concept = {
+            "mean_closeness": np.add.reduceat(closeness, starts) / sizes,
+            "breadth": breadth,
+            # How general a concept is matters only when none lists the mention.
+            "open_breadth": breadth * (not same.any()),
+            "open_generality": np.log1p(best(self.extensions[terms])) * (not same.any()),
+            "taught_mentions": np.log1p(self.mentioned[concepts]),
+            "taught_at_all": self.mentioned[concepts] > 0,
+        }
+        of_mention = {
+            "words": np.log1p(len(candidates.words)),
+            "best_closeness": closeness.max(),
+            "has_context": bool(query.context),
+            "is_symbol": _is_symbol(query.text),
+            "is_function_word": not any(map(is_content, query.text.split())),
+            "commonness": common,
+            "is_coordination": is_coordination(query.text),
+        }
+        features = {
+            **graded,
+            **{f"{name}_behind": each - each.max() for name, each in graded.items()},
+            **{f"closest_{name}": each[closest] for name, each in words._asdict().items()},
+            **{f"fittest_{name}": each[fittest] for name, each in words._asdict().items()},
+            **of_names,
+            **of_words,
+            **of_hierarchy,
+            **of_context,
+            **of_concept,
+            **{name: np.full(len(concepts), each) for name, each in of_mention.items()},
+        }
+        return Evidence(features, terms[fittest])
+
+    def _commonness(self, words: list[str]) -> float:
+        """The logarithm of the number of concepts that use the rarest of these words."""
+        known = self.searches.words.vocabulary
+        counts = (self.concepts_with[known[word]] if word in known else 0 for word in words)
+        return np.log1p(min(counts, default=0))
 
     def _is_named(self, text: str, terms: np.ndarray) -> np.ndarray:
         column = self.searches.names.vocabulary.get(as_one_token(text)[0], -1) if text else -1
@@ -132,77 +212,31 @@ class Describer:
         )
 
 
+def _parents(lexicon: Lexicon) -> csr_array:
+    """Concepts × concepts, true where the second is a parent of the first."""
+    place = lexicon.place_of
+    links = [
+        (place[child], place[parent])
+        for parent, children in lexicon.hierarchy.children.items()
+        for child in children
+        if child in place and parent in place
+    ]
+    cells = tuple(np.array(links, int).reshape(-1, 2).T)
+    return csr_array((np.ones(len(links), bool), cells), shape=(len(place), len(place)))
+
+
 def _products(vectors: csr_array, query: csr_array) -> np.ndarray:
     return vectors @ query.toarray()[0]
 
 
-class WordMatch(NamedTuple):
-    """One value for each term. Shares are of squared TF-IDF weight, and like words count in part.
-
-    Attributes:
-        mention, term: the share of each that the other has.
-        mention_literally, term_literally: the same, of identical words only.
-        mention_needed, term_needed: the same, with little weight on words often left out.
-        term_in_context: the share of the term that the mention or its document has.
-        mention_missed, term_missed: the logarithm of one more than the words left over.
-        mention_label_missed, term_label_missed: whether a number or a letter is left over.
-    """
-
-    mention: np.ndarray
-    term: np.ndarray
-    mention_literally: np.ndarray
-    term_literally: np.ndarray
-    mention_needed: np.ndarray
-    term_needed: np.ndarray
-    term_in_context: np.ndarray
-    mention_missed: np.ndarray
-    term_missed: np.ndarray
-    mention_label_missed: np.ndarray
-    term_label_missed: np.ndarray
+def _rewritten(candidates: Candidates, terms: np.ndarray) -> np.ndarray:
+    """The logarithms of each term's two chances, scaled to run from 0 to 1."""
+    reached, *chances = candidates.rewritten
+    found = np.full((2, len(terms)), LEAST_CHANCE)
+    among = np.isin(terms, reached, kind="table")
+    found[:, among] = np.array(chances)[:, np.searchsorted(reached, terms[among])]
+    return 1 - np.log(found.clip(min=LEAST_CHANCE)) / np.log(LEAST_CHANCE)
 
 
-class WordMatcher:
-    """How the words of a mention and of each term account for one another."""
-
-    def __init__(self, searches: Searches) -> None:
-        self.index = searches.words
-        # The last place stands for a word that the lexicon lacks.
-        self.need = np.append((1 - searches.relations.optional) ** 2, 1)
-        self.labels = _labels(list(self.index.vocabulary))
-
-    def compare(
-        self, candidates: Candidates, terms: np.ndarray, in_document: np.ndarray
-    ) -> tuple[np.ndarray, WordMatch]:
-        """How well each term has each word of the mention (words × terms), and the measures."""
-        vectors = self.index.vectors[terms]
-        word, sizes = vectors.indices, np.diff(vectors.indptr)
-        rows, filled = np.repeat(np.arange(len(terms)), sizes), np.flatnonzero(sizes)
-        likeness = candidates.likeness[:, word].toarray()
-        matched = np.zeros((len(likeness), len(terms)))
-        matched[:, filled] = np.maximum.reduceat(likeness, vectors.indptr[filled], axis=1)
-        found = likeness.max(axis=0, initial=0)
-
-        def total(values: np.ndarray) -> np.ndarray:
-            return np.bincount(rows, values, len(terms))
-
-        shares, term_shares = candidates.weights**2, vectors.data**2
-        needed = shares * self.need[[self.index.vocabulary.get(w, -1) for w in candidates.words]]
-        term_needed = term_shares * self.need[word]
-        return matched, WordMatch(
-            mention=shares @ matched,
-            term=total(term_shares * found),
-            mention_literally=shares @ (matched == 1),
-            term_literally=total(term_shares * (found == 1)),
-            mention_needed=needed @ matched / (needed.sum() + 1e-9),
-            term_needed=total(term_needed * found) / (total(term_needed) + 1e-9),
-            term_in_context=total(term_shares * np.maximum(found, np.isin(word, in_document))),
-            mention_missed=np.log1p((1 - matched).sum(axis=0)),
-            term_missed=np.log1p(total(1 - found)),
-            mention_label_missed=np.minimum(_labels(candidates.words) @ (matched < 1), 1),
-            term_label_missed=np.minimum(total(self.labels[word] * (found < 1)), 1),
-        )
-
-
-def _labels(words: list[str]) -> np.ndarray:
-    """Numbers and single letters, which tell subtypes apart."""
-    return np.array([word.isdigit() or len(word) == 1 for word in words], float)
+def _is_symbol(text: str) -> bool:
+    return len(text) <= _LONGEST_SYMBOL and text.removesuffix("s").isupper()

@@ -1,88 +1,75 @@
-"""Training the re-ranker, which also remembers its training mentions, and ranking with it."""
+"""Ranking with the re-ranker, and training it."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import log_softmax, logsumexp
 
 from synestimate.text.examples import Example
-from synestimate.text.language.names import plain
+from synestimate.text.language.composites import is_coordination
 from synestimate.text.lexicon import Lexicon
-from synestimate.text.normalisers.base import Match, Normaliser, State, own_concepts_first
+from synestimate.text.normalisers.base import LEAST_PROBABILITY, Match, Normaliser, State
+from synestimate.text.normalisers.first_version import RANKING_INPUTS
 from synestimate.text.normalisers.learned import LearnedRanking
+from synestimate.text.normalisers.network import (
+    NONE,
+    Case,
+    Features,
+    Network,
+    fit_network,
+    probabilities,
+    shipped_network,
+)
 from synestimate.text.normalisers.reranking.features import Describer
-from synestimate.text.normalisers.reranking.network import Network, fit_network
+from synestimate.text.normalisers.reranking.memory import (
+    NO_MEMORY,
+    Memory,
+    count_votes,
+    extend,
+    remember,
+)
 from synestimate.text.normalisers.reranking.search import Candidates, Searches
 from synestimate.text.queries import Query
 
-_FOLDS, _FEWEST_RANKED = 5, 12
-# With fewer lists to learn from, a network does worse than plain closeness.
-_FEWEST_LISTS = 100
+_FOLDS, _SURE_ENOUGH = 5, 0.2
+# Fewer cases than this teach nothing that the shipped network does not know.
+_FEWEST_CASES = 100
+# Annotators seldom keep a mention that has no concept, so some are shown without theirs.
+_ONE_WITHOUT_IN, _WEIGHT_WITHOUT = 4, 0.2
 
 
-class Memory(NamedTuple):
-    """The training mentions that have one concept each.
+def cases_of(describer: Describer, asked: Sequence[tuple[Query, int, float]]) -> Iterator[Case]:
+    """Each query comes with a weight, and with the place of its concept in the lexicon or NONE."""
+    found = describer.searches.candidates([query for query, _, _ in asked])
+    for number, (candidates, (_, concept, weight)) in enumerate(zip(found, asked, strict=True)):
+        right = candidates.concepts == concept
+        if len(right):
+            place = int(right.argmax()) if right.any() else NONE
+            yield Case(describer.describe(candidates).features, place, weight)
+        if number % _ONE_WITHOUT_IN == 0 and right.any() and not right.all():
+            others = candidates._replace(concepts=candidates.concepts[~right])
+            yield Case(describer.describe(others).features, NONE, weight * _WEIGHT_WITHOUT)
 
-    Attributes:
-        texts: each mention, spelt out or as written.
-        concepts: the place of its concept in the lexicon.
-        votes: the number of documents that gave it that concept.
+
+def untrained_log_odds(features: Features) -> np.ndarray:
+    """The shipped network's, but for the choice among concepts that share a name.
+
+    It has seen too few of those. They share its odds: more to the one of which this is the
+    preferred name, that has fewer others, and whose other names the document uses.
     """
-
-    texts: np.ndarray
-    concepts: np.ndarray
-    votes: np.ndarray
-
-
-NO_MEMORY = Memory(np.array([], str), np.array([], int), np.array([], int))
-
-
-def count_votes(examples: Sequence[Example], lexicon: Lexicon) -> Counter[tuple[str, int]]:
-    """A text that was more often given several concepts is left out, so that it will be split."""
-    uses = dict.fromkeys(
-        (plain(text), concepts, query.context)
-        for query, concepts in examples
-        for text in (query.text, query.written)
-        if plain(text)
-    )
-    balance: Counter[str] = Counter()
-    for text, concepts, _ in uses:
-        balance[text] += 1 if len(concepts) == 1 else -1
-    return Counter(
-        (text, lexicon.place_of[min(concepts)])
-        for text, concepts, _ in uses
-        if len(concepts) == 1 and min(concepts) in lexicon.place_of and balance[text] >= 0
-    )
-
-
-def remember(examples: Sequence[Example], lexicon: Lexicon) -> Memory:
-    votes = count_votes(examples, lexicon)
-    return Memory(
-        np.array([text for text, _ in votes], str),
-        np.array([concept for _, concept in votes], int),
-        np.array(list(votes.values()), int),
-    )
-
-
-def extend(lexicon: Lexicon, memory: Memory) -> tuple[Lexicon, np.ndarray]:
-    """The lexicon with the mentions after its own terms, and each term's votes (0 for its own)."""
-    if not len(memory.texts):
-        return lexicon, np.zeros(len(lexicon.terms), int)
-    extended = Lexicon(
-        lexicon.concepts,
-        [*lexicon.terms, *memory.texts.tolist()],
-        np.concatenate([lexicon.concept_of, memory.concepts]),
-        np.pad(lexicon.preferred, (0, len(memory.texts))),
-    )
-    return extended, np.pad(memory.votes, (len(lexicon.terms), 0))
+    odds, own = shipped_network("reranker").log_odds(features), features["own"] > 0
+    if own.sum() > 1:
+        in_document = features["other_term_in_context"] + features["name_in_context"]
+        claims = 2 * features["same_name"] - features["breadth"] / 2 + in_document
+        odds[own] = logsumexp(odds[own]) + log_softmax(claims[own])
+    return odds
 
 
 class Reranker(Normaliser):
-    """Untrained, it orders candidates by closeness; trained, its scores are probabilities."""
+    """The shipped network weighs the candidates, and training adds a second one to correct it."""
 
     remembers_mentions = True
+    least_score = LEAST_PROBABILITY
 
     def __init__(self, lexicon: Lexicon) -> None:
         super().__init__(lexicon)
@@ -98,42 +85,46 @@ class Reranker(Normaliser):
         return self._describer
 
     def has_term(self, text: str) -> bool:
-        return self.describer.searches.lexicon.has_term(text)
+        searches = self.describer.searches
+        if searches.lexicon.has_term(text):
+            return True
+        if not is_coordination(text):
+            return False
+        # "Hereditary breast and ovarian cancer" lacks only the "syndrome" of one name.
+        terms, alike, _ = next(searches.candidates([Query(text)])).rewritten
+        return any(is_coordination(searches.lexicon.terms[t]) for t in terms[alike > _SURE_ENOUGH])
 
     def rank(self, queries: Sequence[Query], top: int) -> list[list[Match]]:
-        # With several, the network can choose among the concepts that share a name.
-        found = self.describer.searches.candidates(queries, top)
-        ranked = [self._rank(each, max(top, _FEWEST_RANKED)) for each in found]
-        led = own_concepts_first(self.lexicon, queries, ranked, top)
-        return [
-            matches[:top] if matches and self._was_taught(query, matches[0]) else own_first
-            for query, matches, own_first in zip(queries, ranked, led, strict=True)
-        ]
-
-    def _was_taught(self, query: Query, match: Match) -> bool:
-        """Within a document, what annotators meant by a name may outrank the terminology."""
-        if not query.context:
-            return False
-        extended = self.describer.searches.lexicon
-        places = extended.same_names(query.text)
-        remembered = places[self.describer.votes[places] > 0]
-        return self.lexicon.place_of[match.concept] in extended.concept_of[remembered]
+        return [self._rank(each, top) for each in self.describer.searches.candidates(queries, top)]
 
     def _rank(self, candidates: Candidates, top: int) -> list[Match]:
         if not len(candidates.concepts):
             return []
         extended = self.describer.searches.lexicon
-        features, terms, closeness = self.describer.describe(candidates)
-        scores = softmax(self.network.scores(features)) if self.network else closeness
+        features, terms = self.describer.describe(candidates)
+        scores = probabilities(self._log_odds(features))
         votes, preferred = self.describer.votes[terms], extended.preferred[terms]
+        order = np.lexsort((terms, ~preferred, -votes, -scores.round(12)))
+        # A concept that lists the name leads, but in a document annotators may have meant another.
+        leads = features["own"] * (1 - features["symbol_for_word"]) > 0
+        if candidates.query.context:
+            leads |= features["taught_same"] > 0
+        first = int(leads[order].argmax())
+        led = [order[first], *np.delete(order, first)]
         return [
-            Match(
-                extended.concepts[candidates.concepts[i]],
-                float(scores[i]),
-                extended.terms[terms[i]],
-            )
-            for i in np.lexsort((terms, ~preferred, -votes, -scores.round(12)))[:top]
+            Match(extended.concepts[candidates.concepts[i]], score, extended.terms[terms[i]])
+            for i, score in zip(led, scores[order[:top]].tolist(), strict=False)
         ]
+
+    def _log_odds(self, features: Features) -> np.ndarray:
+        known = untrained_log_odds(features)
+        if self.network is None:
+            return known
+        own = self.network.log_odds(features)
+        # A network from before version 3 only ranks, so the shipped one says how likely none is.
+        if self.network.inputs.tolist() == RANKING_INPUTS:
+            return log_softmax(own) + logsumexp(known)
+        return known + own
 
     def train(self, training: Sequence[Example], development: Sequence[Example], seed: int) -> None:
         """Nothing here stops early, so the development mentions are learnt from too."""
@@ -141,9 +132,13 @@ class Reranker(Normaliser):
         self.memory = remember(examples, self.lexicon) if self.remembers_mentions else NO_MEMORY
         self.learned = self._learn_tokens(examples, seed)
         extended, votes = extend(self.lexicon, self.memory)
-        held = list(self._held_out_lists(examples, extended, seed))
-        lists, right = [features for features, _ in held], [place for _, place in held]
-        self.network = fit_network(lists, right, seed) if len(held) >= _FEWEST_LISTS else None
+        self.network = None
+        if len(set(examples)) >= _FEWEST_CASES:
+            cases = [
+                case._replace(known=untrained_log_odds(case.features))
+                for case in self.held_out_cases(examples, extended, seed)
+            ]
+            self.network = fit_network(cases, list(cases[0].features), seed) if cases else None
         self._describer = Describer(Searches(extended, self.learned), votes)
 
     def _learn_tokens(self, examples: Sequence[Example], seed: int) -> LearnedRanking:
@@ -151,10 +146,10 @@ class Reranker(Normaliser):
         learned.train(examples, (), seed)
         return learned
 
-    def _held_out_lists(
+    def held_out_cases(
         self, examples: Sequence[Example], extended: Lexicon, seed: int
-    ) -> Iterator[tuple[np.ndarray, int]]:
-        """Candidates' features and the right one's place, with the mention's document unlearnt.
+    ) -> Iterator[Case]:
+        """Each mention's case, with its document unlearnt.
 
         Otherwise every mention would find itself, and the network would trust nothing else.
         """
@@ -169,15 +164,15 @@ class Reranker(Normaliser):
             votes = np.array([0] * len(self.lexicon.terms) + [counted[each] for each in entries])
             kept = (votes > 0) | (np.arange(len(votes)) < len(self.lexicon.terms))
             searches = Searches(extended.keep(kept), self._learn_tokens(rest, seed))
-            describer = Describer(searches, votes[kept])
             held = {
-                query: self.lexicon.place_of.get(min(concepts), -1)
+                query: self.lexicon.place_of.get(min(concepts), NONE)
+                if len(concepts) == 1
+                else NONE
                 for (query, concepts), own in zip(examples, folds, strict=True)
-                if own == fold and len(concepts) == 1
+                if own == fold
             }
-            for candidates in searches.candidates(list(held)):
-                for right in np.flatnonzero(candidates.concepts == held[candidates.query]):
-                    yield describer.describe(candidates).features, int(right)
+            asked = [(query, concept, 1.0) for query, concept in held.items()]
+            yield from cases_of(Describer(searches, votes[kept]), asked)
 
     def state(self) -> State:
         network = self.network._asdict() if self.network else {}

@@ -5,20 +5,25 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
 from synestimate.text.counts import count_tokens, unit_rows
 from synestimate.text.language.names import singular
-from synestimate.text.language.variants import VariantGenerator, respell
+from synestimate.text.language.variants import VariantGenerator, parse_phrase, respell
 from synestimate.text.language.words import content_words
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.normalisers.index import TermIndex
 from synestimate.text.normalisers.learned import LearnedRanking
+from synestimate.text.normalisers.reranking.phrases import Phrases
+from synestimate.text.normalisers.reranking.rewriting import Rewriter, Rewritten
 from synestimate.text.normalisers.reranking.word_relations import find_word_relations
 from synestimate.text.queries import Query
 
-_PER_SEARCH, _BATCH = 12, 512
-_DERIVED, _LEAST_LIKENESS = 0.85, 0.55
+_PER_SEARCH, _BATCH, _MOST_FORMS = 12, 512, 5
+_DERIVED, _LEAST_LIKENESS, _OTHER_START = 0.85, 0.55, 0.75
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_NUMBERS = {word: str(number) for number, word in enumerate(_ORDINALS.split(), 1)}
 
 
 def bases(text: str) -> list[str]:
@@ -28,7 +33,7 @@ def bases(text: str) -> list[str]:
 
 @lru_cache(maxsize=2**17)
 def _base(word: str) -> str:
-    return singular(respell(word))
+    return _NUMBERS.get(word) or singular(respell(word))
 
 
 def trigrams(text: str) -> list[str]:
@@ -55,6 +60,8 @@ class Candidates(NamedTuple):
         likeness: those words × the lexicon's words, from 0 to 1.
         characters, learnt, expanded: the query's vector for the search by trigrams, for the
             learned ranking, and for the search by like words.
+        head: the word that the others qualify.
+        rewritten: the terms into which the query can be rewritten.
     """
 
     query: Query
@@ -65,10 +72,12 @@ class Candidates(NamedTuple):
     characters: csr_array
     learnt: csr_array
     expanded: csr_array
+    head: str
+    rewritten: Rewritten
 
 
 class Searches:
-    """By character trigrams, by words and those like them, and by the learned token matrix.
+    """By character trigrams, by words and those like them, by rewriting, and by learned tokens.
 
     Here `lexicon` has the training mentions among its terms.
     """
@@ -79,13 +88,20 @@ class Searches:
         self.words = TermIndex(lexicon, bases)
         self.names = TermIndex(lexicon, as_one_token)
         self.relations = find_word_relations(self.words.vectors, lexicon.concept_of)
+        self.phrases = Phrases(self.words.vectors, lexicon.concept_of)
+        self._rewriter = Rewriter(self.phrases, self.words.vocabulary)
         self._generator = VariantGenerator(self.words.vocabulary)
         self._trigrams, spellings = count_tokens(self.words.vocabulary, word_trigrams)
         self._spellings = unit_rows(spellings).T.tocsr()
+        self._starts = np.array(list(self.words.vocabulary), "U2")
 
     def candidates(self, queries: Sequence[Query], top: int = 1) -> Iterator[Candidates]:
+        """Queries that differ only in their context are searched for once."""
         for start in range(0, len(queries), _BATCH):
-            yield from self._candidates(queries[start : start + _BATCH], max(top, _PER_SEARCH))
+            batch = queries[start : start + _BATCH]
+            bare = list(dict.fromkeys(query._replace(context="") for query in batch))
+            found = dict(zip(bare, self._candidates(bare, max(top, _PER_SEARCH)), strict=True))
+            yield from (found[each._replace(context="")]._replace(query=each) for each in batch)
 
     def _candidates(self, queries: Sequence[Query], top: int) -> Iterator[Candidates]:
         texts = [query.text for query in queries]
@@ -93,7 +109,8 @@ class Searches:
         vocabulary, vectors = self.words.encode_all(texts)
         used = np.unique(vectors.indices)
         words, vectors = [vocabulary[column] for column in used], vectors[:, used]
-        likeness = self._likeness(words)
+        forms, likeness = self._likeness(words)
+        variants = self._variants(words, forms)
         expanded = vectors @ likeness.power(2)
         found = [
             [index.lexicon.concept_of[terms] for terms, _ in index.search(encoded, top)]
@@ -106,22 +123,33 @@ class Searches:
         ]
         for row, query in enumerate(queries):
             own = slice(vectors.indptr[row], vectors.indptr[row + 1])
+            ordered = bases(query.text)
+            head = ordered[parse_phrase(query.text, self._generator).head] if ordered else ""
+            rewritten = self._rewriter.rewrite(ordered, head, variants)
+            reached = rewritten.terms[np.argsort(-rewritten.broader, kind="stable")]
+            by_rewriting = pd.unique(self.lexicon.concept_of[reached])[:top]
+            own_concepts = self.lexicon.concept_of[self.lexicon.closest_names(query.text)]
             yield Candidates(
                 query,
-                np.unique(np.concatenate([each[row] for each in found])),
+                np.unique(np.concatenate([own_concepts, by_rewriting, *(f[row] for f in found)])),
                 [words[column] for column in vectors.indices[own]],
                 vectors.data[own],
                 likeness[vectors.indices[own]],
                 characters[row : row + 1],
                 learnt[row : row + 1],
                 expanded[row : row + 1],
+                head,
+                rewritten,
             )
 
-    def _likeness(self, words: list[str]) -> csr_array:
-        """The most that spelling, derivation or the lexicon's own swaps say for each pair."""
+    def _likeness(self, words: list[str]) -> tuple[csr_array, csr_array]:
+        """What spelling or derivation says for each pair, and that or the lexicon's own swaps."""
         known = self.words.vocabulary
         spellings = unit_rows(count_tokens(words, word_trigrams, self._trigrams).matrix)
         alike = spellings[:, : len(self._trigrams)] @ self._spellings
+        # Letters at the start make another word: table and stable, syndromic and nonsyndromic.
+        starts = np.repeat(np.array(words, "U2"), np.diff(alike.indptr))
+        alike.data[starts != self._starts[alike.indices]] *= _OTHER_START
         alike.data[alike.data < _LEAST_LIKENESS] = 0
         alike.eliminate_zeros()
         cells = [
@@ -132,5 +160,23 @@ class Searches:
         ]
         rows, columns, values = np.array(cells).reshape(-1, 3).T
         variants = csr_array((values, (rows.astype(int), columns.astype(int))), shape=alike.shape)
-        swaps = variants.floor() @ self.relations.swaps
-        return variants.maximum(swaps).maximum(_DERIVED * alike)
+        forms = variants.maximum(_DERIVED * alike)
+        return forms, forms.maximum(variants.floor() @ self.relations.swaps)
+
+    def _variants(self, words: list[str], forms: csr_array) -> dict[str, dict[int, float]]:
+        """Each word's nearest forms, discounted where the two tell names apart: hypo and hyper."""
+        found = {}
+        for word, start, end in zip(words, forms.indptr, forms.indptr[1:], strict=False):
+            own = self.words.vocabulary.get(word)
+            others = [
+                (alike, other)
+                for alike, other in zip(
+                    forms.data[start:end].tolist(), forms.indices[start:end].tolist(), strict=True
+                )
+                if other != own and self.words.frequencies[other]
+            ]
+            found[word] = {
+                other: alike**3 / (1 + (0 if own is None else self.phrases.contrasts(own, other)))
+                for alike, other in sorted(others, reverse=True)[:_MOST_FORMS]
+            }
+        return found
