@@ -11,7 +11,13 @@ from synestimate.text.language.words import is_content
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.normalisers.reranking.phrases import spans
 from synestimate.text.normalisers.reranking.rewriting import LEAST_CHANCE
-from synestimate.text.normalisers.reranking.search import Candidates, Searches, as_one_token, bases
+from synestimate.text.normalisers.reranking.search import (
+    Candidates,
+    Searches,
+    as_one_token,
+    bases,
+    short_form_of,
+)
 from synestimate.text.normalisers.reranking.word_match import WordMatcher
 
 _LONGEST_NAME, _LONGEST_SYMBOL = 8, 5
@@ -86,6 +92,8 @@ class Describer:
         profiles, exact = self.profiles[concepts], best(same & listed)
         in_document = np.bincount(context.words, minlength=profiles.shape[1])
         breadth, symbol = np.log(self.listed[concepts]), self.symbols[terms]
+        own_terms = searches.learned.lexicon.closest_names(query.text)
+        abbreviated = self._is_named(short_form_of(query), terms)
         is_head = np.array([word == candidates.head for word in candidates.words], float)
 
         # Each of these is given twice: as it is, and as its distance from the best candidate's.
@@ -120,10 +128,12 @@ class Describer:
             "taught_written": np.log1p(best(same_written * votes)),
         }
         of_names = {
-            "own": best((terms[:, None] == searches.lexicon.closest_names(query.text)).any(axis=1)),
+            "own": best((terms[:, None] == own_terms).any(axis=1)),
             "same_name": best(same & preferred),
             "same_written": best(same_written),
             "listed_same": exact,
+            "listed_short_form": best(abbreviated & listed),
+            "listed_both_forms": best(abbreviated & listed) * graded["closeness"] ** 2,
             "listed_written": best(same_written & listed),
             # These two choose among the concepts that share a name.
             "shared_breadth": exact * (breadth - breadth[exact > 0].min(initial=breadth.max())),

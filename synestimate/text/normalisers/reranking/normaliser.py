@@ -55,13 +55,16 @@ def untrained_log_odds(features: Features) -> np.ndarray:
     """The shipped network's, but for the choice among concepts that share a name.
 
     It has seen too few of those. They share its odds: more to the one of which this is the
-    preferred name, that has fewer others, and whose other names the document uses.
+    preferred name, that has fewer others, and whose other names the document uses. In a document,
+    what annotators meant by the name outweighs all that.
     """
-    odds, own = shipped_network("reranker").log_odds(features), features["own"] > 0
-    if own.sum() > 1:
+    odds = shipped_network("reranker").log_odds(features)
+    sharing = features["own"] + features["taught_same"] > 0
+    if sharing.sum() > 1:
         in_document = features["other_term_in_context"] + features["name_in_context"]
         claims = 2 * features["same_name"] - features["breadth"] / 2 + in_document
-        odds[own] = logsumexp(odds[own]) + log_softmax(claims[own])
+        claims += 4 * (features["taught_same"] > 0) * features["has_context"]
+        odds[sharing] = logsumexp(odds[sharing]) + log_softmax(claims[sharing])
     return odds
 
 
@@ -109,6 +112,8 @@ class Reranker(Normaliser):
         leads = features["own"] * (1 - features["symbol_for_word"]) > 0
         if candidates.query.context:
             leads |= features["taught_same"] > 0
+        if self.network and leads.any():
+            leads |= features["listed_short_form"] > 0
         first = int(leads[order].argmax())
         led = [order[first], *np.delete(order, first)]
         return [

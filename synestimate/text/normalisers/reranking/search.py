@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from synestimate.text.counts import count_tokens, unit_rows
+from synestimate.text.language.abbreviations import long_forms_of
 from synestimate.text.language.names import singular
 from synestimate.text.language.variants import VariantGenerator, parse_phrase, respell
 from synestimate.text.language.words import content_words
@@ -49,6 +50,18 @@ def word_trigrams(word: str) -> list[str]:
 def as_one_token(text: str) -> list[str]:
     """The whole name as one token, so that spaces and hyphens make no difference."""
     return ["".join(bases(text))]
+
+
+def short_form_of(query: Query) -> str:
+    """The abbreviation that the mention was written as, or that its document defines for it."""
+    if query.written not in ("", query.text):
+        return query.written
+    return _short_forms(query.context).get(query.text.casefold(), "")
+
+
+@lru_cache(maxsize=_BATCH)
+def _short_forms(context: str) -> dict[str, str]:
+    return {long.casefold(): short for short, long in long_forms_of(context).items()}
 
 
 class Candidates(NamedTuple):
@@ -99,9 +112,13 @@ class Searches:
         """Queries that differ only in their context are searched for once."""
         for start in range(0, len(queries), _BATCH):
             batch = queries[start : start + _BATCH]
-            bare = list(dict.fromkeys(query._replace(context="") for query in batch))
-            found = dict(zip(bare, self._candidates(bare, max(top, _PER_SEARCH)), strict=True))
-            yield from (found[each._replace(context="")]._replace(query=each) for each in batch)
+            bare = [Query(query.text, short_form_of(query)) for query in batch]
+            distinct = list(dict.fromkeys(bare))
+            found = dict(
+                zip(distinct, self._candidates(distinct, max(top, _PER_SEARCH)), strict=True)
+            )
+            for query, key in zip(batch, bare, strict=True):
+                yield found[key]._replace(query=query)
 
     def _candidates(self, queries: Sequence[Query], top: int) -> Iterator[Candidates]:
         texts = [query.text for query in queries]
@@ -128,7 +145,7 @@ class Searches:
             rewritten = self._rewriter.rewrite(ordered, head, variants)
             reached = rewritten.terms[np.argsort(-rewritten.broader, kind="stable")]
             by_rewriting = pd.unique(self.lexicon.concept_of[reached])[:top]
-            own_concepts = self.lexicon.concept_of[self.lexicon.closest_names(query.text)]
+            own_concepts = self.lexicon.concept_of[self.learned.lexicon.closest_names(query.text)]
             yield Candidates(
                 query,
                 np.unique(np.concatenate([own_concepts, by_rewriting, *(f[row] for f in found)])),
