@@ -16,7 +16,6 @@ from synestimate.fitting.options import (
     FittingOptions,
     fitting_options,
     put_ids,
-    refuse_covariates,
 )
 from synestimate.results.fit import Fit
 from synestimate.results.storage import restore_fit
@@ -67,7 +66,6 @@ def fit(
     """
     put_ids(options, ids)
     if strata is not None:
-        refuse_covariates(options)
         return fit_strata(
             data, strata, merge_below=merge_below, pool=pool, cluster=cluster, **options
         )

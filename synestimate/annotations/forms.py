@@ -227,6 +227,8 @@ def _with_columns(
     )
     if others or not isinstance(table, Table):
         raise InputError("`concepts` and `counts` apply to one 0/1 array or table.")
+    if table.lists:
+        raise InputError("For a file of histories, name the column in `columns` instead.")
     cells = table.cells
     for keyword, values in per_row.items():
         key = keyword.removesuffix("s")
