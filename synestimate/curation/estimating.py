@@ -1,7 +1,10 @@
 """How many terms my classes have in all, as `Fit.answer` would say of their table."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from synestimate.annotations.compress import compress
 from synestimate.annotations.compressed import Annotations
@@ -37,6 +40,18 @@ def total_of(pairs: Pairs, level: float) -> pd.Series:
     if not _can_estimate(pairs):
         return _UNKNOWN
     return calibrated(Unseen(Evidence.of(pairs), shipped()), level).loc["pairs", LIMITS]
+
+
+def totals_of(pairs: Pairs, members: sparse.csr_array, level: float) -> Iterator[pd.Series]:
+    """For each row of (groups, classes). The work for one goes by its own size."""
+    size = len(pairs.count)
+    cells = (pairs.concept, np.arange(size))
+    rows_of = members @ sparse.csr_array((np.ones(size), cells), (pairs.concepts, size))
+    for rows in np.split(rows_of.indices, rows_of.indptr[1:])[:-1]:
+        places, concept = np.unique(pairs.concept[rows], return_inverse=True)
+        terms = None if pairs.terms is None else pairs.terms.take(rows)
+        own = pairs.pattern[rows], concept, pairs.count[rows], len(places), terms
+        yield total_of(Pairs(pairs.patterns, *own), level)
 
 
 def audited_total(pairs: Pairs, audit: Audit, level: float) -> pd.Series:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from synestimate._base.arguments import as_names
 from synestimate._base.errors import InputError
@@ -11,7 +12,7 @@ from synestimate._base.options import Names
 from synestimate.annotations.compressed import Annotations
 from synestimate.answer.audit import Audit
 from synestimate.answer.pairs import Pairs
-from synestimate.curation.estimating import audited_total, total_of
+from synestimate.curation.estimating import audited_total, total_of, totals_of
 from synestimate.curation.holdings import PAIR, Holdings, has_pair
 from synestimate.terminology.hierarchy import Hierarchy
 
@@ -73,10 +74,16 @@ def tally(classes: pd.Index, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame
 
 
 def summed(counts: pd.DataFrame, branches: Branches) -> pd.DataFrame:
-    rows = {ALL: counts.sum()} | {
-        name: counts.loc[sorted(members)].sum() for name, members in branches.items()
-    }
-    return pd.DataFrame.from_dict(rows, "index").rename_axis("branch")
+    sums = np.vstack([counts.sum(), _members(branches, counts.index) @ counts.to_numpy()])
+    return pd.DataFrame(sums, pd.Index([ALL, *branches], name="branch"), counts.columns)
+
+
+def _members(branches: Branches, classes: pd.Index) -> sparse.csr_array:
+    """(branches, classes), of 0 and 1."""
+    places = classes.get_indexer([each for members in branches.values() for each in members])
+    rows = np.repeat(np.arange(len(branches)), [len(members) for members in branches.values()])
+    cells = (rows[places >= 0], places[places >= 0])
+    return sparse.csr_array((np.ones(len(cells[0]), int), cells), (len(branches), len(classes)))
 
 
 def scorecard(
@@ -87,10 +94,9 @@ def scorecard(
     card, pairs, ids = summed(counts, branches), Pairs.of(data), pd.Index(data.concepts.ids)
     place = card.columns.get_loc("shared") + 1
     card.insert(place, "sibling_share", card["shared"] / card["sibling_terms"].replace(0, np.nan))
-    totals = {ALL: audited_total(pairs, audit, level) if audit else total_of(pairs, level)}
-    for name, members in branches.items():
-        totals[name] = total_of(pairs.take(ids.isin(members)[pairs.concept]), level)
-    total = pd.DataFrame.from_dict(totals, "index").astype(float)
+    whole = audited_total(pairs, audit, level) if audit else total_of(pairs, level)
+    totals = [whole, *totals_of(pairs, _members(branches, ids), level)]
+    total = pd.DataFrame(np.array(totals, float), card.index, whole.index)
     card = card.assign(
         all_terms=total["estimate"],
         estimated_share=card["my_terms"] / total["estimate"],

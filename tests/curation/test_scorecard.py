@@ -122,6 +122,19 @@ def test_branches_are_ranked_and_add_up_in_a_tree(cells):
     assert counts.iloc[1:].sum().tolist() == counts.iloc[0].tolist()
 
 
+def test_a_branch_has_the_scorecard_of_its_classes_alone(simulated, obo):
+    table = of_my_classes(simulated[1])
+    groups = table[table.source == "A"].groupby("concept").term
+    classes = [
+        "|".join([name, terms.iloc[0], f"is_a: X:{'odd' if int(name[2:]) % 2 else 'even'}"])
+        + "".join(f'|synonym: "{term}" EXACT []' for term in terms[1:])
+        for name, terms in groups
+    ]
+    card = se.gaps([obo("A.obo", *classes), table[table.source != "A"]], branches="X:odd").scorecard
+    alone = se.gaps(table[table.concept.str[2:].astype(int) % 2 == 1], "A").scorecard
+    assert card.loc["X:odd"].tolist() == pytest.approx(alone.iloc[0].tolist())
+
+
 def test_a_class_counts_in_each_of_its_branches_and_imports_in_none(obo):
     classes = ("M:1|left|is_a: U:1", "M:2|right|is_a: U:1", "M:3|both|is_a: M:1|is_a: M:2")
     path = obo("m.obo", *classes, *(f"U:{n}|import {n}" for n in range(1, 6)))
