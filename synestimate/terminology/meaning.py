@@ -1,5 +1,6 @@
 """A table as the user says that it is meant, or a refusal where it may mean something else."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -22,6 +23,7 @@ from synestimate.terminology.typed_cells import JOINED_SHARE, with_exact_cells
 from synestimate.terminology.values import is_text, looks_like_flags
 
 _FOOTNOTE_LINES, _JOINED_CELLS = 10, 3
+_TEMPLATE_STRING = re.compile(r"LABEL|A[LTI]? (?:\w+:\S+|label|alternative (?:term|label)).*")
 _SOURCE_NAMES = ("vocabulary", "vocabulary_id", "terminology", "source_name", "sources", "sab")
 
 
@@ -41,7 +43,7 @@ def as_meant(table: Table, options: ReadingOptions, log: Log) -> Table:
     """For a plain table, whose format says nothing of what its rows and columns mean."""
     if doubts(options, "comments"):
         _refuse_comments(table)
-    table = _without_footnotes(table, log)
+    table = _without_template_strings(_without_footnotes(table, log), log)
     if doubts(options, "totals"):
         table = without_totals(table, log)
     table = with_occasions(table, options, log)
@@ -119,6 +121,16 @@ def _without_footnotes(table: Table, log: Log) -> Table:
     rows = some(tail.index[start:])
     log.note("lines_below_table", f"{table.origin}: skipped the text below the table, row {rows}.")
     return replace(table, cells=table.cells.iloc[: start - len(tail)])
+
+
+def _without_template_strings(table: Table, log: Log) -> Table:
+    """The second row of a ROBOT template says what the columns mean, and is no entry."""
+    first = table.cells.iloc[:1].astype("str").fillna("").to_numpy().ravel().tolist()
+    if "ID" not in first or not any(map(_TEMPLATE_STRING.fullmatch, first)):
+        return table
+    row = table.cells.index[0]
+    log.note("template_strings", f"{table.origin}: skipped row {row}, which instructs ROBOT.")
+    return _with_rows(replace(table, cells=table.cells.iloc[1:]))
 
 
 def _with_source(table: Table, log: Log) -> Table:

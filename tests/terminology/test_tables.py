@@ -239,3 +239,10 @@ def test_exports_hold_no_formula_and_read_back(tmp_path_factory, terms, kind):
 @given(st.lists(st.text(max_size=8)))
 def test_folding_a_column_equals_folding_each_term(terms):
     assert fold(to_arrow(pd.Series(terms, dtype="str"))).to_pylist() == list(map(fold_term, terms))
+
+
+def test_the_second_row_of_a_robot_template_is_no_entry(tmp_path):
+    (path := tmp_path / "t.csv").write_text(
+        "id,label,synonyms\nID,LABEL,A oboInOwl:hasExactSynonym SPLIT=|\nX:1,one,a|b\n"
+    )
+    assert se.read_terminology(path)["term"].tolist() == ["one", "a", "b"]
