@@ -22,10 +22,11 @@ from synestimate.model.table import Table
 
 _PLAIN_SWEEPS = 3
 _MEMORY = 10
+WINDOW = 8
 _LONGEST_STEP = 2.0
 _LONGEST_SCALE = 20.0
-# An ascent is given up when so many steps like the last few would not reach its target.
-_PATIENCE, _RECENT = 24, 3
+# An ascent is given up when this many windows like the last would not reach its target.
+_PATIENCE = 8
 Size = tuple[int, int]
 
 
@@ -93,7 +94,7 @@ def ascend(
     start: Floats,
     *,
     tolerance: float = 1e-4,
-    window: int = 8,
+    window: int = WINDOW,
     max_sweeps: int = 3000,
     target: float = -np.inf,
     free: NDArray[np.bool_] | None = None,
@@ -151,10 +152,9 @@ def ascend(
             point = moved
             history.append(point.elbo)
             if len(history) > window + _PLAIN_SWEEPS:
-                converged = point.elbo - history[-1 - window] < tolerance
-            if len(history) >= _RECENT + _PLAIN_SWEEPS:
-                pace = (point.elbo - history[-1 - _RECENT]) / _RECENT
-                if point.elbo + _PATIENCE * pace < target:
+                gain = history[-1] - history[-1 - window]
+                converged = gain < tolerance
+                if point.elbo + _PATIENCE * gain < target:
                     break
     concentration = point.concentration
     if to_mode:

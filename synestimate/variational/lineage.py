@@ -1,7 +1,6 @@
 """One independent attempt at the best model: grow it from a single class, then anneal it."""
 
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import pairwise
 from math import prod
 from typing import NamedTuple
@@ -11,23 +10,21 @@ import numpy as np
 from synestimate._base.arrays import Floats
 from synestimate._base.limits import MAX_PARAMETERS
 from synestimate.model.base import Standing
-from synestimate.variational.ascent import Problem, Size, Solution, ascend
+from synestimate.variational.ascent import WINDOW, Problem, Size, Solution, ascend
 
 _SWEEPS_PER_CLIMB = 250
 _MOVES_PER_CLASS = 2
 _MAX_MOVES = 16
 # Classes beyond the first few are grown this share at a time.
 _GROWTH = 0.6
-# A step adds no more parameters than the last step's gain in ELBO would pay for at this rate.
+# Past three classes, a step adds no more than the last step's gain would pay for at this rate.
 _GAIN_PER_PARAMETER = 5
 # In the units of `Model.sweep_cost`. Counting work, not seconds, keeps a seed's result fixed.
 _GROWTH_WORK = 4e10
 _ANNEALING_WORK = 6e9
 NEIGHBOUR_WINDOW = 25.0
-# A number of term classes that has fallen this far short is not tried again while annealing.
-_HOPELESS = 8 * NEIGHBOUR_WINDOW
-# Comparing models needs less patience with a plateau than their curvature does.
-_rough_ascent = partial(ascend, window=4)
+# From this many parameters, a split or a merge leaves most of a model as it was.
+LARGE_MODEL = 300
 
 
 @dataclass
@@ -35,15 +32,13 @@ class Lineage:
     """The best solution that one attempt found at each size, and how many it tried there.
 
     Attributes:
-        shortfalls: the ELBO lost by the latest change from one number of term classes to another.
-        idle_reshuffles: how many reshuffles of the term classes gained nothing.
+        idle_reshuffles: how many reshuffles of a large model's term classes gained nothing.
     """
 
     problem: Problem
     rng: np.random.Generator
     best: dict[Size, Solution] = field(default_factory=dict)
     tries: dict[Size, int] = field(default_factory=dict)
-    shortfalls: dict[tuple[int, int], float] = field(default_factory=dict)
     idle_reshuffles: int = 0
     work: float = 0.0
     cut_short: bool = False
@@ -60,14 +55,17 @@ class Lineage:
         self.cut_short |= not allowed
         return allowed
 
-    def climb(self, size: Size, start: Floats, target: float = -np.inf) -> Solution:
+    def climb(
+        self, size: Size, start: Floats, target: float = -np.inf, window: int = WINDOW
+    ) -> Solution:
         problem = self.problem
-        solution = _rough_ascent(
+        solution = ascend(
             problem.table,
             problem.sized(size),
             problem.prior,
             start,
-            tolerance=problem.rough_tolerance / 2,
+            tolerance=problem.rough_tolerance * window / WINDOW,
+            window=window,
             max_sweeps=_SWEEPS_PER_CLIMB,
             target=target,
             to_mode=problem.to_mode,
@@ -81,20 +79,20 @@ class Lineage:
     def with_terms(self, current: Solution, term_classes: int, target: float) -> Solution:
         start = current.model.resize_terms(self._standing(current), term_classes)
         found = self.climb((current.size[0], term_classes), start, target)
-        self.shortfalls[current.size[1], term_classes] = shortfall = current.elbo - found.elbo
-        if found.size == current.size and -shortfall < 2 * self.problem.rough_tolerance:
-            self.idle_reshuffles += 1
+        if found.size == current.size and current.model.free_parameters >= LARGE_MODEL:
+            self.idle_reshuffles += found.elbo < current.elbo + self.problem.rough_tolerance
         return found
 
     def regrouped(self, current: Solution, splits: int, merges: int, target: float) -> Solution:
         start = current.model.regroup(self._standing(current), splits, merges)
-        return self.climb((current.size[0] + splits - merges, current.size[1]), start, target)
+        size = current.size[0] + splits - merges, current.size[1]
+        # Other starts cross plateaus, and would be given up on them.
+        settled = current.model.holds_classes and current.model.free_parameters >= LARGE_MODEL
+        return self.climb(size, start, target, WINDOW // 2 if settled else WINDOW)
 
     def _standing(self, at: Solution) -> Standing:
         table, prior, rough = self.problem.table, self.problem.prior, self.problem.rough_tolerance
-        return Standing(
-            table, prior, at.concentration, at.log_weights, self.rng, rough, _rough_ascent
-        )
+        return Standing(table, prior, at.concentration, at.log_weights, self.rng, rough, ascend)
 
 
 def grow(problem: Problem, seed: np.random.SeedSequence) -> Lineage:
@@ -151,7 +149,7 @@ def _grow_concepts(lineage: Lineage, current: Solution) -> Solution:
         if larger.elbo > current.elbo:
             each = larger.model.free_parameters / larger.size[0]
             earned = int((larger.elbo - current.elbo) / each / _GAIN_PER_PARAMETER)
-            current, splits = larger, min(_stride(larger.size[0]), max(earned, 1))
+            current, splits = larger, min(_stride(larger.size[0]), max(earned, 3))
         else:
             splits //= 3
     return current
@@ -229,8 +227,7 @@ def _steps(lineage: Lineage, size: Size) -> dict[_Step, float]:
     for step, weight in weights.items():
         new = step.size_from(size)
         possible = weight and min(new) >= 1 and problem.admits(new)
-        hopeless = step.terms and lineage.shortfalls.get((size[1], new[1]), 0) > _HOPELESS
-        if possible and not hopeless and problem.sized(new).free_parameters <= MAX_PARAMETERS:
+        if possible and problem.sized(new).free_parameters <= MAX_PARAMETERS:
             steps[step] = weight
     return steps
 

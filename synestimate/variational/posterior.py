@@ -18,7 +18,7 @@ from synestimate.model.totals import Totals, expected_totals
 from synestimate.variational.ascent import Problem, Solution, ascend
 from synestimate.variational.pooling import Member, members, polish, pooled, weigh
 from synestimate.variational.response import Doubt
-from synestimate.variational.search import LARGE_MODEL, Search, distinct, search, selection_table
+from synestimate.variational.search import Search, distinct, search, selection_table
 
 _DRAWS_AT_LEAST = 1000
 _NOTABLE_WEIGHT = 0.02
@@ -64,7 +64,7 @@ def fit_variational(
     searching, widening, pooling = np.random.SeedSequence(seed).spawn(3)
     found = search(problem, searching, workers, report)
     # Large models are dear to draw from, and share the weight among many solutions.
-    cheap = found.candidates[0].model.free_parameters < LARGE_MODEL
+    cheap = found.candidates[0].model.free_parameters < 200
     each = draws if cheap else max(draws // len(found.candidates), _DRAWS_AT_LEAST)
     seeds = widening.spawn(len(found.candidates))
     tasks = [(problem, one, each, key) for one, key in zip(found.candidates, seeds, strict=True)]

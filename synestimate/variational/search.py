@@ -9,13 +9,12 @@ from synestimate._base.progress import Report
 from synestimate._base.workers import run_all
 from synestimate.model.priors import log_constant
 from synestimate.variational.ascent import Problem, Size, Solution
-from synestimate.variational.lineage import NEIGHBOUR_WINDOW, Lineage, anneal, grow
+from synestimate.variational.lineage import LARGE_MODEL, NEIGHBOUR_WINDOW, Lineage, anneal, grow
 
 _FIRST_LINEAGES = 2
 # Further lineages, and candidates in all. A large model's ELBO is a sum of many small choices, so
 # it gains more from the moves within a lineage than from another one.
 _BREADTH, _BREADTH_IF_LARGE = (4, 8), (2, 6)
-LARGE_MODEL = 200
 _SEARCH_WORK = 5e10
 _CANDIDATE_WORK = 2e10
 
