@@ -1,10 +1,15 @@
-"""Whether chains have mixed, and which of them agree."""
+"""Whether chains have mixed, and which of them agree.
+
+R-hat and effective sample sizes are those of Vehtari and others (2021), and so ArviZ's. They are
+computed here for all parameters at once, as loading ArviZ takes longer than a small fit does.
+"""
 
 from itertools import combinations
+from typing import Literal
 
 import numpy as np
 import pandas as pd
-from arviz_stats.base import array_stats
+from scipy.special import ndtri
 
 from synestimate._base.arrays import Floats
 from synestimate._base.intervals import quantiles
@@ -14,35 +19,84 @@ MIXED_R_HAT = 1.02
 # of their spread: a real difference, and one that matters.
 _APART_ERRORS = 4.0
 _APART_SPREAD = 0.5
+_AT_ONCE = 200_000
 
 
 def r_hat(draws: Floats) -> float:
     """Rank-normalised split R-hat of (chains, draws); one chain is judged by its halves."""
-    if np.ptp(draws) == 0:
-        return 1.0
-    half = draws.shape[1] // 2
-    return float(array_stats.rhat(draws if len(draws) > 1 else draws[0, : 2 * half].reshape(2, -1)))
+    return float(_measures(draws[None])[0, 0])
 
 
-def ess(draws: Floats, method: str = "bulk") -> float:
-    if np.ptp(draws) == 0:
-        return float(draws.size)
-    return float(
-        array_stats.ess(draws, method=method, prob=(0.05, 0.95) if method == "tail" else None)
-    )
+def ess(draws: Floats, method: Literal["bulk", "mean"] = "bulk") -> float:
+    """The effective sample size of (chains, draws): of their ranks, or for their mean."""
+    halves = _halves(np.atleast_2d(draws)[None].astype(float))
+    return float(_ess(_normal_scores(halves) if method == "bulk" else halves)[0])
 
 
 def diagnostics_table(totals: dict[str, Floats], samples: dict[str, Floats]) -> pd.DataFrame:
     """A row for each total, and one for the worst of all parameters."""
-    rows = {name: (r_hat(draws), ess(draws), ess(draws, "tail")) for name, draws in totals.items()}
+    rows = {name: _measures(draws[None])[0] for name, draws in totals.items()}
     flat = np.concatenate([x.reshape(*x.shape[:2], -1) for x in samples.values()], axis=-1)
-    each = np.moveaxis(flat, -1, 0)
-    rows["worst parameter"] = (
-        max(map(r_hat, each)),
-        min(map(ess, each)),
-        min(ess(x, "tail") for x in each),
-    )
+    parts = np.array_split(np.moveaxis(flat, -1, 0), min(-(-flat.size // _AT_ONCE), flat.shape[-1]))
+    each = np.vstack([_measures(part) for part in parts])
+    rows["worst parameter"] = np.append(each[:, 0].max(), each[:, 1:].min(axis=0))
     return pd.DataFrame.from_dict(rows, "index", columns=["r_hat", "ess_bulk", "ess_tail"])
+
+
+def _measures(series: Floats) -> Floats:
+    """For each of (series, chains, draws): R-hat, and the ESS of the bulk and of the tails."""
+    halves = _halves(series)
+    low, middle, high = np.quantile(halves, [0.05, 0.5, 0.95], axis=(1, 2), keepdims=True)
+    scores, folded = _normal_scores(halves), _normal_scores(abs(halves - middle))
+    tails = np.minimum(_ess(1.0 * (halves <= low)), _ess(1.0 * (halves <= high)))
+    return np.column_stack([np.maximum(_r_hat(scores), _r_hat(folded)), _ess(scores), tails])
+
+
+def _halves(series: Floats) -> Floats:
+    half = series.shape[2] // 2
+    return np.concatenate([series[..., :half], series[..., -half:]], axis=1)
+
+
+def _normal_scores(series: Floats) -> Floats:
+    """The normal quantile of each draw's rank in its series. Ties share their mean rank."""
+    flat = series.reshape(len(series), -1)
+    scores, size = np.empty(flat.shape), flat.shape[1]
+    by_twice_rank = ndtri((np.arange(2 * size) / 2 + 5 / 8) / (size + 1 / 4))
+    for row, values in zip(scores, flat, strict=True):
+        order = values.argsort()
+        edges = np.flatnonzero(np.diff(values[order], prepend=-np.inf, append=np.inf))
+        row[order] = by_twice_rank[edges[:-1] + edges[1:] - 1].repeat(np.diff(edges))
+    return scores.reshape(series.shape)
+
+
+def _variances(series: Floats) -> tuple[Floats, Floats]:
+    """Within chains, and in all. The tiny term makes a constant look perfectly mixed."""
+    within, length = series.var(axis=2, ddof=1).mean(axis=1), series.shape[2]
+    whole = within * (1 - 1 / length) + series.mean(axis=2).var(axis=1, ddof=1)
+    return within + 1e-20, whole + 1e-20
+
+
+def _r_hat(series: Floats) -> Floats:
+    within, whole = _variances(series)
+    return np.sqrt(whole / within)
+
+
+def _ess(series: Floats) -> Floats:
+    """By Geyer's initial monotone sequence of autocorrelations, summed in pairs."""
+    (count, chains, length), (within, whole) = series.shape, _variances(series)
+    padded = 1 << (2 * length - 1).bit_length()
+    spectrum = np.fft.rfft(series - series.mean(axis=2, keepdims=True), padded)
+    covariances = np.fft.irfft((spectrum.real**2 + spectrum.imag**2).mean(axis=1)) / length
+    lags = 2 * max((length - 1) // 2, 1)
+    correlations = 1 - (within[:, None] - covariances[:, :lags]) / whole[:, None]
+    correlations[:, 0] = 1
+    pairs = correlations.reshape(count, -1, 2).sum(axis=2)
+    pairs[:, -1] = 0
+    ends = (pairs <= 0).argmax(axis=1)
+    time = 2 * np.minimum.accumulate(np.maximum(pairs, 0), axis=1).sum(axis=1) - 1
+    time += np.maximum(correlations[np.arange(count), 2 * ends], 0)
+    size = chains * length
+    return size / np.where(whole < 1e-19, 1, np.maximum(time, 1 / np.log10(size)))
 
 
 def group_chains(*quantities: Floats) -> list[list[int]]:
@@ -82,6 +136,8 @@ def modes_table(total: Floats, lp: Floats, groups: list[list[int]], level: float
 
 def tail_index(log_ratios: Floats) -> float:
     """Pareto k of these importance ratios."""
+    from arviz_stats.base import array_stats
+
     log_ratios = log_ratios[np.isfinite(log_ratios)]
     # This function takes the log ratios negated. Beyond the clip they would underflow.
     return float(array_stats.psislw(np.minimum(log_ratios.max() - log_ratios, 600))[1])

@@ -1,25 +1,22 @@
 """Running chains until they have mixed, whatever their target."""
 
 from dataclasses import dataclass
-from typing import Any
 
-import jax
 import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
 from synestimate._base.errors import InputError
 from synestimate._base.progress import Report
-from synestimate._base.workers import one_thread, run_all
+from synestimate._base.workers import one_thread
 from synestimate.mcmc import diagnostics
+from synestimate.mcmc.runnable import Budget, Runnable
 from synestimate.mcmc.samples import BLOCK, TARGET_ESS, Samples, Statistics
-from synestimate.mcmc.target import Budget, Target
 from synestimate.model.base import Model
 from synestimate.model.total_prior import check_room, check_share_below, counted
 from synestimate.model.totals import Totals
 
 _MAX_VALUES = 2e8
-_COST_WORTH_WORKERS = 1e5
 _FIRST_DRAWS = 250
 _MOST_DRAWS = 8000
 
@@ -51,7 +48,7 @@ class Settings:
             )
 
 
-def sample(target: Target, settings: Settings) -> Samples:
+def sample(target: Runnable, settings: Settings) -> Samples:
     settings.check(target.model)
     check_room(target.maximum, target.table.seen)
     *rngs, finishing = settings.generators()
@@ -66,30 +63,35 @@ def sample(target: Target, settings: Settings) -> Samples:
 
 
 def _run(
-    target: Target, settings: Settings, rngs: list[np.random.Generator]
+    target: Runnable, settings: Settings, rngs: list[np.random.Generator]
 ) -> tuple[Statistics, Totals, pd.DataFrame]:
     """(chains, draws, ...) statistics and totals, and the modes that the chains fall into.
 
     Once a mode has mixed, only the chains of the others go on.
     """
-    # XLA runs one program at a time in a process, and a second process must compile its own.
-    parallel = jax.default_backend() == "cpu" and target.step_cost > _COST_WORTH_WORKERS
-    workers = min(settings.workers or cpu_count(), settings.chains) if parallel else 1
+    workers = min(settings.workers or cpu_count(), settings.chains)
     warmup, least, most = target.budget
     budget = Budget(settings.warmup or warmup, settings.effort * least, settings.effort * most)
     running, report, table = [], settings.report, target.table
-    starts = [(number, budget.warmup, rng) for number, rng in enumerate(rngs)]
-    for chain in run_all(target.warm_up, starts, workers):
+    for chain in target.warm_up_all(budget.warmup, rngs, workers):
         running.append(chain)
         report(f"NUTS: chain {len(running)} is warm")
     drawn: list[list[Statistics]] = [[{}, {}] for _ in running]
     going, more, work = list(range(len(running))), settings.draws or _FIRST_DRAWS, 0.0
     while more:
-        results = run_all(_extended, [(target, running[number], more) for number in going], workers)
-        for number, (running[number], cost, *new) in zip(going, results, strict=True):
-            drawn[number] = list(map(_lengthened, drawn[number], new))
-            work += cost
-        stats, totals = (_evened(list(part)) for part in zip(*drawn, strict=True))
+        made, kept, short = 0, 0, going
+        wanted = {number: len(drawn[number][0].get("lp", ())) + more for number in going}
+        while short:
+            results = target.extend_all([running[number] for number in short], more, workers)
+            for number, (running[number], *new) in zip(short, results, strict=True):
+                allowed = counted(new[1]) <= target.maximum
+                made, kept = made + len(allowed), kept + allowed.sum()
+                work += target.cost(new[0])
+                new = [{name: each[allowed] for name, each in part.items()} for part in new]
+                drawn[number] = list(map(_lengthened, drawn[number], new))
+            check_share_below(target.maximum, (kept + 5) / made)
+            short = [number for number in short if len(drawn[number][0]["lp"]) < wanted[number]]
+        stats, totals = _evened(drawn, settings.draws)
         total = totals[table.main_total]
         groups = diagnostics.group_chains(np.log1p(total - table.seen_pairs), stats["lp"])
         modes = diagnostics.modes_table(total, stats["lp"], groups, settings.level)
@@ -110,37 +112,32 @@ def _run(
     return stats, totals, modes
 
 
-def _extended(target: Target, chain: Any, count: int) -> tuple[Any, float, Statistics, Totals]:
-    """`count` more draws that any maximum allows, and the cost of all that were made."""
-    drawn: list[Statistics] = [{}, {}]
-    made, kept, cost = 0, 0, 0.0
-    while kept < count:
-        chain, *new = target.extend(chain, count)
-        allowed = counted(new[1]) <= target.maximum
-        made, kept, cost = made + len(allowed), kept + allowed.sum(), cost + target.cost(new[0])
-        check_share_below(target.maximum, (kept + 5) / made)
-        new = [{name: each[allowed] for name, each in part.items()} for part in new]
-        drawn = list(map(_lengthened, drawn, new))
-    statistics, totals = ({name: each[:count] for name, each in part.items()} for part in drawn)
-    return chain, cost, statistics, totals
-
-
 def _lengthened(drawn: Statistics, new: Statistics) -> Statistics:
     return {name: np.concatenate([drawn[name], new[name]]) for name in drawn} or new
 
 
-def _evened(by_chain: list[Statistics]) -> Statistics:
-    """(chains, draws, ...) arrays, with longer chains thinned evenly to the shortest's length."""
-    lengths = [len(next(iter(chain.values()))) for chain in by_chain]
-    kept = [np.arange(min(lengths)) * length // min(lengths) for length in lengths]
-    return {
-        name: np.array([chain[name][rows] for chain, rows in zip(by_chain, kept, strict=True)])
-        for name in by_chain[0]
-    }
+def _evened(drawn: list[list[Statistics]], count: int | None) -> list[Statistics]:
+    """(chains, draws, ...) statistics and totals: the first `count`, or all thinned to one length.
+
+    A chain of several walkers has their draws one walker after another, so that the diagnostics
+    see how each draw depends on the last.
+    """
+    lengths = [count or len(statistics["lp"]) for statistics, _ in drawn]
+    kept = []
+    for (statistics, _), length in zip(drawn, lengths, strict=True):
+        order = np.argsort(statistics.get("walker", np.zeros(length))[:length], kind="stable")
+        kept.append(order[np.arange(min(lengths)) * length // min(lengths)])
+    return [
+        {
+            name: np.array([chain[name][rows] for chain, rows in zip(part, kept, strict=True)])
+            for name in part[0]
+        }
+        for part in zip(*drawn, strict=True)
+    ]
 
 
 def _more_draws(budget: Budget, have: int, most: int, work: float, mixed: bool) -> int:
-    """Cheap chains run on past the target, as compiling them took longer than sampling does."""
+    """Cheap chains run on past the target, as starting up took longer than sampling does."""
     wanted = min(budget.least / work, most / 2 / have) - 1 if mixed else 0.4
     more = have * min(wanted, 3, budget.most / work - 1, most / have - 1)
     return 0 if more < 0.1 * have else int(more) // BLOCK * BLOCK

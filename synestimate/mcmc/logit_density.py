@@ -1,4 +1,4 @@
-"""The posterior under the logit prior, in coordinates that suit a sampler.
+"""The logit prior, in coordinates that suit a sampler.
 
 b, a and e sum out, which leaves a Gaussian on the L × T logits with four eigenspaces: the grand
 mean, contrasts of lists, contrasts of classes, and their interaction. Each is scaled by
@@ -12,7 +12,7 @@ A point holds the scaled logits, all but one of the centred logs of those shares
 a softplus. The same code runs on NumPy and JAX arrays.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,58 +21,11 @@ from synestimate.model.priors import LogitPrior
 from synestimate.model.table import Table
 from synestimate.model.total_prior import TotalPrior
 
-_GRID_LISTS = 10
-_FEWEST_PATTERNS = 64
-
-
-class Patterns(NamedTuple):
-    """The seen patterns, padded so that like tables share compiled code."""
-
-    patterns: Array
-    counts: Array
-
-    def log_likelihood(self, logits: Array, offsets: Array) -> Array:
-        xp, scores = logits.__array_namespace__(), logits @ self.patterns.T + offsets[:, None]
-        top = scores.max(axis=0)
-        return (top + xp.log(xp.exp(scores - top).sum(axis=0))) @ self.counts
-
-
-class Grid(NamedTuple):
-    """Every pattern of a few lists, as those of half the lists by those of the other half.
-
-    A class's chances are then an outer product, which saves nearly all the exponentials.
-    """
-
-    rows: Array
-    columns: Array
-    counts: Array
-
-    def factors(self, logits: Array, offsets: Array) -> tuple[Array, Array]:
-        xp = logits.__array_namespace__()
-        return xp.exp(logits @ self.rows.T + offsets[:, None]), xp.exp(logits @ self.columns.T)
-
-    def log_likelihood(self, logits: Array, offsets: Array) -> Array:
-        rows, columns = self.factors(logits, offsets)
-        return (self.counts * logits.__array_namespace__().log(rows.T @ columns)).sum()
-
-
-def layout(table: Table, items: float) -> Patterns | Grid:
-    patterns, counts = table.design[:-1, 1:], table.counts.astype(float) * (items / table.seen)
-    lists = patterns.shape[1]
-    if lists > _GRID_LISTS:
-        step = max(_FEWEST_PATTERNS, 1 << max(len(counts).bit_length() - 3, 0))
-        extra = (0, -len(counts) % step)
-        return Patterns(np.pad(patterns, (extra, (0, 0))), np.pad(counts, extra))
-    every = (np.arange(1 << lists)[:, None] >> np.arange(lists) & 1).astype(float)
-    grid = np.bincount((patterns @ 2 ** np.arange(lists)).astype(int), counts, len(every))
-    width = 1 << lists // 2
-    return Grid(every[::width], every[:width], grid.reshape(-1, width))
-
 
 class Posterior(NamedTuple):
     """All arrays, so that tables of one shape share compiled code whatever their prior."""
 
-    table: Any
+    listed: Array
     seen: Array
     information: Array
     list_effect: Array
@@ -83,24 +36,28 @@ class Posterior(NamedTuple):
     @classmethod
     def of(cls, table: Table, classes: int, prior: LogitPrior, items: float) -> "Posterior":
         """The posterior with the patterns weighed as if so many items had been seen."""
+        listed = table.counts @ table.design[:-1, 1:]
         return cls(
-            layout(table, items),
+            listed,
             np.float64(table.seen),
-            _information(table) * items / classes,
+            _information(listed / table.seen) * items / classes,
             np.array(prior.list_effect),
             np.array([prior.class_spread, prior.interaction_spread]),
             np.float64(prior.term_share),
             TotalPrior.of(prior),
         )
 
+    @property
+    def lists(self) -> int:
+        return len(self.listed)
 
-def _information(table: Table) -> Floats:
+
+def _information(rates: Floats) -> Floats:
     """Roughly what an item says of each eigenspace. An error here costs only speed.
 
     As no item's class is known, only part of a binomial's information reaches the differences
     between classes, and least of all where few items are seen twice.
     """
-    rates = table.counts @ table.design[:-1, 1:] / table.seen
     of_classes = min(0.005 * (rates.sum() - 1) ** 2, 0.1)
     return np.array([0.3, 1.0, of_classes, 0.1]) * (rates * (1 - rates)).mean()
 
@@ -142,7 +99,7 @@ def scaled(matrix: Array, scales: Array) -> Array:
 
 
 def unpack(posterior: Posterior, point: Array) -> Unpacked:
-    xp, lists = point.__array_namespace__(), posterior.table[0].shape[1]
+    xp, lists = point.__array_namespace__(), posterior.lists
     classes = (point.shape[-1] - 1) // (lists + 1)
     free = point[..., : classes * lists].reshape(*point.shape[:-1], classes, lists)
     ratios, raw = point[..., classes * lists : -2], point[..., -2:]
@@ -180,25 +137,12 @@ def unpack(posterior: Posterior, point: Array) -> Unpacked:
 
 
 def with_logits(posterior: Posterior, point: Floats, logits: Floats) -> Floats:
-    """The point that has these logits, and this one's shares and spreads."""
+    """The point that has these logits, and this one's shares and spreads; or a batch of them."""
     free = scaled(logits - posterior.list_effect[0], 1 / unpack(posterior, point).scales)
-    return np.concatenate([free.ravel(), point[logits.size :]])
-
-
-def renumbered(point: Floats, order: np.ndarray) -> Floats:
-    """The point whose class l is this one's `order[l]`."""
-    free, ratios, raw = np.split(point, [-len(order) - 1, -2])
-    ratios = np.append(ratios, -ratios.sum())[order]
-    return np.concatenate([free.reshape(len(order), -1)[order].ravel(), ratios[:-1], raw])
+    free = free.reshape(*point.shape[:-1], -1)
+    return np.concatenate([free, point[..., free.shape[-1] :]], axis=-1)
 
 
 def _log_sum(logs: Array) -> Array:
     xp = logs.__array_namespace__()
     return xp.log(xp.exp(logs).sum(axis=-1, keepdims=True))
-
-
-def potential(posterior: Posterior, point: Array) -> Array:
-    """Minus the log density, up to a constant."""
-    at = unpack(posterior, point)
-    of_total = posterior.total.log_factor(posterior.seen, at.log_found)
-    return -of_total - at.log_prior - posterior.table.log_likelihood(at.logits, at.offsets)

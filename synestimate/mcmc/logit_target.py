@@ -1,41 +1,52 @@
-"""The one-level mixture under the hierarchical logit prior, as a target for NUTS."""
+"""The one-level mixture under the hierarchical logit prior, for NUTS in lockstep."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, log_expit, logit
+from scipy.special import expit, log_expit, log_softmax, logit
 
-from synestimate._base.arrays import Array, Floats
+from synestimate._base.arrays import Floats
 from synestimate._base.notices import Notice
-from synestimate.mcmc.logit_density import Grid, Posterior, potential, unpack, with_logits
-from synestimate.mcmc.logit_jumps import find_anchors
+from synestimate.mcmc.logit_charts import Contrasts
+from synestimate.mcmc.logit_density import Posterior, unpack, with_logits
+from synestimate.mcmc.logit_gradient import LogitDensity, Values
+from synestimate.mcmc.logit_warm_up import warmed
+from synestimate.mcmc.pattern_chances import Outer, Rows, cheaper_layout
 from synestimate.mcmc.relabel import relabel
-from synestimate.mcmc.target import EARLY, STRETCH, Budget, Chain, Target, rewhitened
-from synestimate.mcmc.whitening import BlockWhitening
+from synestimate.mcmc.runnable import Budget, Extension, Runnable
+from synestimate.mcmc.samples import Statistics
+from synestimate.mcmc.swarm import Swarm
 from synestimate.model.layout import Cells
 from synestimate.model.priors import LogitPrior, draw_list_effects
 from synestimate.model.totals import Totals
 
-_MOST_FOR_DENSE_WHITENING = 200
-_FIRST_ITEMS, _ITEMS_GROWTH = 400, 5
 # The most items that count, with one class, with several, and with more parameters than patterns.
 _MOST_ITEMS_ALONE, _MOST_ITEMS, _MOST_ITEMS_ON_A_RIDGE = 10**12, 10**6, 20_000
-_ITEMS_WORTH_JUMPS = 30_000
-# With jumps, the anchors must be found, and the total has a long tail that takes more draws.
-_BUDGET, _BUDGET_WITH_JUMPS = Budget(300, 2e9, 6e10), Budget(500, 1.5e10, 6e10)
+# Walkers are added until a step of all of them costs this much, which dwarfs NumPy's overhead.
+_COST_OF_A_CALL, _MOST_WALKERS = 1.2e6, 128
+# The transitions of a warm-up: at least so many for each walker, and so many for all.
+_WARMUP_EACH, _WARMUP_IN_ALL = 28, 800
+# The step size is cut, at most so often, after a run with this share of divergences.
+_DIVERGENT_SHARE, _SHORTER, _MOST_CUTS = 0.005, 0.85, 4
 # Standard deviations between the lists' mean logit and the prior's.
 _CONFLICT = 3.5
 
 
-@dataclass(frozen=True, eq=False)
-class LogitTarget(Target):
-    prior: LogitPrior
+class _Chain(NamedTuple):
+    """The walkers of one chain, and how often their step size has been cut."""
 
-    @property
-    def potential(self) -> Callable[[Posterior, Array], Array]:
-        return potential
+    swarm: Swarm
+    cuts: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class LogitTarget(Runnable):
+    """All chains run in one swarm. Their draws are points of `logit_density`."""
+
+    prior: LogitPrior
 
     @property
     def items(self) -> int:
@@ -56,50 +67,80 @@ class LogitTarget(Target):
     def weighed(self, items: float) -> Posterior:
         return Posterior.of(self.table, self.model.term_classes, self.prior, items)
 
-    @property
-    def jumps(self) -> bool:
-        large = self.items >= _ITEMS_WORTH_JUMPS and self.model.term_classes > 1
-        return large and isinstance(self.data.table, Grid)
+    @cached_property
+    def _patterns(self) -> Rows | Outer:
+        counts = self.table.counts / self.table.seen
+        return cheaper_layout(self.table.design[:-1], counts, self.model.term_classes)
+
+    def density(self, items: float) -> LogitDensity:
+        posterior, patterns = self.weighed(items), self._patterns
+        chart = Contrasts(posterior, self.model.term_classes)
+        return LogitDensity(posterior, patterns._replace(counts=patterns.counts * items), chart)
 
     @property
     def step_cost(self) -> float:
-        table, size = self.data.table, self.model
-        each = 2 if isinstance(table, Grid) else 10 + size.sources / 4
-        return 1.2e4 + 60 * size.free_parameters + each * table.counts.size * size.term_classes
+        size = self.model
+        of_prior = size.free_parameters * (60 + size.sources / 2)
+        return 1500 + of_prior + self._patterns.cost(size.term_classes)
+
+    @property
+    def _walkers(self) -> float:
+        return min(_COST_OF_A_CALL / self.step_cost, _MOST_WALKERS)
 
     @property
     def budget(self) -> Budget:
-        return _BUDGET_WITH_JUMPS if self.jumps else _BUDGET
+        warmup = max(_WARMUP_EACH, round(_WARMUP_IN_ALL / max(self._walkers, 8)))
+        return Budget(warmup, 2.2e9 + 5e3 * self.items ** (self.model.term_classes > 1), 6e10)
 
-    def start(self, number: int, rng: np.random.Generator) -> Chain:
-        """A large table comes in by degrees, so that classes form before they can be trapped."""
-        items = min(self.items, _FIRST_ITEMS)
-        posterior = self.weighed(items)
-        chain = self._scattered(posterior, rng)
-        while items < self.items:
-            chain = rewhitened(*self.tuned(posterior, chain, STRETCH, EARLY))
-            logits, items = unpack(posterior, chain.point).logits, items * _ITEMS_GROWTH
-            posterior = self.weighed(min(items, self.items))
-            chain = replace(chain, point=with_logits(posterior, chain.point, logits))
-        return chain
+    def warm_up_all(
+        self, draws: int, rngs: list[np.random.Generator], workers: int
+    ) -> list[_Chain]:
+        """Each walker makes `draws`, so a long warm-up has fewer of them."""
+        chains, rng = len(rngs), rngs[0]
+        each = max(int(self._walkers * min(2 * self.budget.warmup / draws, 1) / chains), 2)
+        start = self._scattered(chains * max(each, -(-8 // chains)), rng)
+        swarm = warmed(self.density, self.items, start, chains, draws, rng)
+        return [_Chain(replace(swarm, points=own)) for own in np.split(swarm.points, chains, 1)]
 
-    def _scattered(self, posterior: Posterior, rng: np.random.Generator) -> Chain:
+    def _scattered(self, walkers: int, rng: np.random.Generator) -> Values:
         """Classes around the rates that the lists would have if some items were unseen."""
-        table, (_, classes), lists = self.table, self.model.size, self.model.sources
-        listed = table.counts @ table.design[:-1, 1:]
-        centre = logit((listed + 0.5) / (table.seen + 1) * rng.uniform(0.3, 1))
-        logits = centre + rng.normal(0, 1, (classes, 1)) + rng.normal(0, 0.3, (classes, lists))
-        size = self.model.free_parameters + 2
-        chain = Chain.at(with_logits(posterior, rng.normal(0, 0.5, size), logits), rng)
-        if self.jumps:
-            return replace(chain, jumper=find_anchors(posterior, chain.point[None]))
-        if size > _MOST_FOR_DENSE_WHITENING:
-            return replace(chain, frame=BlockWhitening.identity(classes, lists))
-        return chain
+        classes, lists = self.model.term_classes, self.model.sources
+        rates = (self.data.listed[:, None] + 0.5) / (self.table.seen + 1)
+        raw = rng.normal(0, 0.5, (2, walkers))
+        sigma, tau = np.minimum(self.data.spread_scales, [1.5, 0.7])[:, None] * np.logaddexp(raw, 0)
+        noise = rng.standard_normal((classes, 1 + lists, walkers))
+        logits = logit(rates * rng.uniform(0.3, 1, walkers))
+        logits = logits + 0.7 * sigma * noise[:, :1] + 0.4 * tau * noise[:, 1:]
+        return Values(logits, log_softmax(rng.normal(0, 0.5, (classes, walkers)), axis=0), raw)
 
-    def totals(self, points: Floats, rng: np.random.Generator) -> Totals:
-        log_found = unpack(self.data, points).log_found
-        return {"items": self.data.total.draw(self.table.seen, log_found, rng)}
+    def extend_all(self, chains: list[_Chain], count: int, workers: int) -> Iterator[Extension]:
+        swarm, cuts = max(chains, key=lambda chain: chain.cuts)
+        each = swarm.points.shape[1]
+        swarm = replace(swarm, points=np.hstack([chain.swarm.points for chain in chains]))
+        swarm, drawn = swarm.run(-(-count // each))
+        if drawn["diverging"].mean() > _DIVERGENT_SHARE and cuts < _MOST_CUTS:
+            swarm, cuts = replace(swarm, step=_SHORTER * swarm.step), cuts + 1
+        drawn["point"], drawn["log_found"] = self._as_draws(swarm, drawn["point"])
+        drawn["walker"] = np.indices(drawn["lp"].shape)[1] % each
+        for number, points in enumerate(np.split(swarm.points, len(chains), axis=1)):
+            own: Statistics = {
+                name: np.concatenate(values[:, number * each : (number + 1) * each])
+                for name, values in drawn.items()
+            }
+            items = self.data.total.draw(self.table.seen, own.pop("log_found"), swarm.rng)
+            yield _Chain(replace(swarm, points=points), cuts), own, {"items": items}
+
+    def _as_draws(self, swarm: Swarm, points: Floats) -> tuple[Floats, Floats]:
+        """(transitions, walkers, ...) points of `logit_density`, and log chances of being seen."""
+        assert isinstance(swarm.density, LogitDensity)
+        converted, log_found = [], []
+        for values in map(swarm.density.values, points):
+            ratios = (values.log_shares - values.log_shares.mean(axis=0))[:-1]
+            blank = np.vstack([np.zeros((values.logits[..., 0].size, ratios.shape[1])), ratios])
+            logits = np.moveaxis(values.logits, -1, 0)
+            converted.append(with_logits(self.data, np.vstack([blank, values.raw]).T, logits))
+            log_found.append(values.log_found)
+        return np.array(converted), np.array(log_found)
 
     def parameters(self, points: Floats, lp: Floats, rng: np.random.Generator) -> dict[str, Floats]:
         model, at = self.model, unpack(self.data, points)

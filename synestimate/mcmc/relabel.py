@@ -31,9 +31,13 @@ def relabel(model: Model, log_cells: Floats, pivot: Floats) -> Floats:
 def _match(pivot: Floats, classes: Floats) -> np.ndarray:
     """For each of a batch, the class that goes with each of the pivot's."""
     # The classes' own lengths add the same to every matching, which leaves the products.
-    affinity = pivot @ classes.swapaxes(-1, -2)
+    return match(pivot @ classes.swapaxes(-1, -2))
+
+
+def match(affinity: Floats) -> np.ndarray:
+    """For each of a batch of matrices, a different column for each row, of the greatest sum."""
     order = affinity.argmax(axis=-1)
-    clash = (np.sort(order, axis=-1) != np.arange(order.shape[-1])).any(axis=-1)
-    for index in zip(*np.nonzero(clash), strict=True):
-        order[index] = linear_sum_assignment(affinity[index], maximize=True)[1]
+    clash = (np.diff(np.sort(order, axis=-1), axis=-1) == 0).any(axis=-1)
+    if clash.any():
+        order[clash] = [linear_sum_assignment(one, maximize=True)[1] for one in affinity[clash]]
     return order

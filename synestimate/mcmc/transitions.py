@@ -41,17 +41,6 @@ class Draws(NamedTuple):
     step_size: Floats
 
 
-class Jumps(NamedTuple):
-    """A move of another kind before each transition, which must keep the posterior too.
-
-    `jump(data, settings, point, noise)` gives the change of position, from one row of `noise`.
-    """
-
-    jump: Callable
-    settings: Any
-    noise: Any
-
-
 def joined(parts: list[Draws]) -> Draws:
     return Draws(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -77,15 +66,12 @@ class Style(NamedTuple):
 
 def _stretch(
     potential: Callable,
-    jump: Callable | None,
     length: int,
     data: Any,
     frame: Frame,
     start: State,
     tune: jax.Array,
     style: Style,
-    jumping: Any,
-    noise: Any,
 ) -> tuple[State, Draws]:
     def whitened(position: jax.Array) -> jax.Array:
         return potential(data, frame.point(position))
@@ -93,11 +79,8 @@ def _stretch(
     def kinetic(_: jax.Array, momentum: jax.Array) -> jax.Array:
         return momentum @ momentum / 2
 
-    def step(state: State, noise: Any) -> tuple[State, Draws]:
+    def step(state: State, _: None) -> tuple[State, Draws]:
         position, energy, gradient = state[:3]
-        if jump is not None:
-            position += jump(data, jumping, frame.point(position), noise)
-            energy, gradient = jax.value_and_grad(whitened)(position)
         size = jnp.where(tune, jnp.exp(state.averaging[0]), start.step_size)
         key, pushing, building = jax.random.split(state.key, 3)
         tree = build_tree(
@@ -120,7 +103,7 @@ def _stretch(
         return state, Draws(*place, *statistics, *tuning)
 
     first = start._replace(key=jax.random.split(start.key, 3)[0])
-    state, draws = jax.lax.scan(step, first, noise, length)
+    state, draws = jax.lax.scan(step, first, None, length)
     size = jnp.where(tune, jnp.exp(state.averaging[1]), start.step_size)
     return state._replace(step_size=size), draws
 
@@ -133,7 +116,7 @@ def _compiled_stretch() -> Callable:
         jax.jit(jnp.negative, compiler_options=options)(1)
     except jax.errors.JaxRuntimeError:
         options = None
-    return jax.jit(_stretch, static_argnums=(0, 1, 2), compiler_options=options)
+    return jax.jit(_stretch, static_argnums=(0, 1), compiler_options=options)
 
 
 def advance(
@@ -144,9 +127,7 @@ def advance(
     state: State,
     tune: bool,
     style: Style | None = None,
-    jumps: Jumps | None = None,
 ) -> tuple[State, Draws]:
     """`length` transitions; with `tune`, the step size is tuned on the way."""
-    jump, jumping, noise = jumps or (None, None, None)
-    arguments = (data, frame, state, np.bool_(tune), style or Style(), jumping, noise)
-    return jax.device_get(_compiled_stretch()(potential, jump, length, *arguments))
+    arguments = (data, frame, state, np.bool_(tune), style or Style())
+    return jax.device_get(_compiled_stretch()(potential, length, *arguments))

@@ -61,20 +61,12 @@ def _power(matrix: Floats, exponent: float) -> Floats:
 class BlockWhitening(NamedTuple):
     """Diagonal, but dense among the few directions on which the total depends.
 
-    Those are each class's mean logit, the shares and the spreads. The point is
-    `diagonal * (position + basis.T @ (root − I) @ basis @ position)`.
+    The point is `diagonal * (position + basis.T @ (root − I) @ basis @ position)`.
     """
 
     diagonal: Floats
     basis: Floats
     root: Floats
-
-    @classmethod
-    def identity(cls, classes: int, lists: int) -> "BlockWhitening":
-        block_of = np.append(np.arange(classes).repeat(lists), classes + np.arange(classes + 1))
-        members = block_of == np.arange(2 * classes + 1)[:, None]
-        ones = np.ones(len(block_of))
-        return cls(ones, _basis(members, ones), np.eye(len(members)))
 
     def point(self, position: Any) -> Any:
         return self.diagonal * self._within_block(position, self.root.T)

@@ -69,7 +69,8 @@ class TotalPrior(NamedTuple):
     def slope(self, seen: Array, log_found: Floats) -> Floats:
         """Of `log_factor`, in `log_found`."""
         beyond = (1 - self.rate) / (1 - self.rate + self.rate * np.exp(log_found))
-        return self._wall(seen, log_found)[1] - self.shape + (seen + self.shape) * beyond
+        wall = self._wall(seen, log_found)[1] if self.maximum < np.inf else 0
+        return wall - self.shape + (seen + self.shape) * beyond
 
     def _wall(self, seen: Array, log_found: Array) -> tuple[Array, Array]:
         """The log of an upper bound on P(N ≤ maximum), and its slope: Chernoff's, softened."""

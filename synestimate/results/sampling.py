@@ -9,12 +9,10 @@ from scipy.special import ndtri
 
 from synestimate._base.arrays import Floats
 from synestimate._base.workers import one_thread
-from synestimate.mcmc.dirichlet_target import DirichletTarget
 from synestimate.mcmc.driver import Settings, sample
 from synestimate.mcmc.logit_target import LogitTarget
-from synestimate.mcmc.regression_target import RegressionTarget
+from synestimate.mcmc.runnable import Runnable
 from synestimate.mcmc.samples import Samples
-from synestimate.mcmc.target import Target
 from synestimate.model.priors import LogitPrior
 from synestimate.model.regression_prior import CovariatePrior
 from synestimate.results.cautions import cautions_of
@@ -28,12 +26,17 @@ _NOTABLE_STRETCH = 1.25
 
 
 def with_nuts(fit: AnyEstimate, settings: Settings) -> AnyEstimate:
+    # JAX takes seconds to load, and the logit prior does without it.
     if fit.regression and isinstance(fit.prior, CovariatePrior):
+        from synestimate.mcmc.regression_target import RegressionTarget
+
         regression = RegressionTarget(fit.table, fit.likelihood, fit.regression, fit.prior)
         fit = _sampled(fit, regression, settings)
         return replace(fit, warnings=[*fit.warnings, *cautions_of_covariates(fit)])
     if isinstance(fit.prior, LogitPrior):
         return _sampled(fit, LogitTarget(fit.table, fit.likelihood, fit.prior), settings)
+    from synestimate.mcmc.dirichlet_target import DirichletTarget
+
     settings.check(fit.likelihood)
     with one_thread():
         target = DirichletTarget.around(
@@ -45,7 +48,7 @@ def with_nuts(fit: AnyEstimate, settings: Settings) -> AnyEstimate:
     return replace(fit, verdict=_verdict(fit, fit.sampled, k))
 
 
-def _sampled(fit: AnyEstimate, target: Target, settings: Settings) -> AnyEstimate:
+def _sampled(fit: AnyEstimate, target: Runnable, settings: Settings) -> AnyEstimate:
     fit = replace(fit, sampled=sample(target, settings))
     return replace(fit, warnings=cautions_of(fit, target.cautions(fit.totals)))
 

@@ -1,18 +1,23 @@
 """The sampler's coordinates and moves, against the prior and likelihood written out plainly."""
 
-import jax
+from dataclasses import replace
+
 import numpy as np
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
-from scipy.special import expit
+from scipy.special import expit, log_softmax
 from tables import slopes
 
 import synestimate as se
-from synestimate.mcmc import logit_jumps
-from synestimate.mcmc.logit_density import Posterior, potential, renumbered, unpack, with_logits
+from synestimate.mcmc.logit_anchors import Anchors, Redrawing
+from synestimate.mcmc.logit_charts import Anchored
+from synestimate.mcmc.logit_density import Posterior, unpack, with_logits
+from synestimate.mcmc.logit_gradient import Values
+from synestimate.mcmc.logit_target import LogitTarget
+from synestimate.mcmc.pattern_chances import Outer, Rows, cheaper_layout
 from synestimate.mcmc.whitening import BlockWhitening
+from synestimate.model.mixture import OneLevel
 from synestimate.model.priors import LogitPrior, draw_list_effects
 from synestimate.model.table import Table
 
@@ -45,17 +50,69 @@ def plain_log_density(table, prior, logits, shares, spreads):
     )
 
 
-@settings(max_examples=20)
-@given(
-    st.integers(1, 4),
-    st.sampled_from([2, 3, 6, 11]),
-    st.sampled_from([(0, 1), (1, 1), (3, 0.9)]),
-    seeds,
+def density_of(table, classes, prior, items=None):
+    return LogitTarget(table, OneLevel(1, classes, table.sources), prior).density(
+        items or table.seen
+    )
+
+
+def random_values(classes, lists, count, rng):
+    logits = rng.normal(-0.5, 0.7, (classes, lists, count))
+    shares = log_softmax(rng.normal(0, 0.7, (classes, count)), axis=0)
+    return Values(logits, shares, rng.normal(0, 0.7, (2, count)))
+
+
+def plain_parameters(values, prior):
+    """Logits, the classes' shares of all items, and σ and τ, of one walker."""
+    logits, seen, raw = (each[..., 0] for each in values)
+    shares = np.exp(seen) / (1 - expit(-logits).prod(axis=1))
+    spreads = np.log1p(np.exp(raw)) * [prior.class_spread, prior.interaction_spread]
+    return logits, shares / shares.sum(), spreads
+
+
+PRIORS = st.sampled_from([(0, 1), (1, 1), (3, 0.9)]).map(
+    lambda total: LogitPrior((-0.5, 1.5), 1.2, 0.6, 1.7, total)
 )
-def test_the_potential_is_the_plain_density_times_the_jacobian(classes, lists, total, seed):
-    rng, prior = np.random.default_rng(seed), LogitPrior((-0.5, 1.5), 1.2, 0.6, 1.7, total)
+
+
+@settings(max_examples=20)
+@given(st.integers(1, 4), st.sampled_from([2, 3, 6, 11]), PRIORS, st.booleans(), seeds)
+def test_the_density_is_the_plain_one_times_the_jacobian(classes, lists, prior, anchor, seed):
+    rng = np.random.default_rng(seed)
+    table, values = random_table(lists, rng), random_values(classes, lists, 3, rng)
+    density, anchor = density_of(table, classes, prior), anchor and classes > 2
+    if anchor:
+        chart = Anchored.at(density.patterns, values.log_shares[:2, 0], values.logits[:2, :, 0])
+        density = replace(density, chart=chart)
+
+    def plain(point):
+        logits, shares, spreads = plain_parameters(density.values(point[:, None]), prior)
+        whole = []
+        if anchor:
+            spare = point[2 * (1 + lists)]
+            whole = [np.exp(spare - density.values(point[:, None]).log_shares[2, 0])]
+        return np.concatenate([logits.ravel(), shares[1:], spreads, whole])
+
+    points, gaps = density.chart.points(values), []
+    np.testing.assert_allclose(density.values(points).rows, values.rows, atol=1e-9)
+    found, gradients = density(points, True)
+    np.testing.assert_allclose(density.value(points), found)
+    for point, value, gradient in zip(points.T, found, gradients.T, strict=True):
+        at = plain_parameters(density.values(point[:, None]), prior)
+        jacobian = np.linalg.slogdet(slopes(plain, point))[1]
+        gaps.append(plain_log_density(table, prior, *at) + jacobian - value)
+        differences = slopes(lambda one: density.value(one[:, None]), point).ravel()
+        np.testing.assert_allclose(gradient, differences, rtol=1e-3, atol=1e-3)
+    assert np.ptp(gaps) < 1e-4
+
+
+@settings(max_examples=10)
+@given(st.integers(1, 4), st.sampled_from([2, 3, 6]), seeds)
+def test_the_prior_for_jax_is_the_plain_one_times_the_jacobian(classes, lists, seed):
+    rng, prior = np.random.default_rng(seed), LogitPrior((-0.5, 1.5), 1.2, 0.6, 1.7)
     table = random_table(lists, rng)
     posterior = Posterior.of(table, classes, prior, table.seen)
+    empty = replace(table, counts=0 * table.counts)
 
     def plain(point):
         at = unpack(posterior, point)
@@ -64,11 +121,24 @@ def test_the_potential_is_the_plain_density_times_the_jacobian(classes, lists, t
     gaps = []
     for point in rng.normal(0, 0.7, (3, classes * (lists + 1) + 1)):
         at = unpack(posterior, point)
-        expected = plain_log_density(table, prior, at.logits, np.exp(at.log_share), at.spreads)
-        jacobian = np.linalg.slogdet(slopes(plain, point))[1]
-        gaps.append(expected + jacobian + potential(posterior, point))
+        expected = plain_log_density(empty, prior, at.logits, np.exp(at.log_share), at.spreads)
+        gaps.append(expected + np.linalg.slogdet(slopes(plain, point))[1] - at.log_prior)
         np.testing.assert_allclose(with_logits(posterior, point, at.logits), point, atol=1e-9)
     assert np.ptp(gaps) < 1e-6
+
+
+def test_both_layouts_give_the_same_likelihood_and_gradient():
+    rng = np.random.default_rng(0)
+    table, weights = random_table(7, rng, 400), rng.normal(size=(6, 8, 5))
+    rows = Rows(table.design[:-1], table.counts)
+    outer = cheaper_layout(*rows, 6)
+    assert isinstance(outer, Outer)
+    found = []
+    for layout in (rows, outer):
+        scaled, log_scale, back = layout.chances(weights)
+        found.append(((np.log(scaled) + log_scale) @ layout.counts, back(layout.counts / scaled)))
+    for one, other in zip(*found, strict=True):
+        np.testing.assert_allclose(one, other)
 
 
 def test_list_effects_have_their_gaussian_conditional():
@@ -85,8 +155,9 @@ def test_list_effects_have_their_gaussian_conditional():
 
 
 def test_the_block_whitening_learns_a_gaussian_that_a_diagonal_cannot():
-    rng, frame = np.random.default_rng(0), BlockWhitening.identity(3, 30)
-    basis, size = frame.basis, len(frame.diagonal)
+    rng, size = np.random.default_rng(0), 94
+    basis = np.eye(7, size)
+    frame = BlockWhitening(np.ones(size), basis, np.eye(7))
     root = np.eye(size) + basis.T @ rng.normal(0, 3, (len(basis), len(basis))) @ basis
     covariance = root @ root.T
 
@@ -104,67 +175,48 @@ def test_the_block_whitening_learns_a_gaussian_that_a_diagonal_cannot():
     np.testing.assert_allclose(frame.point(frame.position(points)), points, atol=1e-9)
 
 
-@settings(max_examples=15)
-@given(st.permutations(range(4)), seeds)
-def test_anchors_get_their_numbers_back(order, seed):
-    rng = np.random.default_rng(seed)
-    table = random_table(5, rng)
-    posterior = Posterior.of(table, 4, LogitPrior(), table.seen)
-    run = np.tile([[2.0], [-4], [0], [0]], (30, 1, 5))
-    run[:, 2:] = rng.normal(-1, 1, (30, 2, 5))
-    blank = np.append(np.zeros(20), [1, 0.5, -0.5, 0, 0])
-    points = np.array([with_logits(posterior, blank, one) for one in run])
-    anchoring = logit_jumps.find_anchors(posterior, points)
-    mixed = np.array([renumbered(point, np.array(order)) for point in points])
-    point = logit_jumps.restored(posterior, anchoring, mixed)
-    assert (point is None) == (order[:2] == [0, 1])
-    point = mixed[-1] if point is None else point
-    np.testing.assert_allclose(unpack(posterior, point).logits[:2], run[-1, :2])
-    assert potential(posterior, point) == pytest.approx(potential(posterior, points[-1]))
+@settings(max_examples=10)
+@given(seeds)
+def test_walkers_come_to_number_the_anchors_alike(seed):
+    rng, walkers = np.random.default_rng(seed), 40
+    logits = np.array([-3.0, 2, 0, 0])[:, None, None] + rng.normal(0, 0.03, (4, 5, walkers))
+    logits[2:] += rng.normal(0, 1, (2, 5, walkers))
+    shares = np.log([[0.6], [0.3], [0.02], [0.02]]) + np.zeros(walkers)
+    order = rng.random((4, walkers)).argsort(axis=0)
+    rows = np.take_along_axis(Values(logits, shares, None).rows, order[:, None], axis=0)
+    shuffled = Values(rows[:, 1:], rows[:, 0], None)
+    anchors = Anchors.among(shuffled, 0)
+    np.testing.assert_array_equal(anchors.renumbered(shuffled).logits[:2], logits[:2])
+    np.testing.assert_array_equal(anchors.come_first(shuffled), (order[:2].T == [0, 1]).all(axis=1))
 
 
-@pytest.mark.usefixtures("float64")
 def test_jumps_keep_the_distribution_that_they_are_given():
-    """With no data the posterior is the prior, which can be drawn from exactly."""
+    """With next to no data the posterior is the prior, which can be drawn from exactly."""
     rng, count, classes, lists = np.random.default_rng(0), 6000, 3, 3
-    prior = LogitPrior(list_effect=(-0.5, 0.4), class_spread=0.6, term_share=2)
+    prior = LogitPrior((-0.5, 0.4), 0.6, 0.7, 2)
     table = random_table(lists, rng, 300)
-    weighed = Posterior.of(table, classes, prior, table.seen)
-    posterior = Posterior.of(table, classes, prior, 0.0)
+    usual = np.log([0.5, 0.4]), np.array([[0.5, -1, 0], [-1.5, 0, -1]])
+    chart = Anchored.at(density_of(table, classes, prior).patterns, *usual)
+    density = replace(density_of(table, classes, prior, 1e-9), chart=chart)
 
-    spreads = abs(rng.normal(0, [0.6, 0.7], (count, 2)))
+    standard = abs(rng.standard_normal((2, count)))
     logits = (
-        rng.normal(-0.5, 0.4, (count, 1, lists))
-        + spreads[:, :1, None] * rng.standard_normal((count, classes, 1))
-        + spreads[:, 1:, None] * rng.standard_normal((count, classes, lists))
+        rng.normal(-0.5, 0.4, (lists, count))
+        + 0.6 * standard[0] * rng.standard_normal((classes, 1, count))
+        + 0.7 * standard[1] * rng.standard_normal((classes, lists, count))
     )
-    seen = np.log(rng.dirichlet([2] * classes, count) * (1 - expit(-logits).prod(axis=-1)))
-    ratios = (seen - seen.mean(axis=1, keepdims=True))[:, :-1]
-    raw = np.log(np.expm1(spreads / [0.6, 0.7]))
-    blank = np.hstack([np.zeros((count, classes * lists)), ratios, raw])
-    before = np.array([with_logits(posterior, *one) for one in zip(blank, logits, strict=True)])
-
-    # A run in which the first two classes stand still and the third wanders.
-    run = np.tile([[0.5, -1, 0], [-1.5, 0, -1], [0, 0, 0]], (50, 1, 1))
-    run[:, 2] = rng.normal(size=(50, lists))
-    still = np.zeros(before.shape[1])
-    anchoring = logit_jumps.find_anchors(
-        weighed, np.array([with_logits(weighed, still, one) for one in run])
-    )
-    assert anchoring.anchored.tolist() == [1, 1, 0]
-    noise = logit_jumps.draw_noise(anchoring, count, rng)
-    after = before + np.array(
-        jax.jit(jax.lax.map, static_argnums=0)(
-            lambda one: logit_jumps.jump(posterior, anchoring, *one), (before, noise)
-        )
-    )
-    assert (after != before).any(axis=1).mean() > 0.25
+    seen = rng.dirichlet([2] * classes, count).T * (1 - expit(-logits).prod(axis=1))
+    shares = np.log(seen / seen.sum(axis=0) * rng.gamma(chart.items, 1 / chart.items, count))
+    before = chart.points(Values(logits, shares, np.log(np.expm1(standard))))
+    jump = Redrawing(density, lambda points: np.ones(points.shape[1], bool), 2, np.zeros(3), -1.5)
+    with np.errstate(invalid="ignore"):
+        after = jump(before, density.value(before), rng)
+    assert (after != before).any(axis=0).mean() > 0.25
 
     def features(points):
-        at = unpack(posterior, points)
-        flat = np.hstack([at.logits.reshape(count, -1), at.log_seen_share])
-        return np.hstack([flat, flat**2])
+        flat = density.values(points).rows.reshape(-1, count)
+        return np.vstack([flat, flat**2])
 
     changes = features(after) - features(before)
-    assert (changes.std(axis=0) > 0.05).all()
-    assert abs(changes.mean(axis=0) / changes.std(axis=0) * np.sqrt(count)).max() < 4
+    assert (changes.std(axis=1) > 0.05).all()
+    assert abs(changes.mean(axis=1) / changes.std(axis=1) * np.sqrt(count)).max() < 4

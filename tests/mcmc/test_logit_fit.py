@@ -1,6 +1,8 @@
-"""The default fit of a table without concepts. Most tables have three lists, to compile once."""
+"""The default fit of a table without concepts."""
 
 import json
+import subprocess
+import sys
 from dataclasses import replace
 
 import jax
@@ -12,7 +14,7 @@ from scipy.special import expit, softmax
 
 import synestimate as se
 from synestimate.cli import main
-from synestimate.mcmc import logit_target, transitions
+from synestimate.mcmc import logit_target
 from synestimate.mcmc.diagnostics import ess
 from synestimate.model.mixture import OneLevel
 from synestimate.model.table import Table
@@ -121,11 +123,23 @@ def test_arviz_and_the_fit_checks_work(fit):
     assert not se.check_fit(fit).outside.any()
 
 
-def test_other_tables_and_priors_share_the_compiled_code(fit):
-    compiled = transitions._compiled_stretch()._cache_size()
-    narrow = se.fit(PATTERNS[:5], counts=COUNTS[:5], prior={"class_spread": 0.1}, draws=400)
-    assert transitions._compiled_stretch()._cache_size() == compiled
-    assert narrow.samples["class_spread"].max() < 0.5 < fit.samples["class_spread"].mean()
+def test_a_fit_loads_neither_jax_nor_arviz():
+    code = (
+        "import sys, synestimate as se; se.fit([[1, 0], [0, 1], [1, 1]], draws=200); "
+        "print({'jax', 'arviz_stats'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_maximum_gives_the_posterior_of_the_draws_below_it(fit):
+    free = fit.totals["items"]
+    cut = se.fit(PATTERNS, counts=COUNTS, prior={"total_max": 45}, draws=2000).totals["items"]
+    assert cut.shape == (4, 500)
+    assert cut.max() == 45 < np.median(free)
+    error = np.sqrt(cut.var() / ess(cut) + cut.var() / (ess(free) * (free <= 45).mean()))
+    assert abs(cut.mean() - free[free <= 45].mean()) < 4 * error
+    with pytest.raises(se.InputError, match="has 31 already"):
+        se.fit(PATTERNS, counts=COUNTS, prior={"total_max": 31})
 
 
 def test_too_many_classes_for_the_lists_are_named_under_either_prior(fit):
@@ -166,9 +180,10 @@ def test_a_large_table_with_a_spare_class_is_sampled_with_jumps():
     data = se.simulate(60_000, se.Parameters([1], [[0.4, 0.6]], listing, None)).data
     table, model = Table.of(data), OneLevel(1, 3, 6)
     target = logit_target.LogitTarget(table, model, se.LogitPrior())
-    chain = target.warm_up(0, 400, np.random.default_rng(0))
-    assert chain.jumper.anchored.sum() == 2
-    items = target.extend(chain, 400)[2]["items"]
+    chains = target.warm_up_all(28, [np.random.default_rng(0)], 1)
+    assert chains[0].swarm.jump.anchors == 2
+    ((_, _, totals),) = target.extend_all(chains, 2000, 1)
+    items = totals["items"]
     lower, upper = np.quantile(items, [0.005, 0.995])
     assert lower < 60_000 < upper
     assert np.median(items) == pytest.approx(60_000, rel=0.02)

@@ -182,15 +182,15 @@ def test_a_slow_mode_is_sampled_on_after_a_quick_one_has_mixed(fitted):
         noise = rng.standard_normal(count)
         # The last chain has a mode of its own, and moves once in ten draws.
         draws = np.repeat(noise[: count // 10], 10) + 20 if number == 3 else noise
-        return chain, {"lp": draws}, {"pairs": 1e5 + 100 * draws}
+        return chain, {"lp": draws}, dict.fromkeys(["pairs", "concepts"], 1e5 + 100 * draws)
 
     target = SimpleNamespace(
         table=fitted.table,
         model=fitted.likelihood,
-        warm_up=lambda number, _, rng: (number, rng),
-        extend=extend,
+        warm_up_all=lambda _, rngs, workers: enumerate(rngs),
+        extend_all=lambda chains, count, _: [extend(chain, count) for chain in chains],
         cost=lambda statistics: len(statistics["lp"]),
-        step_cost=0,
+        maximum=np.inf,
         budget=Budget(0, 0, 1e9),
     )
     settings = driver.Settings(4, None, None, 0, 0.95, lambda line: None)
