@@ -16,6 +16,8 @@ from synestimate.mcmc.relabel import match
 
 # An anchor's log share, and on average its logits, have standard deviations below these.
 _SHARE_SPREAD, _LOGIT_SPREAD = 0.3, 0.14
+# And below this share of the spread between classes: those that are all alike have no order.
+_DISTINCT = 0.2
 _PASSES = 3
 JUMPS = 12
 # Offers are somewhat wider than the prior in their level, and narrower than a logistic in size.
@@ -38,7 +40,9 @@ class Anchors(NamedTuple):
             usual = np.median(matched, axis=2)
             spreads = 1.5 * np.median(abs(matched - usual[..., None]), axis=2)
             weights = 1 / (spreads[:, 1:].mean(axis=1) ** 2 + 1e-4)
-        usual = usual[(spreads[:, 0] < _SHARE_SPREAD) & (weights > _LOGIT_SPREAD**-2)]
+        between = np.median(values.logits.std(axis=0).mean(axis=0))
+        pinned = spreads[:, 1:].mean(axis=1) < min(_LOGIT_SPREAD, _DISTINCT * between)
+        usual = usual[pinned & (spreads[:, 0] < _SHARE_SPREAD)]
         # An order that lasts from one window to the next keeps the whitening good.
         return cls(usual[np.argsort(usual[:, 1:].mean(axis=1))])
 

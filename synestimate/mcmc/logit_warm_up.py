@@ -25,7 +25,7 @@ _ANCHORED_SHARE = 0.8
 # NUTS moves the spare classes this much more slowly, and leaves their long moves to jumps.
 _SPARE_PACE = 0.4
 # Walkers run on until their places are correlated less than this with where they were.
-_REMEMBERED, _MOST_DOUBLINGS = 0.3, 3
+_REMEMBERED, _MOST_DOUBLINGS = 0.2, 3
 
 
 def warmed(
@@ -78,7 +78,7 @@ def _regrouped(
     swarm = replace(swarm.rewhitened(window), points=swarm.points[:, kept], allowed=None)
     values = density.values(swarm.points)
     anchors = Anchors.among(values, int(lp[kept].argmax()))
-    if len(anchors.usual) == 0 or len(values.logits) == 1:
+    if len(anchors.usual) == 0:
         return swarm, anchors
     points = density.chart.points(anchors.renumbered(values))
     return replace(swarm, points=points, allowed=_keeping_to(anchors, density)), anchors
@@ -140,6 +140,7 @@ def _forgetting(swarm: Swarm, count: int) -> Swarm:
     for doublings in range(_MOST_DOUBLINGS):
         before, swarm = _slowest(swarm, swarm.points), swarm.run(count << doublings)[0]
         after = _slowest(swarm, swarm.points)
-        if np.corrcoef(before, after).diagonal(len(before)).max() < _REMEMBERED:
+        noise = 1.5 / np.sqrt(before.shape[1])
+        if np.corrcoef(before, after).diagonal(len(before)).max() < _REMEMBERED + noise:
             break
     return swarm
