@@ -42,7 +42,7 @@ SCENARIOS: dict[str, Maker] = {
 
 
 def one_table(make: Maker, seed: int) -> dict[str, float]:
-    listed = make(np.random.default_rng([1, seed]))
+    listed = make(np.random.default_rng([2, seed]))
     resampled = seed < BOOTSTRAPPED and listed.shape[1] == 3
     fit = se.log_linear(
         listed[listed.any(axis=1)], bootstrap=REPLICATES * resampled, workers=1, progress=False

@@ -69,7 +69,7 @@ def plot_interaction_curve(curve: Any, *, width: float = WIDTH) -> Figure:
         axes.set_yscale("log")
         steps = (1, 2, 5) if high < 1000 * low else (1,)
         axes.yaxis.set(major_locator=LogLocator(subs=steps), minor_locator=NullLocator())
-    axes.yaxis.set_major_formatter(drawing.count_ticks())
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
     axes.grid(axis="y", color=BAND, linewidth=0.6)
     lists = some([short(name, 16) for name in about.get("lists", ["the lists"])])
     axes.set_xlabel(f"ξ, the interaction of {lists} (1 is none)", size=9, parse_math=False)

@@ -1,6 +1,7 @@
 """`log_linear`, its curve and residuals, as users call them."""
 
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,11 @@ import pytest
 from scipy.special import expit
 
 import synestimate as se
+from synestimate.checks import residuals as by_pattern
 from synestimate.cli import main
+from synestimate.model.design import Design
+from synestimate.model.regression import Regression
+from synestimate.model.regression_replicates import draw_table
 
 LIMITS = ["estimate", "lower", "upper"]
 
@@ -65,6 +70,8 @@ def test_the_default_interval_allows_for_the_models_that_fit_as_well(kosovo):
     [
         "[12,13,4]",
         "[21, 31]",
+        "[12][13][4]",
+        "~ c1*c2 + c1*c3 + c4",
         "exh*aba + EXH:OSCE",
         "~ EXH * ABA + 1*3",
         [("EXH", "ABA"), ("OSCE", 1)],
@@ -93,6 +100,7 @@ def test_an_empty_list_keeps_its_number():
         (KOSOVO, "[15]", {}, "no list '5'.* 4 HRW"),
         (KOSOVO, "[112]", {}, "EXH is named twice"),
         (KOSOVO, ["EXH*ABA", "OSCE*HRW"], {}, "one model or several"),
+        (KOSOVO, "Mb", {}, "seen_before"),
         (KOSOVO, "Mh", {}, "needs a heterogeneity"),
         (KOSOVO, "Mh chao", {"heterogeneity": "gamma"}, "names its heterogeneity"),
         (KOSOVO, None, {"heterogeneity": "normal"}, "heterogeneity must be"),
@@ -233,3 +241,22 @@ def test_the_commands(tmp_path, capsys):
     assert round(found["totals"]["items"]["estimate"]) == 10357
     (row,) = run("interaction-curve", "--lists", "ABA,HRW", "--xi", "1")["curve"]
     assert round(row["estimate"]) == 9691
+
+
+@pytest.mark.parametrize("work", [10**8, 200 * 15 * 40])
+def test_with_covariates_the_expected_counts_are_those_of_new_tables(kosovo, work, monkeypatch):
+    """With a behavioural response and a normal effect; in full, and from a sample of the kinds."""
+    rng, seen, draws = np.random.default_rng(0), np.array([3000, 1000, 400]), 200
+    basis = np.array([[-1, 0, 2.0], [0, 1, 3]])[:, None, None]
+    design = Design("", pd.DataFrame(), np.arange(3), np.eye(3, 4) > 0, seen, basis, None, (), True)
+    model, one = Regression(design, "normal"), np.ones((1, draws))
+    samples = {"intercept": -one, "item_spread": one, "standard_effect": 0.6 * one[..., None]}
+    samples["list_effect"] = one[..., None] * [0.5, 0, -0.5, 0]
+    fit = SimpleNamespace(regression=model, samples=samples, seed=0, data=kosovo.data)
+    drawn = np.zeros(16)
+    for at in model.each(samples):
+        patterns, counts, _ = draw_table(model, at, rng)
+        drawn += np.bincount(patterns @ [1, 2, 4, 8], counts, 16) / draws
+    monkeypatch.setattr(by_pattern, "_WORK", work)
+    expected = by_pattern._expected(fit, KOSOVO.iloc[:, :4].to_numpy(bool))
+    assert (np.abs(expected - drawn[1:]) < 4.5 * np.sqrt(expected / draws)).all()

@@ -26,7 +26,17 @@ _THETAS = {"poisson": (2.0, 1.01, 10), "gamma": (3.5, 0.01, 100)}
 _CURVE = r"(none|chao|darroch)|(poisson|gamma) ?(\d+(?:\.\d*)?)?"
 _WORDS = r"m0|mh|mt|mth|independence|pairs|saturated"
 _WHOLE = re.compile(rf"(?P<model>\[.*\]|{_WORDS})(?: +(?P<curve>{_CURVE}))?", re.IGNORECASE)
+_TERM = re.compile(r"[^,+]+")
 _FORMS = 'such as "[12,13,4]", "A*B + A*C", "M0", "Mt", "pairs" or "saturated"'
+_ELSEWHERE = {
+    **dict.fromkeys(
+        ["mb", "mbh", "mtb"],
+        'For a behavioural response, use fit with the covariates "~ seen_before".',
+    ),
+    **dict.fromkeys(
+        ["aic", "bic", "stepwise"], "That is a way to choose a model: give it as select."
+    ),
+}
 
 
 def read_curves(given: Any, lists: int) -> tuple[Curve | None, ...]:
@@ -137,16 +147,20 @@ class Lists:
                 return tuple(Structure(heterogeneity=curve, alike=True) for curve in curves)
             case "mt" | "mth" | "independence":
                 return self._with_terms([], curves)
+            case _ if (hint := _ELSEWHERE.get(word.strip("[]"))) and not self._named(
+                word.strip("[]")
+            ):
+                raise InputError(hint)
             case "pairs" | "saturated":
                 check_lists(len(self.names))
                 order = 2 if word == "pairs" else count - 1
                 return self._with_terms(terms_of_order(count, order), curves)
-        if not (parts := re.findall(r"[^,+]+", text.removeprefix("~").strip(" []"))):
+        if not (parts := _TERM.findall(text.removeprefix("~").strip(" []").replace("][", ","))):
             raise InputError(f"model must be text {_FORMS}, not {text!r}.")
         return self._with_terms((self._read_term(part.strip()) for part in parts), curves)
 
     def _read_term(self, text: str) -> Term:
-        if text in self.names or text.casefold() in map(str.casefold, self.names):
+        if self._named(text):
             return self.term([text])
         if len(parts := re.split(r" *[*:] *", text)) > 1 or len(text) == 1:
             return self.term(parts)
@@ -155,14 +169,18 @@ class Lists:
                 f"With ten lists or more, {text} is ambiguous. Join an interaction's lists with *, "
                 "as in [1*2,1*12]. Every list has its own effect without being named."
             )
-        letters = text.isdecimal() or set(text.casefold()) <= set(map(str.casefold, self.names))
+        letters = text.isdecimal() or all(map(self._named, text))
         return self.term(text if letters else [text])
 
+    def _named(self, text: str) -> list[int]:
+        exact = [k for k, name in enumerate(self.names) if name == text]
+        return exact or [k for k, x in enumerate(self.names) if x.casefold() == text.casefold()]
+
     def _place(self, given: Any) -> int:
-        text = str(given)
-        named = [k for k, name in enumerate(self.names) if name == text]
-        named = named or [k for k, x in enumerate(self.names) if x.casefold() == text.casefold()]
-        numbered = [k for k, number in enumerate(self.numbers) if str(number) == text]
+        named = self._named(text := str(given))
+        # Rcapture's formulas call the lists c1, c2 and so on.
+        number = text if named else text.removeprefix("c")
+        numbered = [k for k, own in enumerate(self.numbers) if str(own) == number]
         found = set(numbered if isinstance(given, Integral) and numbered else named + numbered)
         if len(found) > 1:
             raise InputError(f"{text!r} could mean two lists, which are {self}. Rename them.")
