@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from synestimate._base.notices import some
 from synestimate.checks.log_linear.curve import interaction_curve
@@ -63,6 +63,8 @@ def plot_interaction_curve(curve: Any, *, width: float = WIDTH) -> Figure:
         label = f"the fit, at ξ = {implied['xi']:.3g}"
         axes.plot(implied["xi"], implied["estimate"], "D", color=DATA, label=label)
     axes.set_xscale("log", base=2)
+    if np.ptp(np.log2(axes.get_xlim())) < 3:
+        axes.xaxis.set(major_locator=MaxNLocator(int(width)), minor_locator=NullLocator())
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:.3g}"))
     low, high = table.lower.min(), table.upper.max()
     if high > 6 * low:
