@@ -16,6 +16,8 @@ NAMES = (
     "agreement",
     "lcmcr",
     "capture",
+    "log_linear",
+    "log_linear_coverage",
     "strata",
     "answer",
     "audit",
