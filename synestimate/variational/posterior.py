@@ -10,7 +10,7 @@ from synestimate._base.arrays import Floats
 from synestimate._base.limits import MAX_PARAMETERS
 from synestimate._base.notices import Notice
 from synestimate._base.progress import Report
-from synestimate._base.workers import run_all
+from synestimate._base.workers import one_thread, run_all
 from synestimate.model.priors import Prior
 from synestimate.model.table import Table
 from synestimate.model.total_prior import below, capped, check_room
@@ -60,6 +60,13 @@ def fit_variational(
     problem: Problem, level: float, seed: int, draws: int, workers: int, report: Report
 ) -> tuple[Variational, list[Notice]]:
     """The posterior, and the reasons to doubt it that the search and the curvature give."""
+    with one_thread():
+        return _fit(problem, level, seed, draws, workers, report)
+
+
+def _fit(
+    problem: Problem, level: float, seed: int, draws: int, workers: int, report: Report
+) -> tuple[Variational, list[Notice]]:
     check_room(problem.prior.maximum, problem.table.seen)
     searching, widening, pooling = np.random.SeedSequence(seed).spawn(3)
     found = search(problem, searching, workers, report)
@@ -81,7 +88,7 @@ def fit_variational(
     rivals = [rival for rival in polished + found.rivals if rival.size == best.size]
     per_class: dict[str, float] = {}
     if best.model.size_prior == "shared" and best.size[0] > 1:
-        (per_class,) = run_all(_with_gamma_per_class, [(problem, best)], 1)
+        per_class = _with_gamma_per_class(problem, best)
     posterior = Variational(
         totals=below(totals, problem.prior.maximum),
         mean_field=capped(pool[0].mean_field, problem.prior.maximum),

@@ -13,8 +13,9 @@ from synestimate.variational.lineage import LARGE_MODEL, NEIGHBOUR_WINDOW, Linea
 
 _FIRST_LINEAGES = 2
 # Further lineages, and candidates in all. A large model's ELBO is a sum of many small choices, so
-# it gains more from the moves within a lineage than from another one.
-_BREADTH, _BREADTH_IF_LARGE = (4, 8), (2, 6)
+# it gains more from the moves within a lineage than from another one, and its winners
+# differ in size already.
+_BREADTH, _BREADTH_IF_LARGE = (4, 8), (2, 4)
 _SEARCH_WORK = 5e10
 _CANDIDATE_WORK = 2e10
 
