@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +14,17 @@ from synestimate._base.files import File
 from synestimate._base.outputs import guarded, is_device
 from synestimate._base.paths import path_of
 from synestimate.terminology.log import Log
-from synestimate.terminology.tables import Table, as_table, read_table
+from synestimate.terminology.tables import NoRowsError, Table, as_table, read_table
 
 
-def each_table(given: Any, what: str) -> list[Table]:
-    return [
-        own_table(each, what) for each in (given if isinstance(given, list | tuple) else [given])
-    ]
+def each_table(given: Any, what: str) -> Iterator[Table]:
+    """One or several, less those that have only a header."""
+    for each in given if isinstance(given, list | tuple) else [given]:
+        try:
+            table = own_table(each, what)
+        except NoRowsError:
+            continue
+        yield table
 
 
 def own_table(given: Any, what: str) -> Table:
@@ -35,10 +41,9 @@ def is_filled(path: Path, column: str, mark: re.Pattern[str]) -> bool:
     """Whether a file that is about to be replaced is a sheet with someone's entries."""
     if is_device(path) or not path.is_file():
         return False
-    try:
-        # It is an output of the work in hand, which would refuse to read it.
-        with guarded([]):
-            return bool((own_table(path, "sheet").text(column) != "").any())
-    except InputError:
-        # A faulty cell must not cost the rest.
-        return bool(mark.search(path.read_bytes().decode("latin-1")))
+    # It is an output of the work in hand, which would refuse to read it.
+    with suppress(InputError), guarded([]):
+        if (table := own_table(path, "sheet")).find(column):
+            return bool((table.text(column) != "").any())
+    # A faulty cell or a renamed column must not cost the rest.
+    return bool(mark.search(path.read_bytes().decode("latin-1")))

@@ -67,10 +67,9 @@ def gaps(
     from synestimate.curation.review import check_not_reviewed
     from synestimate.terminology.export import write_table
 
-    if output:
-        check_not_reviewed(output)
-    if audit_sheet:
-        check_not_filled(audit_sheet)
+    for path in filter(None, (output, robot, sssom, suspects, scorecard, changes, audit_sheet)):
+        check_not_reviewed(path)
+        check_not_filled(path)
     found = analysis.gaps(request.data, mine, **request.keywords, **options)
     # What may be refused is made before anything is written.
     tables = {
@@ -94,7 +93,7 @@ def gaps(
         texts[page] = render(found)
     if (robot or kgcl) and found.accepted is None:
         amount = counted(len(found.to_add), "suggestion")
-        said = f"Exported all {amount} that do not clash. With --reviewed, only accepted ones are."
+        said = f"Exported {amount} with no clash or doubt. With --reviewed, only accepted ones are."
         found.notes.append(Notice("unreviewed_export", said))
     tell(found.notes)
     print(json.dumps(found.to_dict(), indent=2) if as_json else found)

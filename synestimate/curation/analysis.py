@@ -10,19 +10,20 @@ from synestimate._base.errors import InputError
 from synestimate._base.notices import counted, some
 from synestimate._base.options import part, spelt_out, with_defaults
 from synestimate._base.paths import Location, paths_in
+from synestimate.annotations.compressed import Annotations
 from synestimate.annotations.forms import saved_files
 from synestimate.annotations.options import InputOptions
 from synestimate.answer.sheet import read_audit
-from synestimate.curation import mappings, releases, suggestions
+from synestimate.curation import mappings, releases, selection, suggestions
 from synestimate.curation.candidates import candidates
 from synestimate.curation.copies import independent_listings, is_copy
 from synestimate.curation.estimating import note_doubts, table_of
 from synestimate.curation.holdings import Holdings, folded, has_pair
 from synestimate.curation.inputs import open_all, with_release
-from synestimate.curation.names import MyNames, another_holder, with_keys
+from synestimate.curation.names import MyNames
 from synestimate.curation.options import CuratingOptions
 from synestimate.curation.result import Gaps
-from synestimate.curation.review import read_decisions
+from synestimate.curation.review import decided, read_marked
 from synestimate.curation.scorecard import (
     ALL,
     Branches,
@@ -32,7 +33,7 @@ from synestimate.curation.scorecard import (
     summed,
     tally,
 )
-from synestimate.curation.suspects import discounted, suspects
+from synestimate.curation.suspects import suspects
 from synestimate.terminology.log import Log
 
 _AS_IT_STOOD: CuratingOptions = {"reviewed": (), "audit": None, "harvest": ()}
@@ -82,7 +83,13 @@ def _table_in(data: Any) -> Any:
         from synestimate.api import fit_or_data  # A fit's modules take long to import.
 
         data = fit_or_data(data)
-    return getattr(data, "whole", data) if not isinstance(data, pd.DataFrame) else data
+    table = data if isinstance(data, pd.DataFrame) else getattr(data, "whole", data)
+    if isinstance(table, Annotations) and any(n.code == "alignment_counts" for n in table.notes):
+        raise InputError(
+            "This was made by joining several files, and does not keep their own identifiers. "
+            "Give the files themselves."
+        )
+    return table
 
 
 def _is_given(files: Any) -> bool:
@@ -100,7 +107,8 @@ def _earlier(
 
 
 def _analyse(holdings: Holdings, options: CuratingOptions, branches: Branches, log: Log) -> Gaps:
-    decisions = read_decisions(options["reviewed"], holdings, log)
+    marked = read_marked(options["reviewed"], holdings, log)
+    decisions = decided(marked)
     harvested = suggestions.read_harvest(options["harvest"], holdings, log)
     copies = is_copy(holdings)
     table = table_of(independent_listings(holdings, copies, log), holdings)
@@ -117,9 +125,10 @@ def _analyse(holdings: Holdings, options: CuratingOptions, branches: Branches, l
     )
     lacking = lacking.assign(variant=names.variant(lacking))
     doubtful = suspects(holdings, lacking, log)
-    accepted = _accepted(decisions, holdings, names, log)
-    rows = _open(discounted(lacking, doubtful), decisions, holdings, names, options, log)
-    rows = suggestions.ranked(rows, pd.concat([rows, accepted]), holdings.labels, doubtful)
+    accepted = selection.accepted(decisions, holdings, names, log)
+    lacking = selection.with_doubts(lacking, doubtful, holdings)
+    rows = selection.still_open(lacking, decisions, holdings, names, options, log)
+    rows = suggestions.ranked(rows, pd.concat([rows, accepted]), holdings.labels)
     if clashes := int((rows["clash"] != "").sum()):
         amount = counted(clashes, "suggestion names", "suggestions name")
         log.note("clashes", f"{amount} another class too. Such are exported only once accepted.")
@@ -133,7 +142,7 @@ def _analyse(holdings: Holdings, options: CuratingOptions, branches: Branches, l
         accepted=accepted.drop(columns=["key", "decision", "spelling", "order"])
         if _is_given(options["reviewed"])
         else None,
-        decisions=decisions,
+        decisions=marked,
         branches=branches,
         table=table,
         level=options["level"],
@@ -142,59 +151,3 @@ def _analyse(holdings: Holdings, options: CuratingOptions, branches: Branches, l
         warnings=log.warnings,
         holdings=holdings,
     )
-
-
-def _open(
-    lacking: pd.DataFrame,
-    decisions: pd.DataFrame,
-    holdings: Holdings,
-    names: MyNames,
-    options: CuratingOptions,
-    log: Log,
-) -> pd.DataFrame:
-    """Those that are left for the curator to decide on."""
-    if not holdings.inputs.has_text:
-        log.note("no_terms", "The input lacks the terms' text, so there are no suggestions.")
-        return lacking[:0]
-    shown = lacking.assign(key=folded(lacking["term"]))
-    # With --scopes or cleaning, I may have a term that is not counted.
-    had = has_pair(lacking, names.rows, ["concept", "term"])
-    reasons = {
-        "that I have, but that is not counted": had,
-        "with a decision": has_pair(shown, decisions),
-        "that only licensed sources list (--terms all shows them)": ~holdings.may_show(lacking),
-        "that differ from a term of mine only in case, plural, spelling or word order "
-        "(--variants shows them)": (lacking["variant"] != "") & (not options["variants"]),
-        f"that score under {options['min_score']:g}": lacking["score"] < options["min_score"],
-    }
-    kept = pd.Series(True, lacking.index)
-    for reason, rows in reasons.items():
-        if number := int((kept & rows).sum()):
-            log.note("suggestions_left_out", f"Left out {counted(number, 'term')} {reason}.")
-        kept &= ~rows
-    return lacking[kept]
-
-
-def _accepted(
-    decisions: pd.DataFrame, holdings: Holdings, names: MyNames, log: Log
-) -> pd.DataFrame:
-    """Those that are yet to be added, to classes that are live."""
-    rows = decisions[decisions["decision"] == "accept"]
-    rows = with_keys(rows[rows["concept"].isin(holdings.classes.index)])
-    if (had := has_pair(rows, names.rows.assign(key=folded(names.rows["term"])))).any():
-        amount = counted(int(had.sum()), "accepted term is", "accepted terms are")
-        log.note(
-            "accepted_already", f"{amount} in {holdings.mine} already, and not exported again."
-        )
-    rows = rows[~had].assign(scope=rows["scope"][~had].replace("", "related"))
-    others = another_holder(rows, pd.concat([names.rows, rows]))
-    if (clashing := (others != "") & (rows["scope"] == "exact")).any():
-        said = rows["term"].map(repr) + " for " + rows["concept"] + ", as for " + others
-        log.warn(
-            "accepted_clash",
-            "Accepted as exact, though they name another class too: "
-            f"{some(said[clashing].tolist())}. ROBOT's report may flag them; give them another "
-            "scope, or reject them.",
-        )
-    rows.insert(1, "label", rows["concept"].map(holdings.labels).astype("str"))
-    return rows.reset_index(drop=True)

@@ -7,6 +7,7 @@ from synestimate.curation.features import design_of
 from synestimate.curation.holdings import PAIR, Holdings, folded, has_pair
 from synestimate.curation.names import MyNames, with_keys
 from synestimate.curation.ranking import chances
+from synestimate.curation.review import LANGUAGE_TAG
 
 # Where siblings disagree, the first of these prevails. Many files call every synonym related.
 _SCOPES = ("broad", "narrow", "exact", "related")
@@ -28,6 +29,7 @@ def _pairs(holdings: Holdings) -> pd.DataFrame:
     stated = rows["scope"].where(rows["scope"].isin(_SCOPES), "related")
     rows = rows.assign(
         scope=stated.mask(rows["preferred"], "exact").map(_SCOPES.index).astype(int),
+        language=rows["language"].where(rows["language"].str.fullmatch(LANGUAGE_TAG), ""),
         uses=rows.groupby([*PAIR, "term"])["term"].transform("size"),
         # Capitalised words, and long ones in capitals, are mostly a source's style.
         capitals=rows["term"].str.count(r"\b[A-Z][a-z]")

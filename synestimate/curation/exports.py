@@ -12,7 +12,10 @@ from synestimate._base.notices import Notice, counted, some
 from synestimate.curation.holdings import Holdings
 from synestimate.curation.suggestions import HARVEST
 from synestimate.terminology.formats.robot import robot_template, short_if_obo
-from synestimate.terminology.identifiers import contract, prefix_of
+from synestimate.terminology.identifiers import Prefixes, contract, prefix_of
+from synestimate.terminology.log import Log
+from synestimate.terminology.reading import read_mappings
+from synestimate.terminology.strings import map_distinct
 from synestimate.terminology.term_types import standard_type
 
 _OBO_CURIE = re.compile(r"\w+:\S+")
@@ -21,7 +24,7 @@ _IRI = re.compile(r"(.*[/#_=:])([^/#_=:]+)")
 
 def robot(rows: pd.DataFrame, holdings: Holdings) -> pd.DataFrame:
     """A synonym's type goes by the OBO Metadata Ontology. One that that lacks becomes a comment."""
-    labels = {k: label for file in holdings.inputs.files for k, label in file.type_labels.items()}
+    labels = holdings.type_labels
     types = [
         [(each, standard_type(each, labels)) for each in _split(cell)] for cell in rows["term_type"]
     ]
@@ -63,9 +66,10 @@ def sssom(proposed: pd.DataFrame, holdings: Holdings) -> tuple[str, pd.DataFrame
     entries = holdings.aligned.drop_duplicates(["source", "source_id"])
     iris = entries.set_index(["source", "source_id"])["iri"]
     bases: dict[str, str] = {}
+    declared = _declared(holdings)
 
     def curie(source: str, own: str) -> str:
-        return _curie(source, own, own if "://" in own else iris[source, own], bases)
+        return _curie(source, own, iris[source, own] or declared.expand(own) or "", bases)
 
     table = pd.DataFrame(
         {
@@ -111,12 +115,20 @@ def _identifiers(rows: pd.DataFrame, holdings: Holdings, tool: str) -> pd.Series
     """IRIs where my file gives them, as ROBOT knows only the prefixes of registered ontologies."""
     iris = rows["concept"].map(holdings.classes["iri"]).astype("str")
     found = iris.mask(iris == "", rows["concept"])
+    if (iris == "").any():
+        found = map_distinct(found, _declared(holdings).expand).fillna(found)
     if len(bare := found[~found.str.fullmatch(_OBO_CURIE.pattern)].unique()):
         raise InputError(
             f"{tool} needs identifiers with a prefix, as in CL:0000001, and "
             f"{holdings.mine} has {some(bare, 3)}. The sheet to review takes any."
         )
     return found
+
+
+def _declared(holdings: Holdings) -> Prefixes:
+    """A table gives no IRIs, but a mapping set may say what its prefixes stand for."""
+    sets = read_mappings(holdings.inputs.options, Log())
+    return Prefixes({name: base for each in sets for name, base in each.prefixes.declared.items()})
 
 
 def _provenance(rows: pd.DataFrame, holdings: Holdings) -> list[str]:

@@ -23,7 +23,7 @@ class Found:
         suggestions: the terms that are open to decide on, the likeliest first.
         suspect_mappings: those that lead to entries whose terms name other classes of mine.
         accepted: the accepted terms that I still lack; None without a reviewed sheet.
-        decisions: all that the reviewed sheets decide.
+        decisions: the rows of the reviewed sheets that have a decision or a remark.
         branches: the classes in each branch.
         table: the listings of my classes, less copies, from which the estimate comes.
         level: the probability of the estimate's range.

@@ -16,6 +16,7 @@ CODES = (
     *("sibling_unaligned", "sibling_contained", "share_unknown", "suspect_mappings"),
     *("reviewed_obsolete", "accepted_clash", "harvest_left_out", "kgcl_left_out"),
     *("terms_lost", "clashes", "no_sibling", "imports_left_out", "mappings_left_out"),
+    *("no_terms", "suggestions_left_out", "accepted_already", "unreviewed_export"),
     *("outside_cases", "outsized_concept", "audit_skipped", "audit_already_listed"),
     *("audit_separator", "malformed_skipped", "no_synonyms", "cited_sources", "term_type_absent"),
 )

@@ -70,8 +70,7 @@ class Holdings:
         )
         theirs = theirs.assign(concept=theirs["own"]).drop(columns=["joined", "own"])
         terms = pd.concat([own.assign(concept=own["source_id"]), theirs], ignore_index=True)
-        labels = {kind: name for each in inputs.files for kind, name in each.type_labels.items()}
-        terms = _compared(filter_terms(terms, options, log, labels), options, log)
+        terms = _compared(filter_terms(terms, options, log, _type_labels(inputs)), options, log)
         note_languages(terms, options, log)
         return cls(inputs, mine, file, aligned, _classes(own, terms), terms, shows_licensed)
 
@@ -82,6 +81,10 @@ class Holdings:
     @cached_property
     def labels(self) -> pd.Series:
         return self.classes["term"].where(self.may_show(self.classes), "")
+
+    @cached_property
+    def type_labels(self) -> dict[str, str]:
+        return _type_labels(self.inputs)
 
     @cached_property
     def siblings(self) -> list[str]:
@@ -144,6 +147,10 @@ def has_pair(rows: pd.DataFrame, others: pd.DataFrame, columns: list[str] = PAIR
 
 def folded(terms: pd.Series) -> pd.Series:
     return to_series(fold(to_arrow(terms)), terms.index)
+
+
+def _type_labels(inputs: Inputs) -> dict[str, str]:
+    return {kind: label for file in inputs.files for kind, label in file.type_labels.items()}
 
 
 def _without_imports(rows: pd.DataFrame, file: Terminology, named: Names, log: Log) -> pd.DataFrame:

@@ -36,7 +36,7 @@ def check_aligned(holdings: Holdings, log: Log) -> None:
             f"{count:,} of its entries are joined to my classes{sharing}. Its identifiers are like "
             f"{', '.join(theirs.unique()[:3])}, and mine like {', '.join(mine.unique()[:3])}."
         )
-    remedy = "Give --mappings, or --align labels; --sssom writes the latter's matches for review."
+    remedy = "Give --mappings, or --align labels and, to review what that joins, --sssom."
     if said and joined.empty:
         raise InputError(" ".join([*said, *_left_out(log), remedy]))
     log.warnings[:] = [each for each in log.warnings if each.code != "file_unaligned"]

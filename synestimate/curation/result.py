@@ -40,8 +40,8 @@ class Gaps(Found):
 
     @property
     def to_add(self) -> pd.DataFrame:
-        """What is exported: the accepted terms or, with no review, all that do not clash."""
-        unreviewed = self.suggestions[self.suggestions["clash"] == ""]
+        """What is exported: the accepted terms or, with no review, those with no clash or doubt."""
+        unreviewed = self.suggestions[(self.suggestions[["clash", "doubt"]] == "").all(axis=1)]
         return unreviewed if self.accepted is None else self.accepted
 
     def sheet(self) -> pd.DataFrame:
@@ -62,7 +62,6 @@ class Gaps(Found):
     def write_sheet(self, path: Location) -> None:
         """CSV, TSV or Parquet. A file that holds decisions is never replaced."""
         with self._writing(path) as target:
-            review.check_not_reviewed(target)
             write_table(self.sheet(), target)
 
     def write_robot(self, path: Location) -> None:
@@ -90,4 +89,5 @@ class Gaps(Found):
         if endings:
             check_ending(target, endings)
         with guarded([target], self.inputs):
+            review.check_not_reviewed(target)
             yield target

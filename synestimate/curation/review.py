@@ -13,34 +13,37 @@ import pandas as pd
 
 from synestimate._base.errors import InputError
 from synestimate._base.notices import counted, some
+from synestimate._base.outputs import TABLE_ENDINGS
 from synestimate.answer.files import each_table, is_filled
-from synestimate.curation.holdings import PAIR, Holdings, folded
+from synestimate.curation.holdings import PAIR, Holdings, folded, has_pair
+from synestimate.curation.mangling import is_mangled
 from synestimate.terminology.export import unescape_formulas
 from synestimate.terminology.identifiers import standardise
 from synestimate.terminology.log import Log
 from synestimate.terminology.options import SCOPES
-from synestimate.terminology.strings import fold_term
 from synestimate.terminology.tables import Table
 
 FORMAT_VERSION = 1
+LANGUAGE_TAG = r"[A-Za-z]{2,3}(?:-[A-Za-z0-9]+)*"
 CARRIED = ["scope", "term_type", "language", "siblings", "identifiers"]
 _KEY = re.compile(r"gaps(\d+)/([^/]*)/([^/]*)", re.IGNORECASE)
 _DECISIONS = (
     dict.fromkeys(("accept", "accepted", "yes", "y", "true", "1", "ok"), "accept")
     | dict.fromkeys(("reject", "rejected", "no", "n", "false", "0"), "reject")
-    | dict.fromkeys(("", "?", "later", "maybe"), "")
+    | dict.fromkeys(("?", "later", "maybe"), "later")
+    | {"": ""}
 )
-# What a spreadsheet may make of a term: a number, a date, a truth value or an error.
-_CONVERTED = re.compile(r"(?=.*\d)[\W\d]*([a-z]{1,4}\b[\W\d]*|e[-+\d]+)?|true|false|#.*|err:\d+")
-_MAY_CONVERT = re.compile(r".*\d.*|true|false|[-=+@].*")
-# What a change of encoding may garble, or turn into a question mark.
-_FRAGILE = re.compile(r"[^ -~]|\?")
+_OWN_COLUMNS = ["concept", "term", "key", "decision", *CARRIED]
+_DERIVED = ("label", "score", "variant", "clash", "doubt", "reason")
 
 
-def sheet_of(suggestions: pd.DataFrame, decisions: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
-    """Earlier decisions follow the suggestions, so that the latest sheet holds them all."""
-    earlier = decisions.drop(columns="key").assign(label=decisions["concept"].map(labels))
-    sheet = pd.concat([suggestions.assign(decision=""), earlier], ignore_index=True)
+def sheet_of(suggestions: pd.DataFrame, marked: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
+    """Earlier remarks stay on their rows, and decisions follow, so the latest sheet holds all."""
+    rows = suggestions.assign(key=folded(suggestions["term"]))
+    remarks = marked.drop(columns=["term", *CARRIED])
+    rest = marked[~has_pair(marked, rows)]
+    rest = rest.assign(label=rest["concept"].map(labels))
+    sheet = pd.concat([rows.merge(remarks, how="left", on=PAIR), rest], ignore_index=True)
     keys = [
         f"gaps{FORMAT_VERSION}/{quote(concept, ':')}/{quote(term, ' ')}"
         for concept, term in zip(sheet["concept"].tolist(), sheet["term"].tolist(), strict=True)
@@ -51,25 +54,30 @@ def sheet_of(suggestions: pd.DataFrame, decisions: pd.DataFrame, labels: pd.Seri
     return sheet.fillna(dict.fromkeys(sheet.columns.drop("score"), ""))
 
 
+def decided(marked: pd.DataFrame) -> pd.DataFrame:
+    return marked[marked["decision"].isin(["accept", "reject"])]
+
+
 def check_not_reviewed(path: Path) -> None:
-    """Decisions are hours of work, which a new sheet must not replace."""
-    if is_filled(path, "decision", _KEY):
+    """Decisions are hours of work, which no new table must replace."""
+    if path.name.lower().endswith(TABLE_ENDINGS) and is_filled(path, "decision", _KEY):
         raise InputError(
             f"{path} holds decisions. Choose another name, and give this one to --reviewed to "
             "keep them."
         )
 
 
-def read_decisions(given: Any, holdings: Holdings, log: Log) -> pd.DataFrame:
-    """The rows with a decision: concept, term, its folded key, decision, and the other columns."""
-    none = pd.DataFrame(columns=["concept", "term", "key", "decision", *CARRIED], dtype="str")
+def read_marked(given: Any, holdings: Holdings, log: Log) -> pd.DataFrame:
+    """The rows with a decision or a remark. Their `key` is the folded term."""
     classes = {standardise(each): each for each in holdings.classes.index.tolist()}
     classes |= {each: each for each in holdings.classes.index.tolist()}
-    parts = [none]
+    parts = [pd.DataFrame(columns=_OWN_COLUMNS, dtype="str")]
     for table in each_table(given, "reviewed sheet"):
-        parts.append(rows := _decided(table, classes))
-        _note_retired(table, rows, holdings, log)
-    return pd.concat(parts).drop_duplicates(PAIR, keep="last").fillna("").reset_index(drop=True)
+        parts.append(rows := _marked(table, classes))
+        _note_retired(table, decided(rows), holdings, log)
+    rows = pd.concat(parts, ignore_index=True).fillna("")
+    rows = pd.concat([rows, decided(rows)]).drop_duplicates(PAIR, keep="last")
+    return rows.reset_index(drop=True)
 
 
 def scopes_in(table: Table) -> pd.Series:
@@ -80,7 +88,7 @@ def scopes_in(table: Table) -> pd.Series:
     return scopes
 
 
-def _decided(table: Table, classes: dict[str, str]) -> pd.DataFrame:
+def _marked(table: Table, classes: dict[str, str]) -> pd.DataFrame:
     for name in ("concept", "term", "decision"):
         if not table.find(name):
             raise table.missing(name, remedy="Keep the columns that `synestimate gaps` wrote.")
@@ -89,7 +97,7 @@ def _decided(table: Table, classes: dict[str, str]) -> pd.DataFrame:
     if (unclear := decisions.isna()).any():
         problem = f"{typed[unclear].iloc[0]!r} is unclear. Write accept or reject, or nothing."
         raise table.fault(table.find("decision") or "decision", int(unclear.argmax()), problem)
-    known = {table.find(name) for name in ("label", "score", "variant", "clash", "reason")}
+    known = {table.find(name) for name in _DERIVED}
     main = {table.find(name) or name: name for name in ("concept", "term", "key", *CARRIED)}
     notes = {name: name for name in table.cells if name not in {*known, table.find("decision")}}
     cells = {
@@ -99,7 +107,11 @@ def _decided(table: Table, classes: dict[str, str]) -> pd.DataFrame:
     }
     rows = pd.DataFrame(dict.fromkeys(("key", *CARRIED), "") | cells, table.cells.index)
     rows = rows.assign(decision=decisions, scope=scopes_in(table), place=range(len(rows)))
-    rows = rows[rows["decision"] != ""]
+    remarked = (rows.drop(columns=[*_OWN_COLUMNS, "place"]) != "").any(axis=1)
+    rows = rows[(rows["decision"] != "") | remarked]
+    if len(wrong := rows[~rows["language"].str.fullmatch(f"({LANGUAGE_TAG})?")]):
+        problem = f"expected a tag such as en-GB, but got {wrong['language'].iloc[0]!r}."
+        raise table.fault(table.find("language") or "language", wrong["place"].iloc[0], problem)
     read = [
         _as_meant(table, place, concept, key, term, classes)
         for place, concept, key, term in rows[["place", *PAIR, "term"]].to_numpy()
@@ -109,9 +121,9 @@ def _decided(table: Table, classes: dict[str, str]) -> pd.DataFrame:
     # A suggestion that was accepted in other words is settled too.
     first = rows.assign(concept=rows.pop("first_concept"), term=rows.pop("first_term"))
     rows, first = (each.assign(key=folded(each["term"])) for each in (rows, first))
-    _check_agreement(table, rows)
-    rows = pd.concat([first.assign(decision="reject"), rows]).drop(columns="place")
-    return rows.drop_duplicates(PAIR, keep="last")
+    _check_agreement(table, decided(rows))
+    rows = pd.concat([rows, decided(first).assign(decision="reject"), decided(rows)])
+    return rows.drop(columns="place").drop_duplicates(PAIR, keep="last")
 
 
 def _as_meant(
@@ -126,19 +138,12 @@ def _as_meant(
             problem = f"this version reads no row marked {key!r}."
             raise table.fault(table.find("key") or "key", place, problem)
         written, suggested = unquote(parts[2]), unquote(parts[3])
-        if concept not in classes or _is_mangled(concept, written):
-            concept = written
-        term = suggested if _is_mangled(term, suggested) else term
+        concept = written if is_mangled(concept, written) else concept
+        term = suggested if is_mangled(term, suggested) else term
     for name, cell in (("concept", concept), ("term", term)):
         if not cell:
             raise table.fault(table.find(name) or name, place, "the cell is empty.")
     return concept, term, written, suggested
-
-
-def _is_mangled(cell: str, original: str) -> bool:
-    if not original.isascii() and _FRAGILE.sub("", cell) == _FRAGILE.sub("", original):
-        return True
-    return bool(_MAY_CONVERT.fullmatch(fold_term(original)) and _CONVERTED.fullmatch(cell.lower()))
 
 
 def _check_agreement(table: Table, rows: pd.DataFrame) -> None:

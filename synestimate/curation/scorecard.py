@@ -28,7 +28,10 @@ def branches_of(holdings: Holdings, roots: Names) -> Branches:
             raise InputError(f"{hierarchy.origin} has no is-a links, so it has no branches.")
         return {}
     tops = hierarchy.find(as_names(roots)) if as_names(roots) else _tops(hierarchy, classes)
-    found = {label: hierarchy.under(top) & classes for top, label in hierarchy.labels(tops).items()}
+    labels = hierarchy.labels(tops)
+    if not holdings.may_show(holdings.classes).all():
+        labels = {top: top for top in tops}
+    found = {label: hierarchy.under(top) & classes for top, label in labels.items()}
     rest = classes.difference(*found.values())
     return found | ({OTHERS: rest} if rest and found else {})
 

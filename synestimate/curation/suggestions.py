@@ -18,7 +18,7 @@ from synestimate.terminology.strings import map_distinct
 HARVEST = "harvest"
 COLUMNS = [
     *("concept", "label", "term", "score", "scope", "term_type", "language"),
-    *("siblings", "identifiers", "variant", "clash", "reason"),
+    *("siblings", "identifiers", "variant", "clash", "doubt", "reason"),
 ]
 
 
@@ -75,31 +75,23 @@ def with_harvest(
     return pd.concat([lacking, new.assign(clash=names.other_class(new))], ignore_index=True)
 
 
-def ranked(
-    rows: pd.DataFrame, rivals: pd.DataFrame, labels: pd.Series, suspects: pd.DataFrame
-) -> pd.DataFrame:
+def ranked(rows: pd.DataFrame, rivals: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
     """A term that is among `rivals` for another class is a clash too: both cannot be added."""
     rows = rows.assign(rival=another_holder(rows, rivals), label=rows["concept"].map(labels))
-    names, doubted = (
-        labels.to_dict(),
-        set(zip(suspects["concept"], suspects["sibling"], strict=True)),
-    )
-    fields = ["concept", "siblings", "is_name", "variant", "clash", "rival"]
-    reasons = [_reason(row, names, doubted) for row in rows[fields].astype(object).itertuples()]
+    fields, names = ["siblings", "is_name", "variant", "clash", "rival", "doubt"], labels.to_dict()
+    reasons = [_reason(row, names) for row in rows[fields].astype(object).itertuples()]
     rows = rows.assign(
         reason=pd.Series(reasons, rows.index, "str"),
         clash=rows["clash"].mask(rows["clash"] == "", rows["rival"]),
     )
-    rows = rows.sort_values(["score", "concept", "term"], ascending=[False, True, True])
     return rows[COLUMNS].astype({"label": "str"}).reset_index(drop=True)
 
 
-def _reason(row: Any, labels: dict[str, str], doubted: set[tuple[str, str]]) -> str:
+def _reason(row: Any, labels: dict[str, str]) -> str:
     sources, parts = [each for each in row.siblings.split("|") if each != HARVEST], []
     if sources:
         kind = "The name" if row.is_name and len(sources) == 1 else "Listed"
-        suspect = all((row.concept, each) in doubted for each in sources)
-        parts.append(f"{kind} in {some(sources)}{', by a suspect mapping' * suspect}")
+        parts.append(f"{kind} in {some(sources)}")
     if HARVEST in row.siblings.split("|"):
         parts.append("found in text" if sources else "Found in text")
     if row.variant:
@@ -107,4 +99,6 @@ def _reason(row: Any, labels: dict[str, str], doubted: set[tuple[str, str]]) -> 
     if other := row.clash or row.rival:
         shown = f"{labels[other]} ({other})" if labels.get(other) else other
         parts.append(f"{'already names' if row.clash else 'also suggested for'} {shown}")
+    if row.doubt:
+        parts.append(row.doubt)
     return "; ".join(parts) + "."

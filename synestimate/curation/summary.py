@@ -31,6 +31,8 @@ def counted_facts(found: Found) -> list[str]:
             f"{row['shared']:,} of them ({percent(row['shared'] / row['sibling_terms'])})."
         )
     unmapped = f" With no mapping to a sibling: {row['no_mapping']:,}." * bool(found.siblings)
+    if unused := int((found.suspect_mappings["sibling"] == "").sum()):
+        unmapped += f" Of those, {unused:,} have mappings that are ambiguous, and not used."
     facts.append(f"Classes with no synonym: {row['no_synonym']:,}.{unmapped}")
     if row["copies"]:
         facts.append(f"Terms that cite a sibling, and so count as copies: {row['copies']:,}.")
@@ -146,14 +148,16 @@ def _counts(found: Found) -> dict[str, int]:
 
 def _tables(found: Found) -> list[tuple[str, Rows, int]]:
     """Each with its heading, and how many of its columns are text."""
-    first = found.suggestions[found.suggestions["clash"] == ""].head(_SHOWN)
+    first = found.suggestions[(found.suggestions[["clash", "doubt"]] == "").all(axis=1)].head(
+        _SHOWN
+    )
     best = [
         {"Class": concept, "Label": label, "Term": term, "Score": f"{score:.2f}"}
         for concept, label, term, score in first[["concept", "label", "term", "score"]].to_numpy()
     ]
     total = len(found.scorecard) - 1
     heading = "Branches" if total <= _SHOWN else f"The {_SHOWN} of {total} branches that lack most"
-    tables = [(heading, branch_rows(found), 1), ("The likeliest that do not clash", best, 3)]
+    tables = [(heading, branch_rows(found), 1), ("The likeliest with no clash or doubt", best, 3)]
     return [table for table in tables if table[1]]
 
 

@@ -12,7 +12,7 @@ from synestimate.text.language.words import stems
 _BY_LINK = ("mapping", "stated match", "cross-reference")
 # A word of this share of my classes, as "cell" is of cells, is no sign that two names are alike.
 _COMMON, _FEWEST_IF_COMMON = 0.05, 5
-_LETTERS_ALIKE, _DISCOUNT = 4, 0.25
+_LETTERS_ALIKE = 4
 
 
 def suspects(holdings: Holdings, lacking: pd.DataFrame, log: Log) -> pd.DataFrame:
@@ -54,14 +54,19 @@ def suspects(holdings: Holdings, lacking: pd.DataFrame, log: Log) -> pd.DataFram
             f"The terms on the two sides disagree in {counted(len(table), 'mapping')}: "
             f"{some(pairs, 3)}. Check those before you accept their terms; --suspects lists them.",
         )
-    return table
+    return pd.concat([table, _ambiguous(holdings)], ignore_index=True)
 
 
-def discounted(lacking: pd.DataFrame, suspect: pd.DataFrame) -> pd.DataFrame:
-    """A lower score for the terms that come only by a mapping whose sides share none."""
-    foreign = suspect[suspect["agreeing"] == 0].rename(columns={"sibling": "siblings"})
-    chosen = has_pair(lacking, foreign, ["concept", "siblings"])
-    return lacking.assign(score=lacking["score"].mask(chosen, _DISCOUNT * lacking["score"]))
+def _ambiguous(holdings: Holdings) -> pd.DataFrame:
+    """Alignment ignores these links, so the class gets no suggestions."""
+    own = holdings.own
+    classes = own["concept"][own["route"] == "ambiguous"].drop_duplicates().sort_values()
+    reason = "Its mappings are not one to one, so they were not used."
+    return pd.DataFrame({"concept": classes, "label": classes.map(holdings.labels)}).assign(
+        **dict.fromkeys(("sibling", "identifier", "sibling_label", "clash"), ""),
+        **dict.fromkeys(("terms", "agreeing", "clashes"), 0),
+        reason=reason,
+    )
 
 
 def _is_other_symbol(rows: pd.DataFrame, own: pd.DataFrame) -> pd.Series:

@@ -32,8 +32,11 @@ def render(found: Gaps, title: str | None = None, about: str | None = None) -> s
         suspects=[
             {
                 "Class": (row.label, row.concept),
-                "Mapped to": (row.sibling_label, f"{row.identifier} in {row.sibling}"),
-                "Its terms": f"{row.terms:,}, of which {row.agreeing:,} agree",
+                "Mapped to": (
+                    row.sibling_label,
+                    row.sibling and f"{row.identifier} in {row.sibling}",
+                ),
+                "Its terms": f"{row.terms:,}, of which {row.agreeing:,} agree" * bool(row.terms),
                 "Why": (row.reason, row.clash.replace("|", ", ")),
             }
             for row in found.suspect_mappings.itertuples()

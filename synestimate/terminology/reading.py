@@ -172,7 +172,7 @@ def _aligned(files: list[Terminology], options: ReadingOptions, log: Log) -> pd.
     if options["split_sources"]:
         files = [split_sources(f, log, required=len(files) == 1) for f in files]
     files = [marked_by_identifiers(filter_prefixes(f, options["prefixes"], log)) for f in files]
-    return align(files, _read_mappings(options, log), options, log)
+    return align(files, read_mappings(options, log), options, log)
 
 
 def _check_content(file: Terminology, log: Log) -> None:
@@ -248,7 +248,7 @@ def _recognised(table: Table, options: ReadingOptions, log: Log) -> Input:
     return reader(table, log) if reader else as_meant(table, options, log)
 
 
-def _read_mappings(options: ReadingOptions, log: Log) -> list[Links]:
+def read_mappings(options: ReadingOptions, log: Log) -> list[Links]:
     mappings = []
     for file in _files(_as_list(options["mappings"]), options):
         # The options for reading describe the terminologies, so no refusal may offer them here.

@@ -46,6 +46,10 @@ _NAME_COLUMNS = frozenset(
 )
 
 
+class NoRowsError(InputError):
+    """A table has only its header."""
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Cells under their column names, indexed by the row numbers that the user sees.
@@ -131,7 +135,7 @@ def as_table(
     for _, column in cells.items():
         empty = empty[_blank(column if len(empty) == len(cells) else column.iloc[empty])]
     if len(empty) == len(cells):
-        raise InputError(f"{origin} is empty: it has no rows of data.")
+        raise NoRowsError(f"{origin} is empty: it has no rows of data.")
     if len(empty):
         cells = cells.iloc[np.delete(np.arange(len(cells)), empty)]
     return Table(cells, origin, default_source, labels)

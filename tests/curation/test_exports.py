@@ -13,7 +13,7 @@ from synestimate.cli import main
 from synestimate.curation import gates
 
 PURL = "http://purl.obolibrary.org/obo/"
-TERMS = ["=1+1", "-ve cell", "a\\b", 'say "x"', "a|b", "Crohn's", "<b>@you #1 *x*"]
+TERMS = ["=1+1", "-ve cell", "a\\b", 'say "x"', "c|d", "Crohn's", "<b>@you #1 *x*"]
 
 
 def axioms(path):
@@ -33,7 +33,11 @@ def axioms(path):
 def test_the_template_keeps_scope_type_and_provenance(cells, tmp_path):
     cells.write_robot(tmp_path / "t.tsv")
     found = axioms(tmp_path / "t.tsv")
-    assert set(found) == set(cells.suggestions.term) - {"glial cell"}
+    assert set(found) == set(cells.suggestions.term) - {
+        "glial cell",
+        "immature thymic progenitor",
+        "thymic precursor",
+    }
     assert found["RBC"] == {
         "ID": PURL + "CELL_0003",
         "as": "A oboInOwl:hasExactSynonym",
@@ -84,6 +88,11 @@ def test_proposed_mappings_align_the_next_run(example):
     example().write_sssom("new.sssom.tsv")
     files, mappings = ["cells.obo", "fish.obo"], ["new.sssom.tsv"]
     assert "bone corpuscle" in se.gaps(files, mappings=mappings).suggestions.term.tolist()
+
+
+def test_a_mapping_set_gives_a_table_its_iris(example):
+    ids = example(mine="tissue").robot_template().concept[1:]
+    assert set(ids.str[:-3]) == {"https://example.org/tissue/"}
 
 
 def test_bare_identifiers_cannot_be_exported():

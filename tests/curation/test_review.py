@@ -4,6 +4,8 @@ import pandas as pd
 import pytest
 
 import synestimate as se
+from synestimate.cli import main
+from synestimate.curation.mangling import is_mangled
 
 AWKWARD = ["SEPT1", "007", "1E5", "TRUE", "=1+1", "Ménière", "NA", 'a "b", c']
 AFTER_EXCEL = ["01-Sep", "7", "1.00E+05", "true", "2", "MÃ©niÃ¨re", "NA", 'a "b", c']
@@ -90,3 +92,40 @@ def test_a_sheet_of_version_1_opens(awkward, tmp_path):
     )
     rows = se.gaps(awkward, "M", reviewed=path).accepted
     assert rows[["concept", "term", "scope"]].to_numpy().tolist() == [["0012", "Ménière", "broad"]]
+
+
+@pytest.mark.parametrize(
+    ("original", "cell", "mangled"),
+    [
+        ("TGF-α", "TGF-β", False),
+        ("IL2", "IL-2", False),
+        ("胰岛细胞", "胰島細胞", False),
+        ("CL:0011", "CL:0012", False),
+        ("1001", "1002", False),
+        ("MARCH1", "2026-03-01 00:00:00", True),
+        ("3-4", "04.03.2026", True),
+        ("2310009E13", "2.31E+19", True),
+        ("-ve cell", "#NAME?", True),
+        ("TGF-α", "TGF-?", True),
+    ],
+)
+def test_an_edit_is_told_from_a_spreadsheets_doing(original, cell, mangled):
+    assert is_mangled(cell, original) == mangled
+
+
+def test_a_row_may_be_moved_or_put_off(example, cells):
+    sheet = cells.sheet().set_index("term", drop=False).assign(remark="")
+    sheet.loc["glia", ["concept", "decision"]] = ["CELL:0012", "accept"]
+    sheet.loc["WBC", ["decision", "remark"]] = ["maybe", "ask"]
+    found = example(reviewed=[sheet.reset_index(drop=True), sheet[:0]])
+    assert found.to_add[["concept", "term"]].to_numpy().tolist() == [["CELL:0012", "glia"]]
+    rows = found.sheet().set_index("term")
+    assert rows.loc["WBC", ["decision", "remark", "scope"]].tolist() == ["later", "ask", "exact"]
+
+
+@pytest.mark.parametrize("flag", ["-o", "--robot", "--scorecard"])
+def test_no_output_replaces_decisions(example, cells, capsys, flag):
+    cells.sheet().rename(columns={"decision": "mine"}).assign(mine="no").to_csv("work.csv")
+    with pytest.raises(SystemExit, match=r"^2$"):
+        main(["gaps", "cells.obo", "fish.obo", flag, "work.csv"])
+    assert "holds decisions" in capsys.readouterr().err

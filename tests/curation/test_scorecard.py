@@ -180,3 +180,12 @@ def test_a_sibling_that_does_not_align_shows_both_sides(example):
     assert se.gaps(["cells.obo", "fish.obo", "tissue.csv"]).warnings[0].code == "sibling_unaligned"
     with pytest.raises(se.InputError, match=said):
         se.gaps(["cells.obo", "tissue.csv"])
+
+
+def test_joined_files_are_needed_themselves(example):
+    with pytest.raises(se.InputError, match="Give the files themselves"):
+        se.gaps(se.annotate(["cells.obo", "fish.obo"]), "cells")
+
+
+def test_a_licensed_ontology_shows_no_names_of_branches(example):
+    assert "blood" not in str(se.gaps("cells.obo", licensed="cells").to_dict())

@@ -153,3 +153,16 @@ def test_licensed_terms_stay_out_of_every_output(example, tmp_path):
     assert "labrocyte" not in written
     assert "thymic" not in written
     assert "labrocyte" in example(licensed="tissue", terms="all").suggestions.term.tolist()
+
+
+def test_doubtful_terms_wait_for_a_review(obo):
+    mine = obo("m.obo", "M:1|one", "M:2|two|xref: S:2|xref: S:3")
+    terms = ('"unit" EXACT []', '"Units" RELATED []', '"ace" EXACT DEPRECATED []')
+    entry = "|".join(["S:1|one|xref: M:1", *(f"synonym: {term}" for term in terms)])
+    files = [mine, obo("s.obo", entry, "S:2|two", "S:3|deux")]
+    found = se.gaps(files)
+    assert (len(found.suggestions), found.to_add.term.tolist()) == (3, ["unit"])
+    assert found.suspect_mappings.concept.tolist() == ["M:2"]
+    for rejected, left in (("unit", {"ace"}), ("units", {"ace", "unit"})):
+        sheet = pd.DataFrame({"concept": ["M:1"], "term": rejected, "decision": "reject"})
+        assert set(se.gaps(files, reviewed=sheet).suggestions.term) == left

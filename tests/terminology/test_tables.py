@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from synestimate import InputError, annotate, inspect
+from synestimate import InputError, annotate, inspect, read_terminology
 from synestimate._base.files import File
 from synestimate._base.limits import MAX_FILE_BYTES
 from synestimate.terminology import delimited
@@ -245,4 +245,4 @@ def test_the_second_row_of_a_robot_template_is_no_entry(tmp_path):
     (path := tmp_path / "t.csv").write_text(
         "id,label,synonyms\nID,LABEL,A oboInOwl:hasExactSynonym SPLIT=|\nX:1,one,a|b\n"
     )
-    assert se.read_terminology(path)["term"].tolist() == ["one", "a", "b"]
+    assert read_terminology(path)["term"].tolist() == ["one", "a", "b"]

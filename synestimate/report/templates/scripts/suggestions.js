@@ -6,11 +6,12 @@ const SORT_KEYS = {
   term: (row) => fold(row.term),
   score: (row) => row.score,
 };
+const isDecided = (row) => ["accept", "reject"].includes(row.decision);
 const FILTERS = {
   sibling: (row, name) => row.siblings.split("|").includes(name),
   branch: (row, place) => branches[place].has(row.concept),
   clashing: (row, wanted) => Boolean(row.clash) === (wanted === "yes"),
-  decided: (row, wanted) => (row.decision || "open") === wanted,
+  decided: (row, wanted) => (isDecided(row) ? row.decision : "open") === wanted,
 };
 
 const { columns, rows: sheet, open, members, step, formula, store } = readData();
@@ -20,7 +21,7 @@ const concepts = sheet.slice(0, open);
 const kept = remembered();
 for (const row of concepts) {
   row.terms = row.term;
-  Object.assign(row, { lines: linesOf(row), decision: kept[row.key] ?? "" });
+  Object.assign(row, { lines: linesOf(row), decision: kept[row.key] ?? row.decision });
 }
 
 // A browser may forbid storage, and ticks then last only as long as the page.
@@ -78,7 +79,7 @@ function download() {
 
 byId("accept-shown").addEventListener("click", () => {
   const shown = chosen(searchFor(view.query)).slice(0, view.limit);
-  decide(shown.filter((row) => !row.decision && !row.clash), "accept");
+  decide(shown.filter((row) => !row.decision && !row.clash && !row.doubt), "accept");
   show();
 });
 tally();
