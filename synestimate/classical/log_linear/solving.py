@@ -136,7 +136,10 @@ def _solve_batch(
     used = np.zeros((len(models), len(columns)), bool)
     for row, model in zip(used, models, strict=True):
         row[[place[column] for column in model.columns(table.lists, table.most_times)]] = True
-    fits, used = constrained(cells, columns, design, used, start)
+    # A few models of a large table use few of the columns that all of them do.
+    needed = np.flatnonzero(used.any(axis=0))
+    columns, design = [columns[k] for k in needed], design.T[needed].T
+    fits, used = constrained(cells, columns, design, used[:, needed], start)
     means, seen = np.exp(fits.log_means), cells.counts > 0
     log_likelihoods = (fits.log_means - cells.offset)[:, seen] @ cells.counts[seen]
     log_likelihoods -= means.sum(axis=1) + table.log_factorials
