@@ -53,7 +53,7 @@ def link(
         Path | None, Option("--output", "-o", help=shared.FOUND_FILE), Writes(may_be_folder=True)
     ] = None,
     to: shared.To = None,
-    min_score: Annotated[float, Option(help="The least probability to report.")] = 0.5,
+    min_score: Annotated[float, Option(help="The least probability to report.")] = 0.4,
     nested: Annotated[bool, Option(help="Report mentions inside longer ones.")] = True,
     negated: Annotated[bool, Option(help="Report mentions that the text denies.")] = True,
     save: Annotated[

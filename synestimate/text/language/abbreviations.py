@@ -8,8 +8,8 @@ Span = tuple[int, int]
 
 _BRACKETED = re.compile(r"\(([^()]{1,300})\)|\[([^\[\]]{1,300})\]")
 _REMARK = re.compile(r"[;,]\s|;")
-_CLAUSE_END = re.compile(r"[.!?;:]\s+(?=[A-Z(])|[;\n]")
-_CHUNK = re.compile(r"\S+")
+# All up to the last end of a clause.
+_EARLIER = re.compile(r"(?s).*(?:[.!?;:]\s+(?=[A-Z(])|[;\n])")
 _LOOK_BACK = 300
 _MOST_NESTING = 3
 
@@ -30,16 +30,17 @@ def find_abbreviations(text: str) -> list[Abbreviation]:
         content = _REMARK.split(brackets[1] or brackets[2])[0]
         start = brackets.start() + 1 + len(content) - len(content.lstrip())
         inside = (start, start + len(content.strip()))
-        before = _chunks_before(text, brackets.start())
         # A bracket that touches its word is notation, as in t(9;22).
-        if not before or before[-1][1] == brackets.start():
+        if not text[brackets.start() - 1 : brackets.start()].isspace():
             continue
         pair = None
         if is_short_form(short := content.strip()):
             most = min(len(short) + 5, 2 * len(short))
-            pair = _pair(text, inside, (before[-most:][0][0], before[-1][1]))
-        if not pair and sum(map(str.isupper, text[slice(*before[-1])])) > 1:
-            pair = _pair(text, before[-1], inside)
+            pair = _pair(text, inside, _chunks_before(text, brackets.start(), most))
+        if not pair:
+            last = _chunks_before(text, brackets.start(), 1)
+            if sum(map(str.isupper, text[slice(*last)])) > 1:
+                pair = _pair(text, last, inside)
         if pair:
             found.append(pair)
     return found
@@ -68,11 +69,13 @@ def abbreviates(short: str, long: str) -> bool:
     return short[0].lower() == long[0].lower() and all(each in rest for each in characters)
 
 
-def _chunks_before(text: str, end: int) -> list[Span]:
+def _chunks_before(text: str, end: int, most: int) -> Span:
+    """The last few runs of characters other than spaces, within the clause."""
     start = max(0, end - _LOOK_BACK)
-    for boundary in _CLAUSE_END.finditer(text, start, end):
-        start = boundary.end()
-    return [chunk.span() for chunk in _CHUNK.finditer(text, start, end)]
+    clause = text[earlier.end() if (earlier := _EARLIER.match(text, start, end)) else start : end]
+    parts = clause.rsplit(None, most)
+    own = clause[len(parts[0]) if len(parts) > most else 0 :]
+    return end - len(own.lstrip()), end - len(own) + len(own.rstrip())
 
 
 def _pair(text: str, short_span: Span, window: Span) -> Abbreviation | None:

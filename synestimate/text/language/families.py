@@ -20,12 +20,12 @@ _STEMS = (
 )
 _SUFFIX = re.compile(
     r"(?<=[a-z]{4})(?:ically|ally|(?<=ed|ve|nt|ar)ly|istic|ation|ative|atous|at(?:ed|ic|ing)|ity"
-    r"|ism|ous|i[ac]l|eal|ary|ness|ment|ive|ic|ia|al|ar|en|um|us|a|e|y)$"
+    r"|ism|ous|i[ac]l|eal|ary|ness|ment|ive|ic|ia|al|ar|en|(?<=et|li|ri)on|um|us|a|e|y)$"
     r"|(?<=[a-z]{3})(?:ing|ion|ed)$"
 )
 _DOUBLED = re.compile(r"(?<=([bdgmnpt]))\1$")
-# These would join position and severe.
-_APART = frozenset({"positive", "negative", "several"})
+# These would join position, severe, limb and anomaly.
+_APART = frozenset({"positive", "negative", "several", "limbic", "anomia"})
 
 
 @lru_cache(maxsize=2**17)

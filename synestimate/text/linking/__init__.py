@@ -2,13 +2,12 @@
 
 No module imports from a line below its own:
 
-    words                      texts and terms as arrays of the words that tell names apart
-    rewrites                   which words stand for which, as the terminology's synonyms show
-    index                      the terms, and their rewritten forms, as bags of words
-    candidates                 stretches of text that are such bags, with or without a gap
-    evidence                   how probable each is
-    choosing, trained          which of them are reported, and what a tagger adds
-    linker, storage            all that as one object, and its file
-    running, writing           many texts on many cores, and the formats of the result
-    api                        `link`
+    words, ancestry, weights, links    words as arrays, the hierarchy, and what was fitted
+    rewrites, variants, index          what a terminology's synonyms teach, and its bags of words
+    candidates, naming                 the stretches of a text that are such bags, and their terms
+    evidence, choosing, matching       how probable each match is, and which are reported
+    short_forms, trained               what abbreviations add, and a tagger or a normaliser
+    linker, storage, building          all that as one object, and its file
+    texts, checkpoints, running        many texts, on many cores, resumed
+    api                                `link`
 """

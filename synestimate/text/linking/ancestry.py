@@ -29,19 +29,36 @@ class Ancestry(NamedTuple):
         )
         return cls(*np.array(links, np.int64).reshape(-1, 2).T)
 
-    def is_under(self, concepts: np.ndarray, tops: np.ndarray) -> np.ndarray:
-        """Whether each concept is its top, or reaches it."""
-        found = np.zeros(len(concepts), bool)
+    def above(self, concepts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Pairs of a place in `concepts`, and that concept or one of its ancestors."""
         level = seen = np.arange(len(concepts)) << 32 | concepts
         while len(level):
-            pair, concept = np.divmod(level, 2**32)
-            found[pair[concept == tops[pair]]] = True
+            place, concept = np.divmod(level, 2**32)
             low, high = self.child.searchsorted(np.array([concept, concept + 1]))
-            links, owner = spread(low, (high - low) * ~found[pair])
+            links, owner = spread(low, high - low)
             # A hierarchy may have a cycle.
-            level = np.setdiff1d(pair[owner] << 32 | self.parent[links], seen)
+            level = np.setdiff1d(place[owner] << 32 | self.parent[links], seen)
             seen = np.append(seen, level)
-        return found
+        return np.divmod(seen, 2**32)
+
+    def is_under(self, concepts: np.ndarray, tops: np.ndarray) -> np.ndarray:
+        """Whether each concept is its top, or reaches it."""
+        distinct, own = np.unique(concepts, return_inverse=True)
+        place, ancestor = self.above(distinct)
+        return np.isin(own << 32 | tops, place << 32 | ancestor)
+
+    def settle(self, group: np.ndarray, concept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each of the ascending groups: the row that stands for it, and how many others differ.
+
+        That is its first row, or one of an ancestor, which is right either way.
+        """
+        _, chosen, own = np.unique(group, return_index=True, return_inverse=True)
+        rival = np.flatnonzero(concept != concept[chosen[own]])
+        broader = rival[self.is_under(concept[chosen[own[rival]]], concept[rival])][::-1]
+        chosen[own[broader]] = broader
+        rival = rival[~self.is_under(concept[rival], concept[chosen[own[rival]]])]
+        others = np.unique(own[rival] << 32 | concept[rival]) >> 32
+        return chosen, np.bincount(others, minlength=len(chosen))
 
 
 def in_branches(lexicon: Lexicon, branches: Sequence[str]) -> np.ndarray:

@@ -12,6 +12,7 @@ from synestimate.text.corpora.files import Locations
 from synestimate.text.corpora.passages import Link
 from synestimate.text.corpora.tables import tables_of
 from synestimate.text.linking.building import LinkerSource, build_linker
+from synestimate.text.linking.choosing import LIKELY
 from synestimate.text.linking.linker import Linker
 from synestimate.text.linking.running import check_run, stream_links
 from synestimate.text.linking.texts import Texts, as_passages
@@ -24,7 +25,7 @@ def link(
     texts: Texts,
     *,
     branch: str | Collection[str] = (),
-    min_score: float = 0.5,
+    min_score: float = LIKELY,
     nested: bool = True,
     negated: bool = True,
     training: Corpus | Locations | None = None,

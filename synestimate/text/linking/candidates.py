@@ -100,17 +100,17 @@ def _gaps(found: Words, index: Index, usable: np.ndarray) -> Iterator[tuple[np.n
     joint, conjunction = found.joint, found.are(CONJUNCTION)
     breaks = totals((joint & (STOP | MARK | VERB) > 0) | (found.are(FUNCTION) & ~conjunction))
     comma = joint & COMMA > 0
-    parts = totals(conjunction | comma)
-    is_whole = found.are(OPENS)
+    parting, opens = conjunction | comma, found.are(OPENS)
+    parts, conjunctions = totals(parting), totals(conjunction)
 
     def gaps(cut: np.ndarray, resume: np.ndarray, kind: int) -> tuple[np.ndarray, ...]:
         inside = (cut > 0) & (resume < len(found))
         cut, resume = cut[inside], resume[inside]
         fits = usable[cut - 1] & usable[resume] & (breaks[resume + 1] == breaks[cut])
         if kind == SHARED_END:
-            fits &= (conjunction | comma)[cut] & ~comma[resume]
+            fits &= parting[cut] & ~comma[resume]
         else:
-            fits &= ~(conjunction | comma)[cut] & is_whole[cut]
+            fits &= ~parting[cut] & opens[cut]
         return cut[fits], resume[fits], np.full(fits.sum(), kind)
 
     ands = np.flatnonzero(conjunction)
@@ -130,7 +130,7 @@ def _gaps(found: Words, index: Index, usable: np.ndarray) -> Iterator[tuple[np.n
         # The first conjunct is short, and only the last has a conjunction before it.
         first = np.minimum(cut + _LONGEST_CONJUNCT + 1, resume + 1)
         fits = parts[first] > parts[cut]
-        fits &= totals(conjunction)[resume - 1] == totals(conjunction)[cut]
+        fits &= conjunctions[resume - 1] == conjunctions[cut]
         yield cut[fits], resume[fits], kind[fits]
     words = np.flatnonzero(usable & ~found.are(NUMBER) & found.are(CLOSES) & (joint != HYPHEN))
     words = words[index.narrows[index.places(found.family[words])] >= _LEAST_NARROWING]

@@ -6,11 +6,12 @@ import numpy as np
 
 from synestimate.text.linking.ancestry import Ancestry
 from synestimate.text.linking.candidates import SHARED_END, SHARED_START, WHOLE, Stretches
-from synestimate.text.linking.evidence import INFLECTED, Matches
+from synestimate.text.linking.naming import REWRITTEN, Matches
+from synestimate.text.linking.weights import PHRASE_IN_NAME, WORD_IN_NAME
 from synestimate.text.ner.bags import spread
 
-# Only a match that is likelier than not makes others nested, whatever the least score.
-LIKELY = 0.5
+# The default least score. Only a match that reaches it makes others nested, whatever is asked for.
+LIKELY = 0.4
 
 
 class Chosen(NamedTuple):
@@ -26,13 +27,14 @@ def choose(matches: Matches, concept: np.ndarray, score: np.ndarray, ancestry: A
     rows = np.lexsort((stretches.gap, -stretches.end, stretches.start))
     whole = stretches.gap == WHOLE
     in_list = (stretches.gap == SHARED_END) | (stretches.gap == SHARED_START)
-    as_listed = whole & (matches.change <= INFLECTED)
+    as_listed = matches.as_listed
 
     # A concept is reported once at a place, by its longest likely name.
     one, other, inside, _ = _overlaps(stretches, rows)
     same = concept[one] == concept[other]
     one, other, inside = one[same], other[same], inside[same]
-    wins = (inside & whole[one] & (score[one] >= LIKELY)) | (score[one] >= score[other])
+    is_name = whole & (matches.change < REWRITTEN)
+    wins = (inside & is_name[one] & (score[one] >= LIKELY)) | (score[one] >= score[other])
     score = score.copy()
     np.maximum.at(score, one[wins], score[other[wins]])
     rows = rows[~np.isin(rows, np.where(wins, other, one))]
@@ -44,10 +46,12 @@ def choose(matches: Matches, concept: np.ndarray, score: np.ndarray, ancestry: A
 
     inside &= (score[one] >= LIKELY) & np.isin(one, rows)
     outer, inner = one[inside], other[inside]
-    # Part of a name resembles other names by chance, unless it is the broader one.
-    doubtful = np.flatnonzero(~as_listed[inner])
-    broader = ancestry.is_under(concept[outer[doubtful]], concept[inner[doubtful]])
-    rows = rows[~np.isin(rows, inner[doubtful[~(broader & whole[inner[doubtful]])]])]
+    # Part of a name may be another name by chance, unless the hierarchy has it as the broader one.
+    broader = ancestry.is_under(concept[outer], concept[inner]) & whole[inner]
+    confirmed = np.isin(inner, inner[broader])
+    rows = rows[~np.isin(rows, inner[~confirmed & ~as_listed[inner]])]
+    doubted = np.unique(inner[~confirmed & is_name[outer]])
+    score[doubted] *= np.where(stretches.size[doubted] > 1, PHRASE_IN_NAME, WORD_IN_NAME)
     return Chosen(rows, score[rows], np.isin(rows, inner))
 
 

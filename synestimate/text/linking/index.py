@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_TERM_TOKENS
@@ -13,6 +14,7 @@ from synestimate.text.linking.rewrites import Names, Parts, learn_rules, parts_o
 from synestimate.text.linking.variants import Variants, find_variants
 from synestimate.text.linking.words import (
     CONJUNCTION,
+    OF,
     STOP,
     Shapes,
     Words,
@@ -86,8 +88,8 @@ def build_index(lexicon: Lexicon) -> Index:
     )
 
     ancestry, parts = Ancestry.of(lexicon), parts_of(names)
-    alternatives = _alternatives(found, places, parts, names)
-    variants = find_variants(names, parts, learn_rules(names, parts), alternatives, ancestry)
+    needless = _alternatives(found, places, parts, names) | _implied(found, places, parts, names)
+    variants = find_variants(names, parts, learn_rules(names, parts), needless, ancestry)
 
     after, joined = hyphenated(found, tokens)
     fits = np.isin(term_of[after], usable)
@@ -101,7 +103,7 @@ def build_index(lexicon: Lexicon) -> Index:
     vocabulary = np.union1d(names.families, joined[:, 0])
     uses, narrows = _word_counts(vocabulary, names, parts)
     return Index(
-        every.take(order)._replace(joints=every.joints[order] & ~np.uint8(STOP)),
+        every.take(order)._replace(joints=every.joints[order] & ~STOP),
         term[order],
         _inexact(lexicon)[term[order]],
         variants,
@@ -116,9 +118,18 @@ def build_index(lexicon: Lexicon) -> Index:
 def _alternatives(found: Words, places: np.ndarray, parts: Parts, names: Names) -> np.ndarray:
     """Either word of "Aplasia/Hypoplasia" may go, with the slash, from a longer term."""
     slash = found.are(CONJUNCTION)[places] & (found.letters[places] < len("and"))
-    pairs = parts.size == 2
+    pairs = parts.taken & parts.taken >> 1 > 0
     with_slash = slash[parts.place] | slash[parts.place + pairs]
     return pairs & with_slash & (names.size[parts.term] > 3)
+
+
+def _implied(found: Words, places: np.ndarray, parts: Parts, names: Names) -> np.ndarray:
+    """The site may go from "Odontogenic keratocysts of the jaw", as no others are listed."""
+    pairs = pd.DataFrame({"word": names.families, "concept": np.repeat(names.concept, names.size)})
+    is_own = totals(pairs.groupby("word")["concept"].transform("nunique").to_numpy() == 1)
+    size, start = names.size[parts.term], totals(names.size)[parts.term]
+    is_site = (parts.taken == 1 << size - 1) & (found.joint[places[parts.place]] & OF > 0)
+    return is_site & (size > 2) & (is_own[parts.place] > is_own[start])
 
 
 def _closed_up(

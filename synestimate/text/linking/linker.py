@@ -8,6 +8,7 @@ import numpy as np
 from synestimate._base.notices import Notice, counted
 from synestimate.text.corpora.passages import Link, Passage
 from synestimate.text.lexicon import Lexicon
+from synestimate.text.linking.choosing import LIKELY
 from synestimate.text.linking.index import Index
 from synestimate.text.linking.links import as_links
 from synestimate.text.linking.matching import found_of, weigh
@@ -40,14 +41,14 @@ class Linker:
         return f"A linker to {counted(int(self.wanted.sum()), 'concept')}"
 
     def link_passages(
-        self, passages: Sequence[Passage], min_score: float = 0.5
+        self, passages: Sequence[Passage], min_score: float = LIKELY
     ) -> list[list[Link]]:
         """The links of each passage, all at once and in this process."""
         tokens = tokenise([passage.text for passage in passages])
         if not len(tokens):
             return [[] for _ in passages]
         weighed = weigh(tokens, self.index, self.lexicon, self.wanted, WEIGHTS)
-        found = with_short_forms(found_of(tokens, self.lexicon, *weighed), tokens)
+        found = with_short_forms(found_of(tokens, self.lexicon, weighed), tokens)
         if self.models:
             found = with_models(found, tokens, self.models, self.lexicon, self.wanted)
         kept = [each for each in found if each.score >= min_score]

@@ -31,17 +31,27 @@ def text_between(tokens: Tokens, first: int, last: int) -> str:
     return tokens.texts[owner][tokens.starts[first] - offset : tokens.ends[last] - offset]
 
 
+def _ends(found: Sequence[Found]) -> list[np.ndarray]:
+    return [np.array([each[side] for each in found], np.int64) for side in (0, 1)]
+
+
+def offsets_of(found: Sequence[Found], tokens: Tokens) -> list[list[int]]:
+    """The place of each one's text, and its start and its end in that."""
+    first, last = _ends(found)
+    owners = tokens.text_of[first]
+    offsets = tokens.text_starts[owners]
+    columns = (owners, tokens.starts[first] - offsets, tokens.ends[last] - offsets)
+    return [column.tolist() for column in columns]
+
+
 def as_links(
     found: Sequence[Found], tokens: Tokens, passages: Sequence[Passage], labels: dict[str, str]
 ) -> list[list[Link]]:
     """The links of each passage, by their starts, and the longer first."""
     links: list[list[Link]] = [[] for _ in passages]
     found = sorted(found, key=lambda each: (each.first, -each.last))
-    first, last = np.array([each[:2] for each in found], np.int64).reshape(-1, 2).T
-    owners = tokens.text_of[first]
-    starts = tokens.starts[first] - tokens.text_starts[owners]
-    ends = tokens.ends[last] - tokens.text_starts[owners]
-    columns = (owners.tolist(), starts.tolist(), ends.tolist(), _negated(tokens, first, last))
+    owners, starts, ends = offsets_of(found, tokens)
+    columns = (owners, starts, ends, _negated(tokens, *_ends(found)))
     for each, owner, start, end, negated in zip(found, *columns, strict=True):
         _, whole, offset = passages[owner]
         text = whole[start:end]

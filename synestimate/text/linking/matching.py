@@ -1,6 +1,7 @@
 """The mentions that the index finds by itself, with no tagger."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -8,9 +9,11 @@ from scipy.special import expit
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.linking.candidates import WHOLE, find_stretches
 from synestimate.text.linking.choosing import Chosen, choose
-from synestimate.text.linking.evidence import Matches, match
+from synestimate.text.linking.evidence import evidence_of
 from synestimate.text.linking.index import Index
 from synestimate.text.linking.links import Found, text_between
+from synestimate.text.linking.naming import Matches, match
+from synestimate.text.linking.weights import CEILINGS
 from synestimate.text.linking.words import Words, read_words
 from synestimate.text.ner.tokens import Tokens
 
@@ -20,18 +23,27 @@ _GAPS = ("", "coordinated", "coordinated", "interrupted")
 _HOPELESS = 0.05
 
 
+class Weighed(NamedTuple):
+    words: Words
+    matches: Matches
+    evidence: dict[str, np.ndarray]
+    chosen: Chosen
+
+
 def weigh(
     tokens: Tokens, index: Index, lexicon: Lexicon, wanted: np.ndarray, weights: Mapping[str, float]
-) -> tuple[Words, Matches, Chosen]:
+) -> Weighed:
     words = read_words(tokens, index.unhyphenated)
     matches = match(find_stretches(words, index), words, index, lexicon, wanted)
-    score = expit(sum(weight * matches.evidence[name] for name, weight in weights.items()))
-    return words, matches, choose(matches, lexicon.concept_of[matches.term], score, index.ancestry)
+    evidence = evidence_of(matches, words, tokens.text_of, index, lexicon)
+    odds = sum(weight * evidence[name] for name, weight in weights.items())
+    score = np.where(matches.as_listed, *CEILINGS) * expit(odds)
+    chosen = choose(matches, lexicon.concept_of[matches.term], score, index.ancestry)
+    return Weighed(words, matches, evidence, chosen)
 
 
-def found_of(
-    tokens: Tokens, lexicon: Lexicon, words: Words, matches: Matches, chosen: Chosen
-) -> list[Found]:
+def found_of(tokens: Tokens, lexicon: Lexicon, weighed: Weighed) -> list[Found]:
+    words, matches, _, chosen = weighed
     rows, score, nested = (column[chosen.score >= _HOPELESS] for column in chosen)
     start, cut, resume, end, gap = matches.stretches.take(rows)
     first, last, term = words.first[start], words.last[end - 1], matches.term[rows]

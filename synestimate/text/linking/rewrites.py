@@ -6,19 +6,27 @@ of another concept, as increased → decreased would, that counts against it.
 """
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from synestimate.text.ner.bags import Bags, spread, totals
+from synestimate.text.language.families import family_of
+from synestimate.text.ner.bags import Bags, number_of, spread, totals
 
 # A set of terms that differ in one part gives a rule for each pair.
 _MOST_ALTERNATIVES = 20
+# In longer terms only neighbours make a pair.
+_LONGEST_PAIRED = 5
 # Taken from a rule's support, as one concept may be a coincidence.
 _DISCOUNT, _CAUTION = 0.8, 2.0
 _WEAKEST = 0.004
 _MOST_PER_PART = 12
+# Prose has more words for "something is wrong with" than curators list. Each has its `usual`.
+_ABNORMAL = ("abnormal", "anomaly", "abnormal morphology")
+_ALSO_ABNORMAL = dict.fromkeys(("abnormality", "anomaly", "malformation", "defect"), 0.2)
+_ALSO_ABNORMAL |= dict.fromkeys(("manifestation", "involvement"), 0.08)
 _MOST_AT_ONCE = 4_000_000
 
 
@@ -32,12 +40,18 @@ class Names(NamedTuple):
 
 
 class Parts(NamedTuple):
-    """The words, and pairs of neighbours, that could be replaced in terms."""
+    """The words, and then the pairs of words, that could be replaced in terms.
+
+    Attributes:
+        place: that of its first word among all the terms' words.
+        taken: a bit for each of its words, by their places in the term.
+    """
 
     term: np.ndarray
     bag: np.ndarray
     size: np.ndarray
     place: np.ndarray
+    taken: np.ndarray
 
 
 class Rules(NamedTuple):
@@ -56,10 +70,17 @@ class Rules(NamedTuple):
 
 def parts_of(names: Names) -> Parts:
     term = np.repeat(np.arange(len(names.size)), names.size)
-    pairs = np.flatnonzero(term[:-1] == term[1:])
-    place = np.concatenate([np.arange(len(term)), pairs])
-    bag = np.concatenate([names.families, names.families[pairs] + names.families[pairs + 1]])
-    return Parts(term[place], bag, np.repeat([1, 2], [len(term), len(pairs)]), place)
+    own = np.arange(len(term))
+    rank = own - totals(names.size)[term]
+    later = names.size[term] - rank - 1
+    other, one = spread(own + 1, np.where(names.size[term] > _LONGEST_PAIRED, later > 0, later))
+    return Parts(
+        np.append(term, term[one]),
+        np.append(names.families, names.families[one] + names.families[other]),
+        np.repeat([1, 2], [len(term), len(one)]),
+        np.append(own, one),
+        np.append(1 << rank, 1 << rank[one] | 1 << rank[other]),
+    )
 
 
 def learn_rules(names: Names, parts: Parts) -> Rules:
@@ -88,9 +109,23 @@ def learn_rules(names: Names, parts: Parts) -> Rules:
     order = np.lexsort((new, -seen * usual, old))
     order = order[usual[order] >= _WEAKEST]
     order = order[np.arange(len(order)) - old[order].searchsorted(old[order]) < _MOST_PER_PART]
-    rules = Rules(old[order], new[order], usual[order], np.ones(len(order)))
-    against = _contradictions(names, parts, rules)
-    return rules._replace(safe=seen[order] / (seen[order] + against))
+    learnt = pd.DataFrame({"old": old, "new": new, "usual": usual, "seen": seen}).iloc[order]
+    table = pd.concat([learnt, _general_rules()]).sort_values(["old", "new", "usual"])
+    table = table.drop_duplicates(["old", "new"], keep="last")
+    old, new, usual, seen = (table[name].to_numpy() for name in ("old", "new", "usual", "seen"))
+    against = _contradictions(names, parts, Rules(old, new, usual, np.ones(len(old))))
+    return Rules(old, new, usual, seen / (seen + against + 1))
+
+
+def _general_rules() -> pd.DataFrame:
+    def bags(phrases: list[str]) -> np.ndarray:
+        sums = (sum(number_of(family_of(word)) for word in each.split()) for each in phrases)
+        return np.array([each % 2**64 for each in sums], np.uint64)
+
+    old, new = zip(*product(_ABNORMAL, _ALSO_ABNORMAL), strict=True)
+    usual = [_ALSO_ABNORMAL[word] for word in new]
+    table = pd.DataFrame({"old": bags([*old]), "new": bags([*new]), "usual": usual, "seen": 10.0})
+    return table[table["old"] != table["new"]]
 
 
 def _share_a_word(pairs: pd.DataFrame) -> np.ndarray:

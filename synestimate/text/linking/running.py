@@ -17,6 +17,7 @@ from synestimate._base.progress import Report, reporter
 from synestimate._base.workers import run_all
 from synestimate.text.corpora.passages import Link, Passage
 from synestimate.text.linking.checkpoints import Checkpoints
+from synestimate.text.linking.choosing import LIKELY
 from synestimate.text.linking.linker import Linker
 from synestimate.text.linking.storage import Parcel
 from synestimate.text.linking.texts import Texts, as_passages
@@ -36,7 +37,7 @@ def stream_links(
     linker: Linker,
     texts: Texts,
     *,
-    min_score: float = 0.5,
+    min_score: float = LIKELY,
     nested: bool = True,
     negated: bool = True,
     workers: int | None = None,

@@ -1,76 +1,113 @@
 """An abbreviation that a text defines means what its long form does, and nothing else."""
 
-from collections import defaultdict
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
-from synestimate.text.language.abbreviations import is_short_form
-from synestimate.text.linking.links import Found, text_between
-from synestimate.text.linking.weights import PART_OF_LONG_FORM, WHOLE_LONG_FORM
-from synestimate.text.ner.bags import spread
-from synestimate.text.ner.tokens import Tokens, numbered
+from synestimate.text.language.abbreviations import Span, find_abbreviations, is_short_form
+from synestimate.text.linking.choosing import LIKELY
+from synestimate.text.linking.links import Found, offsets_of
+from synestimate.text.linking.weights import PART_OF_LONG_FORM
+from synestimate.text.ner.tokens import Tokens
+
+_BRACKET = re.compile(r"\s+[(\[]\s*([^()\[\];,]*?)\s*(?:[)\];,]|\Z|(?=[(\[]))")
+_CLOSING = re.compile(r"\s*[)\];,]")
+_LONGEST_SHORT = 10
+
+
+class _Placed(NamedTuple):
+    """A link with its text's place, and its offsets there."""
+
+    owner: int
+    start: int
+    end: int
+    found: Found
 
 
 def with_short_forms(found: list[Found], tokens: Tokens) -> list[Found]:
-    # BCC and BCCs are one.
-    _, names = numbered([f[:-1] if f[-1] == "s" and f[:-1].isupper() else f for f in tokens.forms])
-    name_of = tokens.text_of * len(names) + names[tokens.form_of]
-    ending = defaultdict(list)
-    for each in found:
-        if not each.nested:
-            ending[each.last].append(each)
-
-    long_forms: dict[int, tuple[int, int]] = {}
-    short, firsts, lasts = tokens.long_forms.T
-    for name, first, last in zip(
-        *(c.tolist() for c in (name_of[short], firsts, lasts)), strict=True
-    ):
-        long_forms.setdefault(name, (first, last))
-    opens = np.array([form == "(" for form in tokens.forms])[tokens.form_of]
-    ends = np.array([last for last in ending if last + 3 < len(tokens)], np.int64)
-    for last in ends[opens[ends + 1]].tolist():
-        first = min(each.first for each in ending[last])
-        if int(name_of[last + 2]) not in long_forms and _has_initials(tokens, first, last):
-            long_forms[int(name_of[last + 2])] = (first, last)
-
-    defined = np.fromiter(long_forms, np.int64, len(long_forms))
-    uses = np.flatnonzero(np.isin(name_of, defined))
-    meanings = {name: _meanings(ending, tokens, *ends) for name, ends in long_forms.items()}
-    is_use = set(uses.tolist())
-    kept = [each for each in found if each.first != each.last or each.first not in is_use]
-    first, last = (
-        np.array([each[:2] for each in kept if each.score >= 0.5], np.int64).reshape(-1, 2).T
-    )
-    inside = np.isin(uses, spread(first, last - first + 1)[0])
+    """`found` are in the order of the text."""
+    kept, added = [], []
+    placed = map(_Placed._make, zip(*offsets_of(found, tokens), found, strict=True))
+    for owner, group in groupby(placed, lambda each: each.owner):
+        text, links = tokens.texts[owner], list(group)
+        if any(_may_be_defined(text, each) for each in links):
+            links, uses = _spelt_out(text, links)
+            added += uses
+        kept += [each.found for each in links]
+    owners, starts, ends = np.array([each[:3] for each in added], np.int64).reshape(-1, 3).T
+    offsets = tokens.text_starts[owners]
+    firsts, lasts = (each.tolist() for each in tokens.covering(offsets + starts, offsets + ends))
     return kept + [
-        Found(use, use, *meaning[2:-1], nested)
-        for use, name, nested in zip(
-            uses.tolist(), name_of[uses].tolist(), inside.tolist(), strict=True
-        )
-        for meaning in meanings[name]
+        Found(first, last, *each.found[2:])
+        for each, first, last in zip(added, firsts, lasts, strict=True)
     ]
 
 
-def _meanings(ending: dict[int, list[Found]], tokens: Tokens, first: int, last: int) -> list[Found]:
-    """The links of the long form. One of its last words alone may be a broader concept."""
-    links = ending.get(last, [])
-    whole = min((each.first for each in links), default=0) <= first
-    return [
-        each._replace(
-            score=each.score * (WHOLE_LONG_FORM if whole else PART_OF_LONG_FORM),
+def _may_be_defined(text: str, link: _Placed) -> bool:
+    """Whether it could be a long form, or a short one. Most texts need no search for either."""
+    _, start, end, _ = link
+    if end - start <= _LONGEST_SHORT and not text[start + 1 : end].islower():
+        return True
+    return bool(_BRACKET.match(text, end) or (_CLOSING.match(text, end) and "(" in text[:start]))
+
+
+def _spelt_out(text: str, links: list[_Placed]) -> tuple[list[_Placed], list[_Placed]]:
+    """The links that are no defined short form, and the uses of those with linked long forms."""
+    outermost = [each for each in links if not each.found.nested]
+    long_forms = {_singular(e.short): e.long_span for e in reversed(find_abbreviations(text))}
+    for each in outermost:
+        bracket = _BRACKET.match(text, each.end)
+        if bracket and _has_initials(bracket[1], text[each.start : each.end]):
+            long_forms.setdefault(_singular(bracket[1]), (each.start, each.end))
+    links = [each for each in links if _singular(text[each.start : each.end]) not in long_forms]
+    likely, uses = [each for each in links if each.found.score >= LIKELY], []
+    for short, long in long_forms.items():
+        meanings = _meanings(text, long, [each for each in outermost if each.end == long[1]])
+        for start, end in _uses(short, text) if meanings else ():
+            # In "non-insulin-dependent DM" the longer name is the mention.
+            nested = any(each.start <= start and end <= each.end for each in likely)
+            uses += [
+                _Placed(each.owner, start, end, each.found._replace(nested=nested))
+                for each in meanings
+            ]
+    return links, uses
+
+
+def _meanings(text: str, long: Span, links: list[_Placed]) -> list[_Placed]:
+    """`links` end the long form. If they are only its last words, they may be too broad."""
+    whole = any(each.start <= long[0] for each in links)
+    meanings = []
+    for each in links:
+        spelt = " ".join(text[min(long[0], each.start) : long[1]].split())
+        found = each.found._replace(
+            score=each.found.score * (1 if whole else PART_OF_LONG_FORM),
             reason="abbreviation",
-            looked_up=(whole and each.looked_up)
-            or " ".join(text_between(tokens, min(first, each.first), last).split()),
+            looked_up=(whole and each.found.looked_up) or spelt,
         )
-        for each in links
-    ]
+        meanings.append(each._replace(found=found))
+    return meanings
 
 
-def _has_initials(tokens: Tokens, first: int, last: int) -> bool:
-    """Whether a bracket holds the mention's initials in another order: myotonic dystrophy (DM)."""
-    short, closing = (tokens.forms[form] for form in tokens.form_of[last + 2 : last + 4])
-    if closing not in (")", ";", ",") or not (is_short_form(short) and short.isupper()):
+def _uses(short: str, text: str) -> Iterator[Span]:
+    start = text.find(short)
+    while start >= 0:
+        end = start + len(short)
+        end += short.isupper() and text.startswith("s", end)
+        if not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
+            yield start, end
+        start = text.find(short, end)
+
+
+def _singular(short: str) -> str:
+    return short[:-1] if short.endswith("s") and short[:-1].isupper() else short
+
+
+def _has_initials(short: str, long: str) -> bool:
+    """Whether it has the mention's letters in another order: myotonic dystrophy (DM)."""
+    if not (is_short_form(short) and short.isupper() and len(long) > 2 * len(short)):
         return False
-    long = [tokens.forms[form].upper() for form in tokens.form_of[first : last + 1]]
-    letters = [letter for letter in short if letter.isalpha()]
-    return any(word[0] == short[0] for word in long) and set(letters) <= set("".join(long))
+    begins_a_word = any(word[0] == short[0] for word in re.findall(r"\w+", long.upper()))
+    return begins_a_word and set(filter(str.isalnum, short)) <= set(long.upper())

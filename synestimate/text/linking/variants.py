@@ -6,12 +6,13 @@ import numpy as np
 
 from synestimate.text.linking.ancestry import Ancestry
 from synestimate.text.linking.rewrites import Names, Parts, Rules, rewritten
-from synestimate.text.ner.bags import Bags, spread
+from synestimate.text.ner.bags import Bags, spread, stretches, totals
 
 _MOST_PER_TERM, _MOST_IN_ALL = 24, 8_000_000
 # Terms of up to so many words may be changed in two places, by their few best edits.
-_LONGEST_TWICE, _BEST_FEW = 4, 8
-_WEAKEST = 0.02
+_LONGEST_TWICE, _BEST_FEW = 4, 16
+_WEAKEST = 0.06
+_LONGEST_WITHIN = 6
 # A name for another concept competes if it is at least this share as strong.
 _RIVAL = 0.5
 
@@ -22,6 +23,8 @@ class Variants(NamedTuple):
     Attributes:
         usual, safe: the products of its rules'.
         shortened: whether words were left out.
+        unlike: whether none of the term's words stayed.
+        within: how many concepts have it inside a name, as many have "corpus callosum".
         rivals: how many other concepts have nearly as good a claim, its own descendants aside.
     """
 
@@ -30,19 +33,20 @@ class Variants(NamedTuple):
     usual: np.ndarray
     safe: np.ndarray
     shortened: np.ndarray
+    unlike: np.ndarray
+    within: np.ndarray
     rivals: np.ndarray
 
 
 class _Edits(NamedTuple):
-    """`start` and `end` are the places of the words that go."""
+    """`taken` has a bit for each word of the term that goes."""
 
     term: np.ndarray
     bag: np.ndarray
     usual: np.ndarray
     safe: np.ndarray
     shortened: np.ndarray
-    start: np.ndarray
-    end: np.ndarray
+    taken: np.ndarray
 
     @property
     def strength(self) -> np.ndarray:
@@ -63,27 +67,26 @@ def _joined(several: list[_Edits]) -> _Edits:
 
 
 def find_variants(
-    names: Names, parts: Parts, rules: Rules, alternatives: np.ndarray, ancestry: Ancestry
+    names: Names, parts: Parts, rules: Rules, needless: np.ndarray, ancestry: Ancestry
 ) -> Variants:
-    """`alternatives` marks the parts that may go by themselves, as "Aplasia/" before Hypoplasia."""
+    """`needless` marks the parts that may be left out with no rule for it."""
     most = int(np.clip(_MOST_IN_ALL // len(names.bag), 2, _MOST_PER_TERM))
     several = []
     for part, rule, bag in rewritten(names.bag[parts.term], parts.bag, rules):
         edits = _edits(parts, part, bag, rules.usual[rule], rules.safe[rule], rules.new[rule] == 0)
         stays = names.size[edits.term] - parts.size[part] * edits.shortened > edits.shortened
         several.append(edits.take(stays & (edits.strength >= _WEAKEST)).best(most))
-    part, sure = np.flatnonzero(alternatives), np.ones(alternatives.sum())
+    part, sure = np.flatnonzero(needless), np.ones(needless.sum())
     bag = names.bag[parts.term[part]] - parts.bag[part]
     once = _joined([*several, _edits(parts, part, bag, sure / 2, sure, sure > 0)]).best(most)
-    every = _joined([once, _twice(once, names).best(most)])
+    every = _joined([once, _twice(once, names).best(2 * most)])
     every = every.take(~Bags(np.unique(names.bag)).has(every.bag))
-    return _strongest(every, names.concept, ancestry)
+    return _strongest(every, names, ancestry)
 
 
 def _edits(parts: Parts, part: np.ndarray, bag: np.ndarray, *rest: np.ndarray) -> _Edits:
     usual, safe, shortened = rest
-    start = parts.place[part]
-    return _Edits(parts.term[part], bag, usual, safe, shortened, start, start + parts.size[part])
+    return _Edits(parts.term[part], bag, usual, safe, shortened, parts.taken[part])
 
 
 def _twice(once: _Edits, names: Names) -> _Edits:
@@ -96,29 +99,34 @@ def _twice(once: _Edits, names: Names) -> _Edits:
         usual=one.usual * other.usual,
         safe=one.safe * other.safe,
         shortened=one.shortened | other.shortened,
+        taken=one.taken | other.taken,
     )
-    apart = (one.end <= other.start) | (other.end <= one.start)
+    apart = one.taken & other.taken == 0
     return both.take(apart & ~(one.shortened & other.shortened) & (both.strength >= _WEAKEST))
 
 
-def _strongest(edits: _Edits, concept_of: np.ndarray, ancestry: Ancestry) -> Variants:
+def _strongest(edits: _Edits, names: Names, ancestry: Ancestry) -> Variants:
     edits = edits.take(np.lexsort((edits.term, -edits.strength, edits.bag)))
-    lead = edits.bag.searchsorted(edits.bag)
-    concept, strength = concept_of[edits.term], edits.strength
-    rival = np.flatnonzero((concept != concept[lead]) & (strength >= _RIVAL * strength[lead]))
-    # Of a concept and its ancestor, the ancestor is right either way.
-    broader = rival[ancestry.is_under(concept[lead[rival]], concept[rival])][::-1]
-    chosen = np.arange(len(lead))
-    chosen[lead[broader]] = broader
-    rival = rival[~ancestry.is_under(concept[rival], concept[chosen[lead[rival]]])]
-    others = np.unique(lead[rival] << 32 | concept[rival]) >> 32
-    leads = np.flatnonzero(lead == np.arange(len(lead)))
-    best = edits.take(chosen[leads])
+    strength = edits.strength
+    edits = edits.take(strength >= _RIVAL * strength[edits.bag.searchsorted(edits.bag)])
+    chosen, rivals = ancestry.settle(edits.bag, names.concept[edits.term])
+    best = edits.take(chosen)
     return Variants(
         best.bag,
         best.term.astype(np.int32),
         best.usual.astype(np.float32),
         best.safe.astype(np.float32),
         best.shortened,
-        np.bincount(others, minlength=len(lead))[leads].astype(np.int32),
+        best.taken == (1 << names.size[best.term]) - 1,
+        _within(best.bag, names).clip(max=255).astype(np.uint8),
+        rivals.clip(max=255).astype(np.uint8),
     )
+
+
+def _within(bags: np.ndarray, names: Names) -> np.ndarray:
+    term = np.repeat(np.arange(len(names.size)), names.size)
+    sums, sought, found = totals(names.families), Bags(bags), []
+    for start, end in stretches(term >= 0, np.diff(term, prepend=-1) == 0, _LONGEST_WITHIN):
+        places, rows = sought.find(sums[end] - sums[start])
+        found.append(places << 32 | names.concept[term[start[rows]]])
+    return np.bincount(np.unique(np.concatenate(found)) >> 32, minlength=len(bags))

@@ -1,6 +1,7 @@
 """Texts and terms as arrays of the words that tell names apart."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
@@ -16,15 +17,15 @@ from synestimate.text.ner.bags import Bags, number_of, spread, totals
 from synestimate.text.ner.tokens import Tokens, words_of
 
 # What may stand between two words.
-HYPHEN, ARTICLE, PREPOSITION, TO, VERB, COMMA, MARK, STOP = (1 << bit for bit in range(8))
+HYPHEN, ARTICLE, OF, IN, TO, VERB, COMMA, MARK, STOP = (1 << bit for bit in range(9))
 # What a word may be.
-FUNCTION, CONJUNCTION, NUMBER, ORDERED, CAPITALS, OPENS, CLOSES = (1 << bit for bit in range(7))
+FUNCTION, CONJUNCTION, NUMBER, ORDERED, PLURAL, ADJECTIVE = (1 << bit for bit in range(6))
+CAPITALS, OPENS, CLOSES = (1 << bit for bit in range(6, 9))
 
 _JOINTS = (
     dict.fromkeys(("the", "his", "her", "their", "its", "both", "an"), ARTICLE)
-    | dict.fromkeys(("of", "in"), PREPOSITION)
     | dict.fromkeys(("is", "are", "was", "were"), VERB)
-    | {"to": TO, "due": TO, ",": COMMA}
+    | {"of": OF, "in": IN, "to": TO, "due": TO, ",": COMMA}
 )
 _CONJUNCTIONS = ("and", "or", "/", "&")
 _QUOTES = "\"“”‘’'"
@@ -116,7 +117,7 @@ def shapes_of(found: Words, places: np.ndarray, size: np.ndarray) -> Shapes:
     is_ordered = kind & ORDERED > 0
     seen = totals(is_ordered)
     own_rank = ((seen[1:] - seen[ends[owner]]) * is_ordered).astype(np.uint64)
-    joints = np.zeros(len(size), np.uint8)
+    joints = np.zeros(len(size), np.int16)
     np.bitwise_or.at(joints, owner[rank > 0], found.joint[places[rank > 0]])
     return Shapes(
         summed(family),
@@ -136,15 +137,14 @@ def read_words(tokens: Tokens, closed: Bags | None = None) -> Words:
     """Hyphenated words are joined where that gives one of the `closed` families."""
     read = [_read(form, tokens.read.get(place)) for place, form in enumerate(tokens.forms)]
     sizes = np.array([len(own) for _, own in read], np.int64)
-    flat = chain.from_iterable(chain.from_iterable(own for _, own in read))
-    table = np.fromiter(flat, np.uint64).reshape(-1, len(_Word._fields))
+    table = _table(chain.from_iterable(own for _, own in read))
     rows, token = spread(totals(sizes)[tokens.form_of], sizes[tokens.form_of])
     family, base, spelling = (table[:, column][rows] for column in range(3))
     kind, letters = (table[:, column].astype(np.int32)[rows] for column in (3, 4))
 
-    marks = np.array([joint for joint, _ in read], np.uint8)[tokens.form_of]
+    marks = np.array([joint for joint, _ in read], np.int16)[tokens.form_of]
     marks[tokens.bounds[:-1]] |= STOP
-    joint = np.zeros(len(token) + 1, np.uint8)
+    joint = np.zeros(len(token) + 1, np.int16)
     marked = np.flatnonzero(marks)
     np.bitwise_or.at(joint, totals(sizes[tokens.form_of])[marked], marks[marked])
     found = Words(family, base, spelling, kind, letters, token, token.copy(), joint[:-1])
@@ -164,10 +164,19 @@ def hyphenated(found: Words, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
     places = 1 + np.flatnonzero((found.joint[1:] == HYPHEN) & whole[1:] & whole[:-1])
     before, after = (tokens.form_of[found.first[each]].tolist() for each in (places - 1, places))
     joined = [
-        _word(tokens.keys[left] + "".join(words(tokens.forms[right])), OPENS | CLOSES)
+        _as_one(tokens.forms[left], tokens.forms[right])
         for left, right in zip(before, after, strict=True)
     ]
-    return places, np.array(joined, np.uint64).reshape(-1, len(_Word._fields))
+    return places, _table(joined)
+
+
+@lru_cache(maxsize=2**16)
+def _as_one(left: str, right: str) -> _Word:
+    return _word("".join(words(left) + words(right)), OPENS | CLOSES)
+
+
+def _table(rows: Iterable[_Word]) -> np.ndarray:
+    return np.fromiter(chain.from_iterable(rows), np.uint64).reshape(-1, len(_Word._fields))
 
 
 def _close_up(found: Words, tokens: Tokens, closed: Bags) -> np.ndarray:
@@ -212,4 +221,5 @@ def _word(word: str, kind: int) -> _Word:
     base = singular(word)
     family = family_of(base)
     kind |= (NUMBER | ORDERED) * family.isdigit() | ORDERED * (word in _ORDERED)
+    kind |= PLURAL * (base != word) | ADJECTIVE * word.endswith(("ic", "ous", "ive", "al", "ar"))
     return _Word(number_of(family), number_of(respell(base)), number_of(word), kind, len(word))

@@ -27,7 +27,7 @@ _SILENT = re.compile(f"[-'_{UNSEEN}]|'s")
 _LONGEST_SENTENCE_TOKENS = 250
 
 # Where a sentence may end, and the words whose stop does not end one.
-_GAP = re.compile(r"""[.!?]["'”’)\]]{0,3}\s+|[\r\n]\s*""")
+_GAP = re.compile(r"""[.!?\r\n](?:(?<=[.!?])["'”’)\]]{0,3}\s+|(?<=[\r\n])\s*)""")
 _SHORTENED = re.compile(
     r"(?<![^\W_])(?:[Aa]pprox|ca|cf|[Dd]rs?|e\.g|[Ee]q|[Ff]igs?|i\.e|i\.[mpv]|Mrs?|Ms|[Nn]os?"
     r"|Prof|[Rr]efs?|s\.c|spp?|St|subsp|var|vs|al)\Z"

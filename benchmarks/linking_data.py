@@ -1,0 +1,80 @@
+"""The corpora of the linker's benchmarks, and how links are scored against them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.ner_data import BIORED, NCBI
+from synestimate import text
+from synestimate.text.corpora.documents import Corpus, Document
+from synestimate.text.lexicon import Lexicon
+
+HPO, PHENOTYPES = "dictionaries/hp.obo.gz", "HP:0000118"
+MEDIC, CTD = "medic/medic_06Jul2012.txt.gz", "medic/CTD_diseases_2017.tsv.gz"
+GSC = "gsc_plus/dev.pubtator"
+
+Annotation = tuple[int, int, str]
+
+
+def ncbi(corpora: Path, role: str) -> Corpus:
+    return text.read_corpus(corpora / NCBI[role])
+
+
+def biored(corpora: Path, role: str) -> Corpus:
+    return text.read_corpus(corpora / BIORED[role], types=["DiseaseOrPhenotypicFeature"])
+
+
+def annotations(documents: Sequence[Document], lexicon: Lexicon) -> dict[str, list[Annotation]]:
+    """A mention with several concepts counts once for each."""
+    return {
+        document.id: [
+            (mention.spans[0][0], mention.spans[-1][1], lexicon.resolve(each) or each)
+            for mention in document.mentions
+            for each in mention.identifiers
+        ]
+        for document in documents
+    }
+
+
+class Scores(NamedTuple):
+    precision: float
+    recall: float
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.precision * self.recall / (self.precision + self.recall)
+
+    def __str__(self) -> str:
+        return f"{self.f1:.3f} (precision {self.precision:.3f}, recall {self.recall:.3f})"
+
+
+def are_right(links: pd.DataFrame, gold: dict[str, list[Annotation]]) -> np.ndarray:
+    """Whether each overlaps an annotation of its concept. An annotation serves one link."""
+    left, right = {id: list(own) for id, own in gold.items()}, []
+    for id, start, end, concept in links[["document", "start", "end", "concept"]].to_numpy():
+        fitting = [g for g in left[id] if g[2] == concept and g[0] < end and start < g[1]]
+        right.append(bool(fitting))
+        if fitting:
+            left[id].remove(fitting[0])
+    return np.array(right)
+
+
+def mention_scores(links: pd.DataFrame, gold: dict[str, list[Annotation]]) -> Scores:
+    right = are_right(links, gold)
+    return Scores(right.mean(), right.sum() / sum(map(len, gold.values())))
+
+
+def document_scores(links: pd.DataFrame, gold: dict[str, list[Annotation]]) -> Scores:
+    """Of the pairs of a document and a concept, as DNorm and TaggerOne were scored."""
+    found = set(zip(links["document"], links["concept"], strict=True))
+    wanted = {(id, concept) for id, own in gold.items() for *_, concept in own}
+    return Scores(len(found & wanted) / len(found), len(found & wanted) / len(wanted))
+
+
+def calibration_error(scores: np.ndarray, right: np.ndarray) -> float:
+    """The mean gap between score and share right, in ten bins of equal width."""
+    bins = np.minimum(scores * 10, 9).astype(int)
+    return float(np.abs(np.bincount(bins, scores - right)).sum() / len(scores))
