@@ -11,7 +11,7 @@ from synestimate.text.linking.candidates import (
     Stretches,
 )
 from synestimate.text.linking.index import Index
-from synestimate.text.linking.naming import DERIVED, REWRITTEN, Matches, is_symbol
+from synestimate.text.linking.naming import DERIVED, REWRITTEN, Matches
 from synestimate.text.linking.words import (
     ADJECTIVE,
     ARTICLE,
@@ -39,11 +39,12 @@ def evidence_of(
     stretches, shapes, name, term, change, variant, rivals = matches
     very_common = max(_VERY_COMMON, _VERY_COMMON_SHARE * len(lexicon.concepts))
     in_text = text_of[found.first[stretches.start]] << 32 | lexicon.concept_of[term]
-    plain = matches.as_listed & ~is_symbol(shapes)
+    plain = matches.as_listed & ~shapes.are_symbols
     return {
         **_of_names(shapes, index.names.take(name), change, index, very_common),
         **_of_variants(variant, rivals, index),
         **_of_context(stretches, found),
+        "symbol": shapes.are_symbols * index.doubt[name],
         "inexact": index.inexact[name],
         "synonym": ~lexicon.preferred[term],
         "also as listed": ~plain & np.isin(in_text, in_text[plain]),
@@ -53,7 +54,7 @@ def evidence_of(
 def _of_names(
     text: Shapes, term: Shapes, change: np.ndarray, index: Index, very_common: float
 ) -> dict[str, np.ndarray]:
-    alone, symbol = text.size == 1, is_symbol(text)
+    alone, symbol = text.size == 1, text.are_symbols
     uses = np.log(index.uses[index.places(text.bag)].clip(min=1))
     least = np.minimum(text.letters, term.letters)
     added = text.joints & ~term.joints
@@ -64,7 +65,6 @@ def _of_names(
         "one very common word": alone * (uses - np.log(very_common)).clip(min=0),
         "one short word": alone * ~symbol * (8 - text.letters).clip(min=0),
         "three words": text.size > 2,
-        "symbol": symbol,
         "short symbol": symbol * (4 - text.letters).clip(min=0),
         "derived": change == DERIVED,
         "one derived word": alone & (change == DERIVED),

@@ -25,6 +25,8 @@ from synestimate.text.linking.words import (
 from synestimate.text.ner.bags import Bags, spread, totals
 from synestimate.text.ner.tokens import tokenise
 
+_MANY_SYMBOLS, _LEAST_DOUBT = 5000, 0.65
+
 
 @dataclass(frozen=True, eq=False)
 class Index:
@@ -34,6 +36,7 @@ class Index:
         names: their shapes, by bag.
         term: each name's place among the lexicon's terms.
         inexact: whether each is a broad, narrow or related synonym.
+        doubt: from 0 to 1, how apt it is to mean something else, if it is written as a symbol.
         variants: the unlisted bags. Their `term` is a place in `names`.
         vocabulary: the families of the words that terms have, ascending.
         uses: the number of concepts with each of those in a term.
@@ -44,6 +47,7 @@ class Index:
     names: Shapes
     term: np.ndarray
     inexact: np.ndarray
+    doubt: np.ndarray
     variants: Variants
     vocabulary: np.ndarray
     uses: np.ndarray
@@ -101,11 +105,12 @@ def build_index(lexicon: Lexicon) -> Index:
     order = np.argsort(every.bag, kind="stable")
     variants = variants._replace(term=np.argsort(order).astype(np.int32)[variants.term])
     vocabulary = np.union1d(names.families, joined[:, 0])
-    uses, narrows = _word_counts(vocabulary, names, parts)
+    uses, narrows = _word_counts(vocabulary, names)
     return Index(
         every.take(order)._replace(joints=every.joints[order] & ~STOP),
         term[order],
         _inexact(lexicon)[term[order]],
+        _doubt(shapes, lexicon)[term[order]],
         variants,
         vocabulary,
         uses,
@@ -154,8 +159,16 @@ def _inexact(lexicon: Lexicon) -> np.ndarray:
     return np.array([term in lexicon.scopes.get(concept, ()) for concept, term in pairs])
 
 
-def _word_counts(vocabulary: np.ndarray, names: Names, parts: Parts) -> list[np.ndarray]:
-    term = parts.term[parts.size == 1]
+def _doubt(shapes: Shapes, lexicon: Lexicon) -> np.ndarray:
+    """A gene goes by its symbols. A disease does not, and a long list has many rare ones."""
+    symbol = shapes.are_symbols
+    aside = ~np.isin(lexicon.concept_of, lexicon.concept_of[symbol & lexicon.preferred])
+    crowding = np.log1p((symbol & aside).sum()) / np.log(_MANY_SYMBOLS)
+    return aside * np.float32(np.clip(crowding, _LEAST_DOUBT, 1))
+
+
+def _word_counts(vocabulary: np.ndarray, names: Names) -> list[np.ndarray]:
+    term = np.repeat(np.arange(len(names.size)), names.size)
     word = vocabulary.searchsorted(names.families)
     used = word << 32 | names.concept[term]
     spare = Bags(np.unique(names.bag)).has(names.bag[term] - names.families)

@@ -14,6 +14,7 @@ from synestimate.text.linking.words import (
     COMMA,
     FUNCTION,
     IN,
+    LONGEST_SYMBOL,
     MARK,
     OF,
     TO,
@@ -25,7 +26,6 @@ from synestimate.text.linking.words import (
 
 # How a stretch differs from its term, the least first.
 LISTED, INFLECTED, REORDERED, DERIVED, REWRITTEN = range(5)
-_LONGEST_SYMBOL = 6
 
 
 class Matches(NamedTuple):
@@ -104,10 +104,6 @@ def _change(text: Shapes, term: Shapes, rewritten: np.ndarray) -> np.ndarray:
     return np.select(tests, [REWRITTEN, DERIVED, REORDERED, INFLECTED], LISTED)
 
 
-def is_symbol(shapes: Shapes) -> np.ndarray:
-    return shapes.capitals & (shapes.letters <= _LONGEST_SYMBOL)
-
-
 def _may_match(text: Shapes, term: Shapes, change: np.ndarray, edges: np.ndarray) -> np.ndarray:
     in_order = text.order == term.order
     # Otherwise a match would run over the end of a clause.
@@ -117,7 +113,7 @@ def _may_match(text: Shapes, term: Shapes, change: np.ndarray, edges: np.ndarray
     fits &= (text.numbers == term.numbers) | (text.numbers == 0)
     fits &= in_order | (change == REWRITTEN) | (text.joints & term.joints & TO == 0)
     # "Set" is not SET, and AID is not AIDS.
-    fits &= ~is_symbol(term) | (change == REWRITTEN) | (text.capitals & (change == LISTED))
+    fits &= ~term.are_symbols | (change == REWRITTEN) | (text.capitals & (change == LISTED))
     # One word or symbol says too little to stand for others.
-    fits &= (change < REWRITTEN) | ((text.size > 1) & (text.letters > _LONGEST_SYMBOL))
-    return fits & (text.letters > 1) & ~(is_symbol(text) & (change > INFLECTED))
+    fits &= (change < REWRITTEN) | ((text.size > 1) & (text.letters > LONGEST_SYMBOL))
+    return fits & (text.letters > 1) & ~(text.are_symbols & (change > INFLECTED))

@@ -27,7 +27,7 @@ _MOST_PER_PART = 12
 _ABNORMAL = ("abnormal", "anomaly", "abnormal morphology")
 _ALSO_ABNORMAL = dict.fromkeys(("abnormality", "anomaly", "malformation", "defect"), 0.2)
 _ALSO_ABNORMAL |= dict.fromkeys(("manifestation", "involvement"), 0.08)
-_MOST_AT_ONCE = 4_000_000
+_MOST_WORDS, _MOST_AT_ONCE = 600_000, 1_000_000
 
 
 class Names(NamedTuple):
@@ -73,13 +73,17 @@ def parts_of(names: Names) -> Parts:
     own = np.arange(len(term))
     rank = own - totals(names.size)[term]
     later = names.size[term] - rank - 1
-    other, one = spread(own + 1, np.where(names.size[term] > _LONGEST_PAIRED, later > 0, later))
+    # Of a very large terminology, only the shortest terms vary.
+    fitting = np.cumsum(np.bincount(names.size[term])) <= _MOST_WORDS
+    varies = names.size[term] <= max(fitting.sum() - 1, 2)
+    partners = np.where(names.size[term] > _LONGEST_PAIRED, later > 0, later) * varies
+    (other, one), own = spread(own + 1, partners), own[varies]
     return Parts(
-        np.append(term, term[one]),
-        np.append(names.families, names.families[one] + names.families[other]),
-        np.repeat([1, 2], [len(term), len(one)]),
+        np.append(term[own], term[one]),
+        np.append(names.families[own], names.families[one] + names.families[other]),
+        np.repeat([1, 2], [len(own), len(one)]),
         np.append(own, one),
-        np.append(1 << rank, 1 << rank[one] | 1 << rank[other]),
+        np.append(1 << rank[own], 1 << rank[one] | 1 << rank[other]),
     )
 
 

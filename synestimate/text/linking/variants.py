@@ -8,7 +8,7 @@ from synestimate.text.linking.ancestry import Ancestry
 from synestimate.text.linking.rewrites import Names, Parts, Rules, rewritten
 from synestimate.text.ner.bags import Bags, spread, stretches, totals
 
-_MOST_PER_TERM, _MOST_IN_ALL = 24, 8_000_000
+_MOST_PER_TERM, _MOST_IN_ALL = 24, 2_000_000
 # Terms of up to so many words may be changed in two places, by their few best edits.
 _LONGEST_TWICE, _BEST_FEW = 4, 16
 _WEAKEST = 0.06
@@ -70,7 +70,7 @@ def find_variants(
     names: Names, parts: Parts, rules: Rules, needless: np.ndarray, ancestry: Ancestry
 ) -> Variants:
     """`needless` marks the parts that may be left out with no rule for it."""
-    most = int(np.clip(_MOST_IN_ALL // len(names.bag), 2, _MOST_PER_TERM))
+    most = int(np.clip(_MOST_IN_ALL // max(len(np.unique(parts.term)), 1), 2, _MOST_PER_TERM))
     several = []
     for part, rule, bag in rewritten(names.bag[parts.term], parts.bag, rules):
         edits = _edits(parts, part, bag, rules.usual[rule], rules.safe[rule], rules.new[rule] == 0)
@@ -90,7 +90,10 @@ def _edits(parts: Parts, part: np.ndarray, bag: np.ndarray, *rest: np.ndarray) -
 
 
 def _twice(once: _Edits, names: Names) -> _Edits:
-    few = once.take(names.size[once.term] <= _LONGEST_TWICE).best(_BEST_FEW)
+    few = once.take(names.size[once.term] <= _LONGEST_TWICE)
+    # The pairs of a term are half the square of its edits.
+    affordable = np.sqrt(2 * _MOST_IN_ALL / max(len(np.unique(few.term)), 1))
+    few = few.best(int(np.clip(affordable, 2, _BEST_FEW)))
     rows = np.arange(len(few.term))
     later, earlier = spread(rows + 1, few.term.searchsorted(few.term, "right") - rows - 1)
     one, other = few.take(earlier), few.take(later)

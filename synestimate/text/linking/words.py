@@ -31,7 +31,7 @@ _CONJUNCTIONS = ("and", "or", "/", "&")
 _QUOTES = "\"“”‘’'"
 _ORDERED = ("positive", "negative", "left", "right")
 _ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)", re.IGNORECASE)
-_SHORTEST_PART = 2
+_SHORTEST_PART, LONGEST_SYMBOL = 2, 6
 
 
 class _Word(NamedTuple):
@@ -99,6 +99,10 @@ class Shapes(NamedTuple):
     joints: np.ndarray
     telling: np.ndarray
     capitals: np.ndarray
+
+    @property
+    def are_symbols(self) -> np.ndarray:
+        return self.capitals & (self.letters <= LONGEST_SYMBOL)
 
     def take(self, rows: np.ndarray) -> "Shapes":
         return Shapes(*(column[rows] for column in self))
