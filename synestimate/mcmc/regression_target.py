@@ -18,11 +18,11 @@ from synestimate._base.limits import MAX_STRATA
 from synestimate.mcmc.target import EARLY, STRETCH, Budget, Chain, Target, rewhitened
 from synestimate.model.design import Rows, groups_of
 from synestimate.model.regression import Logits, Named, Regression, log_likelihood
-from synestimate.model.regression_prior import CovariatePrior, spread_scales
+from synestimate.model.regression_prior import SPREAD_DEGREES, CovariatePrior, spread_scales
 from synestimate.model.totals import Totals
 
 _FIRST_ITEMS, _ITEMS_GROWTH = 1000, 10
-_BUDGET, _BUDGET_WITH_CLASSES = Budget(200, 1.5e9, 1e11), Budget(400, 2e9, 1e11)
+_BUDGET, _BUDGET_WITH_CLASSES = Budget(200, 3e9, 1e11), Budget(400, 3e9, 1e11)
 
 
 class Posterior(NamedTuple):
@@ -59,9 +59,9 @@ def unpack(data: Posterior, point: Array) -> tuple[dict[str, Array], Array]:
     named = {"intercept": level[0], "standard_effect": standard}
     unit = xp.logaddexp(raw, 0)
     spreads = unit * data.spread_scales
-    log_prior = (
-        raw - unit - unit**2 / 2
-    ).sum() - standard @ standard / data.covariate_effect**2 / 2
+    half_t = (SPREAD_DEGREES + 1) * xp.log1p(unit**2 / SPREAD_DEGREES)
+    log_prior = (raw - unit - (unit**2 if len(ratios) else half_t) / 2).sum()
+    log_prior -= standard @ standard / data.covariate_effect**2 / 2
     log_prior -= ((level[0] - mean) ** 2 + lists @ lists) / spread**2 / 2
     if len(lists):
         named["list_effect"] = lists @ data.lists

@@ -10,7 +10,12 @@ from synestimate._base.errors import InputError
 from synestimate.model.distributions import need_float64
 from synestimate.model.numpyro_model import sampled_guide
 from synestimate.model.regression import Logits, Named, Regression, log_likelihood
-from synestimate.model.regression_prior import CovariatePrior, normal_sites, spread_scales
+from synestimate.model.regression_prior import (
+    SPREAD_DEGREES,
+    CovariatePrior,
+    normal_sites,
+    spread_scales,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +38,9 @@ class RegressionModel:
             each = dist.ZeroSumNormal(site.scale, site.shape) if site.balanced else normal
             named[name] = numpyro.sample(name, each) if site.freedom else jnp.zeros(site.shape)
         for name, scale in spread_scales(self.model, self.prior).items():
-            named[name] = numpyro.sample(name, dist.HalfNormal(scale))
+            half_t = dist.FoldedDistribution(dist.StudentT(SPREAD_DEGREES, 0, scale))
+            spread = dist.HalfNormal(scale) if self.model.classes > 1 else half_t
+            named[name] = numpyro.sample(name, spread)
         if self.model.classes > 1:
             shares = dist.Dirichlet(jnp.full(self.model.classes, self.prior.term_share))
             named["term_share"] = numpyro.sample("term_share", shares)

@@ -13,6 +13,8 @@ from synestimate.model.priors import LogitPrior
 from synestimate.model.regression import Named, Regression
 
 _LARGEST_SPREAD = 20
+# Of the half-t: near zero unless the table says otherwise, and then with little pull.
+SPREAD_DEGREES = 3
 
 
 @dataclass(frozen=True)
@@ -23,11 +25,11 @@ class CovariatePrior(LogitPrior):
 
     Attributes:
         covariate_effect: the standard deviation of what each term adds to an item's logits.
-        item_spread: the scale of the half-normal on the spread of the items' own normal effects.
+        item_spread: the scale of the half-t on the spread of the items' own normal effects.
     """
 
     covariate_effect: float = 1.5
-    item_spread: float = 0.75
+    item_spread: float = 0.3
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -65,13 +67,17 @@ def normal_sites(model: Regression, prior: CovariatePrior) -> dict[str, Site]:
 
 
 def spread_scales(model: Regression, prior: CovariatePrior) -> dict[str, float]:
-    """Of the half-normals that this model has."""
+    """Of the spreads that this model has: half-normals with classes, or else a half-t."""
     has = {
         "item_spread": model.heterogeneity == "normal",
         "class_spread": model.classes > 1,
         "interaction_spread": model.classes > 1 and model.design.list_effects,
     }
     return {name: getattr(prior, name) for name in has if has[name]}
+
+
+def _unfolded(model: Regression, scale: float) -> stats.rv_continuous:
+    return stats.norm(0, scale) if model.classes > 1 else stats.t(SPREAD_DEGREES, 0, scale)
 
 
 def draw_prior(
@@ -84,7 +90,7 @@ def draw_prior(
             drawn -= drawn.mean(axis, keepdims=True)
         named[name] = drawn
     for name, scale in spread_scales(model, prior).items():
-        named[name] = np.abs(rng.normal(0, scale, draws))
+        named[name] = np.abs(_unfolded(model, scale).rvs(draws, rng))
     if model.classes > 1:
         named["term_share"] = rng.dirichlet(np.full(model.classes, prior.term_share), draws)
     return named | {"effect": named["standard_effect"] @ model.design.to_effects.T}
@@ -99,7 +105,7 @@ def log_prior(model: Regression, prior: CovariatePrior, named: Named) -> Named:
         )
         densities[name] = -squares / 2 - site.freedom * np.log(2 * np.pi * site.scale**2) / 2
     for name, scale in spread_scales(model, prior).items():
-        densities[name] = stats.halfnorm.logpdf(named[name], scale=scale)
+        densities[name] = np.log(2) + _unfolded(model, scale).logpdf(named[name])
     if model.classes > 1:
         alpha, classes = prior.term_share, model.classes
         constant = gammaln(classes * alpha) - classes * gammaln(alpha)

@@ -49,9 +49,10 @@ def test_the_posterior_is_that_of_importance_sampling_on_another_likelihood(tabl
     found = 1 - np.exp(missed) @ shares
     pattern = np.exp(missed + (y[..., None] * logits).sum(axis=2)) @ shares
     # The groups weigh alike, so the two columns have standard deviations 0.5 and 1.5.
-    prior = stats.norm.logpdf(at[:, 4:] * [0.5, 1.5, 1], scale=[1.5, 1.5, fit.prior.item_spread])
+    prior = stats.norm.logpdf(at[:, 4:6] * [0.5, 1.5], scale=1.5).sum(axis=1)
+    prior += stats.t.logpdf(at[:, 6], 3, scale=0.3)
     of_lists = stats.multivariate_normal(np.full(4, -1), 4 * (np.eye(4) + 0.75)).logpdf(at[:, :4])
-    logs = np.log(pattern / found) @ counts + prior.sum(axis=1) + of_lists - proposal.logpdf(at)
+    logs = np.log(pattern / found) @ counts + prior + of_lists - proposal.logpdf(at)
     weights = np.exp(logs - logs.max())
     effective = weights.sum() ** 2 / (weights**2).sum()
     assert effective > 300
