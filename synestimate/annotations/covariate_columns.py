@@ -34,9 +34,13 @@ def with_lists_named(table: Table, formula: Formula, options: ReadingOptions, lo
     for word in {LIST, SEEN_BEFORE}.intersection(formula.trees):
         if own := table.find(word):
             raise InputError(f"In a formula, {word} has a meaning of its own; rename {own!r}.")
-    if table.lists or not is_wide(table):
+    if not is_wide(table):
         return table
-    named = [table.find(column_key(name)) for name in formula.columns]
+    named = [str(table.find(column_key(name))) for name in formula.columns]
+    if doubts(options, "flags"):
+        _refuse_outcomes(table, named)
+    if table.lists:
+        return table
     choice = SourceChoice.of(options)
     free = [name for name in source_columns(table) if name not in named]
     if options["sources"] is not None:
@@ -48,12 +52,13 @@ def with_lists_named(table: Table, formula: Formula, options: ReadingOptions, lo
     if not lists:
         return table
     others = _numbers_among(table, lists)
-    if doubts(options, "flags"):
-        others += _describing(table, [name for name in lists if name not in others], merged)
+    flags = [name for name in lists if name not in others]
+    others += _describing(table, flags, merged, doubts(options, "flags"))
     lists = [name for name in lists if name not in others]
     _refuse_counts(table, left, lists)
-    if others := [name for name in left if name not in lists]:
-        said = f"these columns are not lists, and not in the formula: {some(others, 10)}."
+    others = [name for name in left if name not in lists]
+    if unused := [name for name in others if name != table.find("item")]:
+        said = f"these columns are not lists, and not in the formula: {some(unused, 10)}."
         log.note("not_lists", f"{table.origin}: {said}")
     return replace(table, lists=tuple(name for name in free if name not in others))
 
@@ -74,8 +79,8 @@ def _numbers(table: Table, name: str) -> pd.Series:
 def _numbered(names: list[str]) -> np.ndarray:
     """Which belong to the largest family of names, such as y01, y02 or A, B or list_a, list_b."""
     stems = [re.sub(r"\d+|(?<![^\W_])[^\W\d_]$", "#", column_key(name)) for name in names]
-    stem, uses = Counter(stems).most_common(1)[0]
-    return (np.array(stems) == stem) & (uses > 1)
+    stem, uses = max(Counter(stems).items(), key=lambda each: each[1], default=("", 0))
+    return (np.array(stems, str) == stem) & (uses > 1)
 
 
 def _runs(table: Table, names: list[str]) -> np.ndarray:
@@ -92,7 +97,7 @@ def _numbers_among(table: Table, names: list[str]) -> list[str]:
     return [n for n in large if plain and (runs[n] not in of_lists or is_row_sum(table, n, plain))]
 
 
-def _describing(table: Table, names: list[str], merged: set[str]) -> list[str]:
+def _describing(table: Table, names: list[str], merged: set[str], doubting: bool) -> list[str]:
     """The 0/1 columns that describe the items. Such a one is never an item's only 1."""
     cells, counts = read_flags(table, names).toarray() > 0, np.ones(len(table.cells))
     if count := table.find(*COUNT_COLUMNS):
@@ -106,9 +111,10 @@ def _describing(table: Table, names: list[str], merged: set[str]) -> list[str]:
     found, places = [], np.flatnonzero(sure | numbered)
     for place in np.flatnonzero(~sure & cells.any(axis=0)):
         apart = len(places) and runs[place] not in runs[places]
-        if apart or (only_numbered and not numbered[place]) or is_flag(cells, counts, int(place)):
+        odd = only_numbered and not numbered[place]
+        if apart or odd or (doubting and is_flag(cells, counts, int(place))):
             found.append(names[place])
-        elif not (len(places) and places[0] <= place <= places[-1]):
+        elif doubting and not (len(places) and places[0] <= place <= places[-1]):
             raise InputError(
                 f"{table.origin}: the column {names[place]!r} is never a row's only 1, so it may "
                 "describe the items and be no list. If so, put it in the formula, or leave it out "
@@ -116,6 +122,25 @@ def _describing(table: Table, names: list[str], merged: set[str]) -> list[str]:
                 "--sources."
             )
     return found
+
+
+def _refuse_outcomes(table: Table, named: list[str]) -> None:
+    """A covariate must be what it is whichever lists have the item."""
+    flags = [name for name in source_columns(table) if looks_like_flags(table.cells[name])]
+    family = [name for name, alike in zip(flags, _numbered(flags), strict=True) if alike]
+    lists = [name for name in flags if name not in named]
+    for name in named:
+        numbered = name in family and len(set(family) - set(named)) > max(1, len(lists) / 2)
+        if (numbered and name[-1].isdigit()) or name in table.lists:
+            why = "is named like the lists"
+        elif any(is_row_sum(table, name, each) for each in (lists, family)):
+            why = "is the number of lists that have each item"
+        else:
+            continue
+        raise InputError(
+            f"{table.origin}: the column {name!r} {why}, and a covariate must not depend on them. "
+            f"For an effect of earlier listings, use {SEEN_BEFORE}; or else give --as-is flags."
+        )
 
 
 def _refuse_counts(table: Table, names: list[str], lists: list[str]) -> None:

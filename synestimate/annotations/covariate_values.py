@@ -8,7 +8,7 @@ import pandas as pd
 
 from synestimate._base.errors import InputError
 from synestimate.annotations.compress import Listings
-from synestimate.annotations.formula import Formula
+from synestimate.annotations.formula import LARGEST, Formula
 from synestimate.terminology.log import Log
 from synestimate.terminology.options import ReadingOptions
 from synestimate.terminology.placeholders import PLACEHOLDERS
@@ -57,7 +57,7 @@ def typed(cells: pd.Series, categorical: bool, doubting: bool, fault: Fault, log
     if text[commas].str.fullmatch(r"-?[1-9]\d{0,2},\d{3}").all() or text.str.contains(r"\.").any():
         refuse(commas, "the comma in {} may mark thousands or decimals; write it without one.")
     numbers = spelt.astype(float)
-    refuse(~np.isfinite(numbers), "expected a finite number, found {}.")
+    refuse(~(numbers.abs() < LARGEST), "expected a finite number, found {}.")
     coded = numbers.isin(_CODES)
     if doubting and len(real := numbers[~coded]) > 1:
         far = (numbers.abs() > _FAR * real.abs().max()) | ((numbers < 0) & (real.min() >= 0))

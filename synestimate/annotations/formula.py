@@ -18,6 +18,8 @@ from synestimate._base.limits import MAX_FORMULA_CHARACTERS, check_limit
 
 # What a formula may name besides columns.
 LIST, SEEN_BEFORE = "list", "seen_before"
+# Products of such numbers, and their squares, are still finite.
+LARGEST = 1e50
 _EXAMPLE = 'such as "~ sex + log(weight)"'
 _QUOTED = re.compile(r"`([^`]*)`")
 _AS_CATEGORIES = ("C", "factor")
@@ -77,7 +79,7 @@ def parse(text: Any) -> Formula:
     check_limit(len(text), MAX_FORMULA_CHARACTERS, "characters in the formula")
     right = text.strip().removeprefix("~").strip()
     # R's users write powers with ^, which inside a function Python would take for something else.
-    parts = re.split(r"(`[^`]*`)", right)
+    parts = re.split(r"(`[^`]*`)", right.replace("as.factor(", "factor("))
     spelt = "".join(part if part[:1] == "`" else part.replace("^", "**") for part in parts)
     if not right or re.search(r"[~|]|(?<![\w.])\.(?![\w.])", _QUOTED.sub("_", spelt)):
         raise InputError(
@@ -181,7 +183,7 @@ def _evaluate(node: ast.expr, values: pd.DataFrame, counts: np.ndarray, text: st
     else:
         op = node.ops[0] if isinstance(node, ast.Compare) else node.op  # type: ignore[attr-defined]
         result = _OPERATORS[type(op)](*numbers).astype(float)
-    if (wrong := ~np.isfinite(pd.DataFrame(result)).all(axis=1)).any():
+    if (wrong := ~(pd.DataFrame(result).abs() < LARGEST).all(axis=1)).any():
         where = values.loc[wrong.idxmax(), list(dict.fromkeys(_names(node)))]
         said = ", ".join(f"{name} is {value:g}" for name, value in where.items())
         raise InputError(f"In the formula, {text} has no finite value{said and ' where ' + said}.")

@@ -27,7 +27,7 @@ LISTS_DEPEND = Notice(
     "lists_depend",
     "Some pairs of lists overlap more or less than the covariates and an effect for each item "
     f"explain, so the model has {DEFAULT_CLASSES} classes that may favour different lists, and a "
-    "wider interval. A term such as sex:list, or seen_before, may explain the overlaps instead.",
+    "wider interval. For repeated occasions, try seen_before in --covariates.",
 )
 
 

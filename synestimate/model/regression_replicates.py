@@ -1,14 +1,17 @@
 """New tables from a regression, whose seen items have the covariates of the real ones."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
+from scipy.special import ndtri
 
 from synestimate._base.arrays import Floats, Integers
 from synestimate.model.regression import Logits, Named, Regression
 from synestimate.model.replicates import Statistics, draw_patterns, pattern_statistics
 
-# Each of the two tests of `lists_depend` fails this share of true models, or fewer.
+# Each test fails this share of true models, or fewer.
 _UNLIKELY = 0.01
+_MOST_KINDS = 1000
 
 
 def draw_table(
@@ -45,6 +48,27 @@ def replicate_listings(model: Regression, draws: Named, rng: np.random.Generator
     return np.reshape(drawn, (*draws["intercept"].shape, -1))
 
 
+def expected_counts(
+    model: Regression, draws: Named, patterns: NDArray[np.bool_], rng: np.random.Generator
+) -> Floats:
+    """The mean count of each pattern. Of many kinds of item, a sample stands for all."""
+    before, means = patterns.cumsum(axis=1) > patterns, []
+    outcomes = np.hstack(
+        [~before & patterns, ~before & ~patterns, before & patterns, before & ~patterns]
+    )
+    for at in model.each(draws):
+        found = model.fates(at)[0]
+        items = (model.design.seen * found / found.sum(axis=0)).ravel()
+        if len(items) > _MOST_KINDS:
+            items = rng.multinomial(_MOST_KINDS, items / items.sum()) * items.sum() / _MOST_KINDS
+        component, profile = np.unravel_index(kinds := np.flatnonzero(items), found.shape)
+        first, later = (at.chances(model.design.basis[k], profile, component) for k in (0, -1))
+        logs = np.log(np.maximum(np.hstack([first, 1 - first, later, 1 - later]), 1e-300))
+        among_all = items[kinds] * at.shares[component] / found[component, profile]
+        means.append(np.exp(outcomes @ logs.T) @ among_all)
+    return np.mean(means, axis=0)
+
+
 def lists_depend(model: Regression, draws: Named, rng: np.random.Generator) -> bool:
     """Whether pairs of lists overlap otherwise than in new tables: one pair, or all together.
 
@@ -65,3 +89,28 @@ def _log_odds_ratios(overlaps: Integers, seen: int) -> Floats:
     first, second = overlaps[:, one, one] - both, overlaps[:, other, other] - both
     cells = np.log(np.array([both, seen - both - first - second, first, second]) + 0.5)
     return cells[0] + cells[1] - cells[2] - cells[3]
+
+
+def differing_by_list(model: Regression, draws: Named, rng: np.random.Generator) -> list[str]:
+    """The covariates whose mean among some list's items is not as in new tables."""
+    design = model.design
+    parts = {
+        name: pd.get_dummies(x) if name in design.categories else (x / x.std()).to_frame()
+        for name, x in design.profiles.items()
+    }
+    if not parts:
+        return []
+    columns = pd.concat(parts, axis=1)
+    values = columns.to_numpy(float)
+    values = values - np.average(values, 0, design.seen)
+    tables = [draw_table(model, at, rng) for at in model.each(draws)]
+    own, *drawn = (
+        (values[profiles].T * counts) @ patterns
+        for patterns, counts, profiles in [
+            (design.listed, design.counts, design.profile_of),
+            *tables,
+        ]
+    )
+    gaps = np.abs(own - np.mean(drawn, axis=0)) / np.maximum(np.std(drawn, axis=0), 1)
+    far = (gaps > -ndtri(_UNLIKELY / 2 / gaps.size)).any(axis=1)
+    return list(columns.columns.get_level_values(0)[far].unique())

@@ -8,21 +8,15 @@ import numpy as np
 import pandas as pd
 
 from synestimate._base.arguments import as_names
-from synestimate._base.arrays import Floats
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_STRATA, check_limit
-from synestimate._base.notices import Notice, some
+from synestimate._base.notices import some
 from synestimate._base.options import Names
-from synestimate.model.design import groups_of, label_of
+from synestimate.model.design import groups_of
 from synestimate.model.regression import Regression
-from synestimate.model.regression_prior import CovariatePrior, spread_scales
-from synestimate.results.draws import thinned
 from synestimate.results.estimate import Estimate
 
-_SPREADS = ("item_spread", "class_spread", "interaction_spread")
-_CHECKED_DRAWS = 100
-# So few seen items should not stand for this share of the total.
-_FEW_ITEMS, _LARGE_SHARE, _FAINT = 5, 0.2, 0.2
+SPREADS = ("item_spread", "class_spread", "interaction_spread")
 
 
 def regression_of(fit: Estimate, what: str) -> Regression:
@@ -35,7 +29,7 @@ def effects(fit: Estimate) -> pd.DataFrame:
     design, drawn = regression_of(fit, "effects").design, fit.samples
     of_lists = drawn["intercept"][..., None] + drawn.get("list_effect", 0)
     names = [f"list[{name}]" for name in fit.data.sources] if design.list_effects else ["intercept"]
-    spreads = [name for name in _SPREADS if name in drawn]
+    spreads = [name for name in SPREADS if name in drawn]
     columns = np.dstack([drawn["effect"], of_lists, *(drawn[name] for name in spreads)])
     table = fit.quantiles(dict(enumerate(np.moveaxis(columns, -1, 0))))
     return table.set_axis(pd.Index([*design.effects, *names, *spreads], name="effect"))
@@ -112,34 +106,3 @@ def as_record(fit: Estimate) -> dict[str, Any]:
         "effects": effects(fit).to_dict("index"),
         "groups": {k: x.rename(str).to_dict("index") for k, x in each_category(fit).items()},
     }
-
-
-def cautions_of_covariates(fit: Estimate) -> list[Notice]:
-    regression, prior = regression_of(fit, "effects"), fit.prior
-    assert isinstance(prior, CovariatePrior)
-    used = {*spread_scales(regression, prior), *["term_share"] * (regression.classes > 1)}
-    return _of_faint_items(fit, regression) + [
-        Notice(
-            "prior_unused", f"This model has no {name}, so the prior given for it has no effect."
-        )
-        for name in (*_SPREADS, "term_share")
-        if name not in used and getattr(prior, name) != getattr(CovariatePrior(), name)
-    ]
-
-
-def _of_faint_items(fit: Estimate, regression: Regression) -> list[Notice]:
-    draws = regression.each(thinned(fit.samples, _CHECKED_DRAWS))
-    found: Floats = np.median([regression.fates(at)[0].sum(axis=0) for at in draws], axis=0)
-    seen, order = regression.design.seen, np.argsort(found)
-    taken = np.diff(np.minimum(seen[order].cumsum(), _FEW_ITEMS), prepend=0)
-    share, faintest = taken @ (1 / found[order]) / (seen / found).sum(), found[order[0]]
-    if share < _LARGE_SHARE or faintest > _FAINT * np.average(found, weights=seen):
-        return []
-    where = label_of(regression.design.profiles.iloc[order[0]])
-    said = (
-        f"The {_FEW_ITEMS} seen items that were hardest to find stand for {share:.0%} of the "
-        f"total; at {where} the chance of being seen is {faintest:.1%}. Items that are harder "
-        "still would leave no trace, so the total may be too low. Check those values for errors, "
-        "or limit the population to where the lists reach."
-    )
-    return [Notice("few_items_dominate", said)]

@@ -16,7 +16,7 @@ from synestimate.mcmc.samples import Samples
 from synestimate.model.priors import LogitPrior
 from synestimate.model.regression_prior import CovariatePrior
 from synestimate.results.cautions import cautions_of
-from synestimate.results.covariates import cautions_of_covariates
+from synestimate.results.covariate_cautions import cautions_of_covariates
 from synestimate.results.estimate import AnyEstimate, Estimate
 
 _NARROWEST, _WIDEST = 0.5, 1.5

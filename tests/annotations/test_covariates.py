@@ -135,7 +135,7 @@ def test_the_prior_depends_on_neither_units_nor_the_first_level(unit, origin, le
         ("~ poly(age, 2) + I(age > 40)", ["poly(age, 2)[1]", "poly(age, 2)[2]", "I(age > 40)"]),
         ("~ bs(age, df=3)", [f"bs(age, df=3)[{k}]" for k in (1, 2, 3)]),
         ("~ female * list", ["female", "female:list[clinic]", "female:list[shelter]"]),
-        ("~ np.log(`Age`) + factor(female)", ["np.log(`Age`)", "factor(female)[1]"]),
+        ("~ np.log(`Age`) + as.factor(female)", ["np.log(`Age`)", "factor(female)[1]"]),
     ],
 )
 def test_formulas(formula, effects):
@@ -166,6 +166,8 @@ TALLY = PEOPLE.groupby([*LISTS, "region"]).size().reset_index(name="people")
         (PEOPLE, "~ log(female)", "no finite value where female is 0"),
         (PEOPLE, "~ list:seen_before", "any total fits"),
         (PEOPLE, "~ police", "seems to be a list"),
+        (PEOPLE.assign(times=PEOPLE[LISTS].sum(axis=1)), "~ times", "the number of lists"),
+        (PEOPLE[LISTS].set_axis(["y1", "y2", "y3"], axis=1), "~ y1", "named like the lists"),
         (PEOPLE, "~ C(age):region:list", "Too many effects"),
         (changed("age", None), "~ age", "row 3, column 'age': the covariate is missing"),
         (changed("age", "NA"), "~ age", "row 3, column 'age': 'NA' is a missing value"),

@@ -12,7 +12,7 @@ from scipy.special import expit, log_expit
 import synestimate as se
 from synestimate.checks import sensitivities
 from synestimate.cli import main
-from synestimate.results.covariates import cautions_of_covariates
+from synestimate.results.covariate_cautions import cautions_of_covariates
 
 LISTS, FORMULA = ["a", "b", "c", "d"], "~ sex + size"
 QUICK = {"draws": 1200, "progress": False}
@@ -127,8 +127,18 @@ def test_items_that_were_very_hard_to_find_are_named(fit):
     rare = np.where(design.profile_of == 0, np.arange(len(design.counts)) == 0, design.counts)
     basis = design.basis - 8 * (np.arange(4) == 0)
     model = replace(fit.regression, design=replace(design, counts=rare, basis=basis))
+    said = {each.code: each for each in cautions_of_covariates(replace(fit, regression=model))}
+    assert "sex=f, size=10" in said["few_items_dominate"]
+
+
+def test_a_covariate_that_the_lists_treat_differently_is_named(fit):
+    design = fit.regression.design
+    male = (design.profiles.sex == "m").to_numpy()[design.profile_of]
+    counts = design.counts * (1 + 3 * (male == design.listed[:, 0]))
+    model = replace(fit.regression, design=replace(design, counts=counts))
     (warning,) = cautions_of_covariates(replace(fit, regression=model))
-    assert (warning.code, "sex=f, size=10" in warning) == ("few_items_dominate", True)
+    assert warning.code == "effects_differ_by_list"
+    assert "Add sex:list to" in warning
 
 
 def test_the_report_has_the_groups(fit, tmp_path, monkeypatch):
