@@ -38,7 +38,7 @@ def with_lists_named(table: Table, formula: Formula, options: ReadingOptions, lo
         return table
     named = [str(table.find(column_key(name))) for name in formula.columns]
     if doubts(options, "flags"):
-        _refuse_outcomes(table, named)
+        _refuse_lists(table, named)
     if table.lists:
         return table
     choice = SourceChoice.of(options)
@@ -124,22 +124,17 @@ def _describing(table: Table, names: list[str], merged: set[str], doubting: bool
     return found
 
 
-def _refuse_outcomes(table: Table, named: list[str]) -> None:
-    """A covariate must be what it is whichever lists have the item."""
+def _refuse_lists(table: Table, named: list[str]) -> None:
     flags = [name for name in source_columns(table) if looks_like_flags(table.cells[name])]
-    family = [name for name, alike in zip(flags, _numbered(flags), strict=True) if alike]
-    lists = [name for name in flags if name not in named]
-    for name in named:
-        numbered = name in family and len(set(family) - set(named)) > max(1, len(lists) / 2)
-        if (numbered and name[-1].isdigit()) or name in table.lists:
-            why = "is named like the lists"
-        elif any(is_row_sum(table, name, each) for each in (lists, family)):
-            why = "is the number of lists that have each item"
-        else:
-            continue
+    family = {name for name, alike in zip(flags, _numbered(flags), strict=True) if alike}
+    others = [name for name in flags if name not in named]
+    if len(family.intersection(others)) <= max(1, len(others) / 2):
+        return
+    if alike := [name for name in named if name in family and name[-1].isdigit()]:
         raise InputError(
-            f"{table.origin}: the column {name!r} {why}, and a covariate must not depend on them. "
-            f"For an effect of earlier listings, use {SEEN_BEFORE}; or else give --as-is flags."
+            f"{table.origin}: the column {alike[0]!r} is named like the lists, and a list cannot "
+            f"be a covariate. For an effect of earlier listings, use {SEEN_BEFORE}. If it is no "
+            "list, give --as-is flags."
         )
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from synestimate._base.errors import InputError
 from synestimate.annotations.compress import Listings
-from synestimate.annotations.formula import LARGEST, Formula
+from synestimate.annotations.formula import LARGEST, SEEN_BEFORE, Formula
 from synestimate.terminology.log import Log
 from synestimate.terminology.options import ReadingOptions
 from synestimate.terminology.placeholders import PLACEHOLDERS
@@ -93,7 +93,7 @@ def with_typed_covariates(
     assert listings.details is not None
     details, doubting = listings.details.reset_index(drop=True), doubts(options, "placeholders")
     counted = np.ones(len(details), bool) if listings.weights is None else listings.weights > 0
-    listed = np.diff(listings.rows.indptr) > 0
+    listed = (lists := np.diff(listings.rows.indptr)) > 0
     seen, starts = np.flatnonzero(counted & listed), np.cumsum([0, *(len(t.cells) for t in tables)])
 
     def fault(name: str, position: int, problem: str) -> InputError:
@@ -108,6 +108,11 @@ def with_typed_covariates(
                 f"The column {name!r} seems to be a list, as it marks every row that no other list "
                 "has. A list cannot be a covariate, so leave it out of the formula. If it is no "
                 "list, give --as-is flags."
+            )
+        if (flags.to_numpy(float)[seen] == lists[seen]).all():
+            raise InputError(
+                f"The column {name!r} is the number of lists that have each item, which a "
+                f"covariate must not depend on. For a behavioural response, use {SEEN_BEFORE}."
             )
         categorical = name in formula.categorical
         details[name] = typed(details[name][seen], categorical, doubting, partial(fault, name), log)

@@ -11,7 +11,6 @@ from synestimate.model.replicates import Statistics, draw_patterns, pattern_stat
 
 # Each test fails this share of true models, or fewer.
 _UNLIKELY = 0.01
-_MOST_KINDS = 1000
 
 
 def draw_table(
@@ -46,27 +45,6 @@ def replicate_listings(model: Regression, draws: Named, rng: np.random.Generator
         order = (profiles.repeat(counts) + rng.random(len(places))).argsort()
         drawn.append(patterns.sum(axis=1, dtype=np.int32).repeat(counts)[order[places]])
     return np.reshape(drawn, (*draws["intercept"].shape, -1))
-
-
-def expected_counts(
-    model: Regression, draws: Named, patterns: NDArray[np.bool_], rng: np.random.Generator
-) -> Floats:
-    """The mean count of each pattern. Of many kinds of item, a sample stands for all."""
-    before, means = patterns.cumsum(axis=1) > patterns, []
-    outcomes = np.hstack(
-        [~before & patterns, ~before & ~patterns, before & patterns, before & ~patterns]
-    )
-    for at in model.each(draws):
-        found = model.fates(at)[0]
-        items = (model.design.seen * found / found.sum(axis=0)).ravel()
-        if len(items) > _MOST_KINDS:
-            items = rng.multinomial(_MOST_KINDS, items / items.sum()) * items.sum() / _MOST_KINDS
-        component, profile = np.unravel_index(kinds := np.flatnonzero(items), found.shape)
-        first, later = (at.chances(model.design.basis[k], profile, component) for k in (0, -1))
-        logs = np.log(np.maximum(np.hstack([first, 1 - first, later, 1 - later]), 1e-300))
-        among_all = items[kinds] * at.shares[component] / found[component, profile]
-        means.append(np.exp(outcomes @ logs.T) @ among_all)
-    return np.mean(means, axis=0)
 
 
 def lists_depend(model: Regression, draws: Named, rng: np.random.Generator) -> bool:
