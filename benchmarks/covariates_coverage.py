@@ -97,9 +97,9 @@ def run(_: Path) -> Figures:
     """Coverage of 95% intervals with covariates."""
     found = trials_of(SCENARIOS, TABLES)
     found["all of these"] = pd.concat(found.values())
-    found |= trials_of(DEPENDENT, TABLES // 4)
+    found |= trials_of(DEPENDENT, TABLES // 4, SEED + 1)
     rivals = {name: SCENARIOS[name] for name in SCENARIOS if "hidden" in name} | DEPENDENT
-    for name, trials in trials_of(rivals, TABLES // 2, term_classes=1).items():
+    for name, trials in trials_of(rivals, TABLES // 2, SEED + 2, term_classes=1).items():
         found[f"Huggins's model on {name}"] = trials
     return {name: line(trials) for name, trials in found.items()}
 

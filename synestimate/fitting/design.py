@@ -28,6 +28,9 @@ def design_of(data: Annotations, formula: Formula) -> Design:
     pattern_of, profile_of = np.divmod(keys, len(profiles))
     seen = np.bincount(profile_of, counts).astype(float)
     columns, names, term_of = _columns(formula, profiles, seen, data.sources)
+    if {LIST, SEEN_BEFORE}.intersection(formula.trees):
+        cells = len(keys) * len(data.sources) * len(names)
+        check_limit(cells, MAX_DESIGN_CELLS, "cells of effects", _ROUND)
     # Where each list has its own intercept, that takes up the list's mean of any column.
     across = (-1,) if formula.list_effects else (-2, -1)
 

@@ -31,8 +31,9 @@ def with_nuts(fit: AnyEstimate, settings: Settings) -> AnyEstimate:
         from synestimate.mcmc.regression_target import RegressionTarget
 
         regression = RegressionTarget(fit.table, fit.likelihood, fit.regression, fit.prior)
+        why_classes = [each for each in fit.warnings if each.code == "lists_depend"]
         fit = _sampled(fit, regression, settings)
-        return replace(fit, warnings=[*fit.warnings, *cautions_of_covariates(fit)])
+        return replace(fit, warnings=[*why_classes, *fit.warnings, *cautions_of_covariates(fit)])
     if isinstance(fit.prior, LogitPrior):
         return _sampled(fit, LogitTarget(fit.table, fit.likelihood, fit.prior), settings)
     from synestimate.mcmc.dirichlet_target import DirichletTarget

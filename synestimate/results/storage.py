@@ -25,7 +25,7 @@ from synestimate.results.draws import Joint
 from synestimate.results.estimate import AnyEstimate, Estimate
 from synestimate.results.export import posterior_groups
 from synestimate.results.migration import codes_of, maybe_licensed, renamed, restored, short_names
-from synestimate.results.stored_regression import restored_regression, stored_regression
+from synestimate.results.stored_regression import restored_regression, rows_of, stored_regression
 from synestimate.results.stored_table import frame_from, frame_record, restored_table, stored_table
 from synestimate.variational.ascent import Solution
 from synestimate.variational.posterior import Variational
@@ -99,10 +99,12 @@ def restore_fit(
             diagnostics=frame_from(record["diagnostics"]),
             modes=frame_from(record["modes"]),
         )
-    fitted, regression = merged_to(data, model.sources), None
+    regression = None
     prior: type[Prior | LogitPrior] = Prior if "listing" in record["prior"] else LogitPrior
     if "regression" in record:
         regression, prior = restored_regression(arrays, record["regression"]), CovariatePrior
+        data = replace(data, rows=rows_of(regression.design))
+    fitted = merged_to(data, model.sources)
     return kind(
         data=fitted,
         likelihood=model,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from synestimate.model.design import Design
@@ -22,6 +23,13 @@ def stored_regression(model: Regression) -> tuple[Arrays, dict[str, Any]]:
     record = {name: getattr(design, name) for name in ("formula", "effects", "list_effects")}
     record |= {"levels": levels, "heterogeneity": model.heterogeneity, "classes": model.classes}
     return arrays, record
+
+
+def rows_of(design: Design) -> pd.DataFrame:
+    """The table's `rows`, so that it can be fitted again. The design's are in order of pattern."""
+    pattern = np.append(0, np.diff(design.listed, axis=0).any(axis=1).cumsum())
+    covariates = design.profiles.iloc[design.profile_of].reset_index(drop=True)
+    return covariates.assign(pattern=pattern, count=design.counts)
 
 
 def restored_regression(arrays: Arrays, record: Mapping[str, Any]) -> Regression:

@@ -10,8 +10,10 @@ from scipy import stats
 from scipy.special import expit, log_expit
 
 import synestimate as se
+from synestimate.annotations.formula import parse
 from synestimate.checks import sensitivities
 from synestimate.cli import main
+from synestimate.fitting.design import design_of
 from synestimate.results.covariate_cautions import cautions_of_covariates
 
 LISTS, FORMULA = ["a", "b", "c", "d"], "~ sex + size"
@@ -87,6 +89,7 @@ def test_a_saved_fit_opens_whole_without_reading_its_formula(fit, tmp_path, caps
     again = se.load(tmp_path / "fit.nc")
     assert repr(again) == repr(odd)
     assert again.prior == fit.prior
+    np.testing.assert_array_equal(design_of(again.data, parse(FORMULA)).counts, design.counts)
     bins = {"sex": None, "size": [0, 11, 20]}
     pd.testing.assert_frame_equal(again.by_group(bins), fit.by_group(bins))
     with pytest.raises(SystemExit, match=r"^0$"):
