@@ -16,6 +16,8 @@ NAMES = (
     "agreement",
     "lcmcr",
     "capture",
+    "covariates",
+    "covariates_coverage",
     "log_linear",
     "log_linear_coverage",
     "strata",
