@@ -1,6 +1,6 @@
 """Run FastHPOCR on a PubTator file, and write its mentions. This runs in the peer's own Python.
 
-Usage: linking_peer.py INDEX TEXTS OUTPUT
+Usage: linking_peer.py INDEX OUTPUT TEXTS
 """
 
 import csv
@@ -10,7 +10,7 @@ from collections import defaultdict
 if __name__ == "__main__":
     from FastHPOCR.HPOAnnotator import HPOAnnotator
 
-    index, texts, output = sys.argv[1:]
+    index, output, texts = sys.argv[1:]
     annotator, passages = HPOAnnotator(index), defaultdict(list)
     with open(texts, encoding="utf-8") as lines:
         for cells in (line.rstrip("\n").split("|", 2) for line in lines):

@@ -100,7 +100,7 @@ def _write_lists(folder):
 
 
 def _write_texts(folder):
-    for name in ("ablation", "ner", "curation"):
+    for name in ("ablation", "ner", "curation", "link"):
         shutil.copytree(ROOT / "examples" / name, folder / name)
     words = ("tumor", "neoplasm", "deafness", "hearing loss")
     prose = "".join(f"the {word} was found\nsevere {word} in children\n" for word in words)

@@ -2,7 +2,8 @@
 
 No module imports from a line below its own:
 
-    archives, counts, trie, language/, corpora/    saved files, token vectors, English, formats
+    archives, counts, trie, bags                   saved files, token vectors, finding many phrases
+    language/, corpora/                            English, and formats
     lexicon, queries, examples                     a terminology, and mentions to look up in it
     normalisers/, ner/                             mention → concept, and text → mentions
     linking/, scoring                              text → concepts, and judging a normaliser

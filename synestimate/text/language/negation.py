@@ -14,7 +14,7 @@ _BEFORE = re.compile(
     r"|associations?|correlations?|relation\w*|improvement)\b))"
     r"|without|neither|nor|den(?:y|ies|ied|ying)|negative for|free (?:of|from)|ruled out"
     r"|absence of|lack(?:s|ed|ing)?(?: of)?"
-    r"|(?:not|n ' t|never)(?: \w+ly)?(?: (?:have|has|had|show\w*|develop\w*|exhibit\w*|reveal\w*"
+    r"|(?:not|\w+n ' t|never)(?: \w+ly)?(?: (?:have|has|had|show\w*|develop\w*|exhibit\w*|reveal\w*"
     r"|display\w*|report\w*|experienc\w*|demonstrat\w*|present(?:ed)? with|suffer\w* from))"
     r"|none(?: of(?: \w+){1,3})? (?:had|has|have|showed|developed))\b"
 )

@@ -7,10 +7,15 @@ variants of each other. The distances and the four measures of a match are MetaM
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain, groupby
+from operator import itemgetter
 from typing import NamedTuple
 
+import numpy as np
+
+from synestimate.text.bags import Bags, bag_of
 from synestimate.text.language.names import singular, words
 from synestimate.text.language.words import content_words, stem
 
@@ -187,17 +192,20 @@ class VariantIndex:
     """Terms by the roots of their words, in any order: "renal cysts" finds "Cyst, Renal"."""
 
     def __init__(self, terms: Iterable[str]) -> None:
-        self._terms: dict[tuple[str, ...], list[list[str]]] = defaultdict(list)
-        for term in map(content_words, terms):
-            roots = (root_of(word) for word in term if word[-1].isalnum())
-            self._terms[tuple(sorted(roots))].append(term)
-        vocabulary = (word for found in self._terms.values() for term in found for word in term)
-        self._generator = VariantGenerator(dict.fromkeys(vocabulary))
+        self._terms = list(map(content_words, terms))
+        roots = ((root_of(word) for word in term if word[-1].isalnum()) for term in self._terms)
+        bags = np.fromiter(map(bag_of, roots), np.uint64)
+        self._order = np.argsort(bags, kind="stable")
+        self._bags = Bags(bags[self._order])
+        self._generator = VariantGenerator(dict.fromkeys(chain.from_iterable(self._terms)))
 
-    def has_roots(self, roots: tuple[str, ...]) -> bool:
-        return roots in self._terms
+    def terms_of(self, bags: np.ndarray) -> Iterator[tuple[int, list[int]]]:
+        """The place of each bag that some terms have, and the places of those."""
+        places, rows = self._bags.find(bags)
+        pairs = zip(rows.tolist(), self._order[places].tolist(), strict=True)
+        return ((row, [term for _, term in own]) for row, own in groupby(pairs, itemgetter(0)))
 
-    def matches(self, forms: Sequence[str], roots: tuple[str, ...]) -> bool:
-        """Whether a term with these sorted roots scores well enough against the phrase."""
-        phrase = parse_phrase(" ".join(forms), self._generator)
-        return any(evaluate_term(phrase, term).score >= _LEAST_SCORE for term in self._terms[roots])
+    def matches(self, text: str, terms: Iterable[int]) -> bool:
+        """Whether one of these terms scores well enough against the text."""
+        phrase = parse_phrase(text, self._generator)
+        return any(evaluate_term(phrase, self._terms[n]).score >= _LEAST_SCORE for n in terms)

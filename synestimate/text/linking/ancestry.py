@@ -7,8 +7,8 @@ import numpy as np
 
 from synestimate._base.errors import InputError
 from synestimate._base.notices import some
+from synestimate.text.bags import spread
 from synestimate.text.lexicon import Lexicon
-from synestimate.text.ner.bags import spread
 
 
 class Ancestry(NamedTuple):

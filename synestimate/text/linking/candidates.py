@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from synestimate._base.limits import MAX_TERM_TOKENS
+from synestimate.text.bags import spread, stretches, totals
 from synestimate.text.linking.index import Index
 from synestimate.text.linking.words import (
     CLOSES,
@@ -21,7 +22,6 @@ from synestimate.text.linking.words import (
     VERB,
     Words,
 )
-from synestimate.text.ner.bags import spread, stretches, totals
 
 # What a gap is: none; "plantar and" between the shared end and its other conjunct, as in "palmar
 # and plantar pits"; "lip and" after the shared start of "cleft lip and palate"; or any one word.

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from synestimate.text.bags import spread
 from synestimate.text.linking.ancestry import Ancestry
 from synestimate.text.linking.candidates import SHARED_END, SHARED_START, WHOLE, Stretches
 from synestimate.text.linking.naming import REWRITTEN, Matches
 from synestimate.text.linking.weights import PHRASE_IN_NAME, WORD_IN_NAME
-from synestimate.text.ner.bags import spread
 
 # The default least score. Only a match that reaches it makes others nested, whatever is asked for.
 LIKELY = 0.4

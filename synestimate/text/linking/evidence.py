@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from synestimate.text.bags import totals
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.linking.candidates import (
     INSERTED,
@@ -26,7 +27,6 @@ from synestimate.text.linking.words import (
     Shapes,
     Words,
 )
-from synestimate.text.ner.bags import totals
 
 # A word such as "disease" is in the terms of so many concepts, and of such a share of them.
 _VERY_COMMON, _VERY_COMMON_SHARE = 500, 0.04

@@ -8,9 +8,10 @@ import pandas as pd
 
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_TERM_TOKENS
+from synestimate.text.bags import Bags, spread, totals
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.linking.ancestry import Ancestry
-from synestimate.text.linking.rewrites import Names, Parts, learn_rules, parts_of
+from synestimate.text.linking.rewrites import Names, Parts, general_rules, learn_rules, parts_of
 from synestimate.text.linking.variants import Variants, find_variants
 from synestimate.text.linking.words import (
     CONJUNCTION,
@@ -22,7 +23,6 @@ from synestimate.text.linking.words import (
     read_words,
     shapes_of,
 )
-from synestimate.text.ner.bags import Bags, spread, totals
 from synestimate.text.ner.tokens import tokenise
 
 _MANY_SYMBOLS, _LEAST_DOUBT = 5000, 0.65
@@ -104,7 +104,7 @@ def build_index(lexicon: Lexicon) -> Index:
     )
     order = np.argsort(every.bag, kind="stable")
     variants = variants._replace(term=np.argsort(order).astype(np.int32)[variants.term])
-    vocabulary = np.union1d(names.families, joined[:, 0])
+    vocabulary = np.unique(np.concatenate([names.families, joined[:, 0], general_rules()["new"]]))
     uses, narrows = _word_counts(vocabulary, names)
     return Index(
         every.take(order)._replace(joints=every.joints[order] & ~STOP),

@@ -37,7 +37,10 @@ def weigh(
     matches = match(find_stretches(words, index), words, index, lexicon, wanted)
     evidence = evidence_of(matches, words, tokens.text_of, index, lexicon)
     odds = sum(weight * evidence[name] for name, weight in weights.items())
-    score = np.where(matches.as_listed, *CEILINGS) * expit(odds)
+    # Of concepts that share a name, none can be likelier than the others.
+    score = np.where(matches.as_listed, *CEILINGS) * np.minimum(
+        expit(odds), 1 / (1 + matches.rivals)
+    )
     chosen = choose(matches, lexicon.concept_of[matches.term], score, index.ancestry)
     return Weighed(words, matches, evidence, chosen)
 

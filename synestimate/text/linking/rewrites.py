@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from synestimate.text.bags import Bags, bag_of, spread, totals
 from synestimate.text.language.families import family_of
-from synestimate.text.ner.bags import Bags, number_of, spread, totals
 
 # A set of terms that differ in one part gives a rule for each pair.
 _MOST_ALTERNATIVES = 20
@@ -114,17 +114,16 @@ def learn_rules(names: Names, parts: Parts) -> Rules:
     order = order[usual[order] >= _WEAKEST]
     order = order[np.arange(len(order)) - old[order].searchsorted(old[order]) < _MOST_PER_PART]
     learnt = pd.DataFrame({"old": old, "new": new, "usual": usual, "seen": seen}).iloc[order]
-    table = pd.concat([learnt, _general_rules()]).sort_values(["old", "new", "usual"])
+    table = pd.concat([learnt, general_rules()]).sort_values(["old", "new", "usual"])
     table = table.drop_duplicates(["old", "new"], keep="last")
     old, new, usual, seen = (table[name].to_numpy() for name in ("old", "new", "usual", "seen"))
     against = _contradictions(names, parts, Rules(old, new, usual, np.ones(len(old))))
     return Rules(old, new, usual, seen / (seen + against + 1))
 
 
-def _general_rules() -> pd.DataFrame:
+def general_rules() -> pd.DataFrame:
     def bags(phrases: list[str]) -> np.ndarray:
-        sums = (sum(number_of(family_of(word)) for word in each.split()) for each in phrases)
-        return np.array([each % 2**64 for each in sums], np.uint64)
+        return np.array([bag_of(map(family_of, each.split())) for each in phrases], np.uint64)
 
     old, new = zip(*product(_ABNORMAL, _ALSO_ABNORMAL), strict=True)
     usual = [_ALSO_ABNORMAL[word] for word in new]

@@ -10,7 +10,7 @@ from joblib import cpu_count
 
 from synestimate._base.arguments import check_kind, whole
 from synestimate._base.cluster import run_on_cluster
-from synestimate._base.errors import InputError, WorkerError
+from synestimate._base.errors import WorkerError
 from synestimate._base.notices import counted
 from synestimate._base.paths import Location
 from synestimate._base.progress import Report, reporter
@@ -21,6 +21,7 @@ from synestimate.text.linking.choosing import LIKELY
 from synestimate.text.linking.linker import Linker
 from synestimate.text.linking.storage import Parcel
 from synestimate.text.linking.texts import Texts, as_passages
+from synestimate.text.normalisers.asking import check_min_score
 
 Links = list[list[Link]]
 
@@ -53,8 +54,8 @@ def stream_links(
 
 
 def check_run(min_score: float, workers: int | None) -> None:
-    if isinstance(min_score, bool) or not (isinstance(min_score, Real) and 0 <= min_score <= 1):
-        raise InputError(f"The least score is a probability, from 0 to 1; got {min_score!r}.")
+    check_kind(min_score, Real, "a probability as the least score")
+    check_min_score(min_score)
     if workers is not None:
         whole("workers", workers)
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from synestimate.text.bags import Bags, spread, stretches, totals
 from synestimate.text.linking.ancestry import Ancestry
 from synestimate.text.linking.rewrites import Names, Parts, Rules, rewritten
-from synestimate.text.ner.bags import Bags, spread, stretches, totals
 
 _MOST_PER_TERM, _MOST_IN_ALL = 24, 2_000_000
 # Terms of up to so many words may be changed in two places, by their few best edits.

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from synestimate.text.bags import Bags, number_of, spread, totals
 from synestimate.text.language.families import family_of
 from synestimate.text.language.names import singular, words
 from synestimate.text.language.variants import respell
 from synestimate.text.language.words import is_content
-from synestimate.text.ner.bags import Bags, number_of, spread, totals
 from synestimate.text.ner.tokens import Tokens, words_of
 
 # What may stand between two words.

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from synestimate.text.bags import bag_of, stretches, totals
 from synestimate.text.corpora.classes import MODIFIER, place_among, place_to_label, role_of
 from synestimate.text.language.names import words
 from synestimate.text.language.variants import root_of
@@ -61,15 +62,17 @@ class Rules(NamedTuple):
         return flags
 
     def _variants(self, tokens: Tokens, classes: Sequence[str]) -> Iterator[tuple[int, int, int]]:
-        indexes = [(each.variants, place_to_label(each.type, classes)) for each in self.varied]
         spelt = [
             " ".join(tokens.read[place]) if place in tokens.read else form
             for place, form in enumerate(tokens.forms)
         ]
-        forms = [spelt[form] for form in tokens.form_of.tolist()]
-        for first, last, roots in _phrases(tokens):
-            for index, kind in indexes:
-                if index.has_roots(roots) and index.matches(forms[first : last + 1], roots):
+        firsts, lasts, bags = _phrases(tokens)
+        for each in self.varied:
+            kind = place_to_label(each.type, classes)
+            for row, terms in each.variants.terms_of(bags):
+                first, last = int(firsts[row]), int(lasts[row])
+                phrase = " ".join(spelt[form] for form in tokens.form_of[first : last + 1])
+                if each.variants.matches(phrase, terms):
                     yield first, last, kind
 
     @classmethod
@@ -98,20 +101,19 @@ def make_rules(resources: Resources, classes: Sequence[str]) -> Rules:
     return Rules(varied, [role_of(each.type) for each in dictionaries], common)
 
 
-def _phrases(tokens: Tokens) -> Iterator[tuple[int, int, tuple[str, ...]]]:
-    """Each run of content words and the words that join them, with its sorted roots."""
+def _phrases(tokens: Tokens) -> tuple[np.ndarray, ...]:
+    """The ends of each run of content words and the words that join them, and its bag of roots."""
     of_form = list(map(_roots, tokens.forms, tokens.keys, tokens.words))
-    roots = [of_form[form] for form in tokens.form_of.tolist()]
-    for first, end in enumerate(tokens.bounds[tokens.sentence_of + 1].tolist()):
-        bag: list[str] = []
-        for last in range(first, min(end, first + _LONGEST_PHRASE) if roots[first] else first):
-            if (own := roots[last]) is None:
-                break
-            if own:
-                bag += own
-                # Alone, a short word would pass for a symbol of the same letters.
-                if len(bag) > 1 or len(own[0]) > 4:
-                    yield first, last, tuple(sorted(bag))
+    sums = totals(np.array([bag_of(own or ()) for own in of_form], np.uint64)[tokens.form_of])
+    has_roots = np.array([bool(own) for own in of_form])[tokens.form_of]
+    # Alone, a short word would pass for a symbol of the same letters.
+    alone = np.array([bool(own and (len(own) > 1 or len(own[0]) > 4)) for own in of_form])
+    goes_on = np.array([own is not None for own in of_form])[tokens.form_of]
+    goes_on[tokens.bounds[:-1]] = False
+    found = stretches(has_roots, goes_on, _LONGEST_PHRASE)
+    first, end = map(np.concatenate, zip(*found, strict=True))
+    kept = has_roots[end - 1] & ((end - first > 1) | alone[tokens.form_of[first]])
+    return first[kept], end[kept] - 1, (sums[end] - sums[first])[kept]
 
 
 def _roots(form: str, key: str, read: tuple[str, ...]) -> list[str] | None:

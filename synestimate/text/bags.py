@@ -4,7 +4,7 @@ Each word is a random number of 64 bits, and a bag is their sum. Running totals 
 any stretch of text in one subtraction, and a word is swapped for another by one addition.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from hashlib import blake2b
@@ -18,6 +18,10 @@ _SIEVE_BITS = 23
 def number_of(word: str) -> int:
     """The same in every process and release, as saved indexes hold these."""
     return int.from_bytes(blake2b(word.encode(errors="replace"), digest_size=8).digest(), "little")
+
+
+def bag_of(words: Iterable[str]) -> int:
+    return sum(map(number_of, words)) % 2**64
 
 
 def totals(values: np.ndarray) -> np.ndarray:
