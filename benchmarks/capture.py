@@ -1,16 +1,15 @@
-"""The default fit of capture tables: real tables, known totals, and coverage in simulations."""
+"""The default fit of capture tables: known totals, coverage, and how often each warning comes."""
 
-import json
-import sys
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import expit
+import pandas as pd
 
 import synestimate as se
-from benchmarks.harness import Figures, data_parser, show, timed
-from benchmarks.lcmcr import child, has_lcmcr, interval, run_lcmcr
+from benchmarks.capture_tables import KINDS, simulate
+from benchmarks.harness import data_parser, show, timed
+from benchmarks.lcmcr import interval
 
 # The lowest and highest published figure; an interval must hold both.
 KNOWN = {
@@ -20,97 +19,62 @@ KNOWN = {
     "hepatitis_a_taiwan": (545, 545),
     "kosovo": (9790, 10_401),
 }
-# The kind of heterogeneity, the lists and the true total.
-SCENARIOS = (
-    ("logit-normal", 3, 500),
-    ("logit-normal", 4, 4000),
-    ("logit-normal", 5, 1000),
-    ("logit-normal", 8, 200),
-    ("logit-normal", 15, 300),
-    ("gamma", 5, 1000),
-)
+COVARIATES = "distance eth Region Gender Age length fat sex age weight"
 
 
 def real_tables(data: Path) -> None:
-    """A table's seconds include compiling, if it is the first with its number of lists."""
-    covered, ratios = 0, []
-    for path in sorted((data / "capture").glob("*.csv")):
-        if path.stem.startswith("simulated"):
-            continue
+    paths = [path for path in sorted(data.glob("capture/**/*.csv")) if "simulated" not in path.stem]
+    covered, ratios, warned = 0, [], Counter()
+    for path in paths:
+        table = pd.read_csv(path).drop(columns=COVARIATES.split(), errors="ignore")
         with timed() as elapsed:
-            fit = se.fit(path, workers=1, progress=False)
+            fit = se.fit(table, progress=False)
         row, mixing = fit.summary().loc["items"], fit.diagnostics.loc["items"]
+        warned.update(codes := sorted({warning.code for warning in fit.warnings}))
         line = (
             f"{interval(fit.totals['items'])}; R-hat {mixing.r_hat:.3f}; "
-            f"ESS {mixing.ess_bulk:,.0f}; modes {len(fit.modes)}; "
-            f"divergences {fit.sample_stats['diverging'].sum()}; {elapsed.cpu:.1f} CPU seconds"
+            f"ESS {mixing.ess_bulk:,.0f}; {elapsed.cpu:.1f} CPU seconds; {', '.join(codes)}"
         )
         show({path.stem: line})
         if path.stem in KNOWN:
             low, high = KNOWN[path.stem]
             covered += bool(row.lower <= low and high <= row.upper)
             ratios.append(row.upper / row.lower)
-            if has_lcmcr():
-                show({f"{path.stem}, LCMCR": interval(run_lcmcr(path, 10_000, 2000)[0])})
     show({f"known totals covered, of {len(ratios)}": covered})
     show({"median of upper over lower": float(np.median(ratios))})
+    show({f"{code}, of {len(paths)} real tables": count for code, count in warned.items()})
 
 
-def cold_start(data: Path) -> Figures:
-    path = data / "capture" / "hepatitis_a_taiwan.csv"
-    output, seconds = child(sys.executable, "-m", "synestimate", "fit", path, "--json")
-    ess = json.loads(output)["nuts"]["diagnostics"]["items"]["ess_bulk"]
-    return {f"{path.stem} as a command: CPU seconds": seconds, "and its ESS": ess}
-
-
-def simulate(kind: str, lists: int, total: int, rng: np.random.Generator) -> np.ndarray:
-    """Who lists each seen item, where every item has a catchability of its own.
-
-    It is a normal shift of all its logits, of standard deviation 0.5 to 1.5, or a gamma factor on
-    Poisson rates, of shape 1 to 4. Lists differ by 0.5, and 20% to 50% of items go unseen.
-    """
-    by_list, unseen = rng.normal(0, 0.5, lists), rng.uniform(0.2, 0.5)
-    if kind == "gamma":
-        by_item = np.log(rng.gamma(rng.uniform(1, 4), size=(total, 1)))
-    else:
-        by_item = rng.normal(0, rng.uniform(0.5, 1.5), (total, 1))
-
-    def missed(level: float) -> np.ndarray:
-        effects = level + by_item + by_list
-        return np.exp(-np.exp(effects)) if kind == "gamma" else expit(-effects)
-
-    level = brentq(lambda level: missed(level).prod(axis=1).mean() - unseen, -20, 20)
-    listed = rng.random((total, lists)) > missed(level)
-    return listed[listed.any(axis=1)]
-
-
-def coverage(replicates: int) -> None:
-    """To save time each fit stops at 1,000 draws."""
-    hits = []
-    for number, (kind, lists, total) in enumerate(SCENARIOS):
-        rows = []
-        for replicate in range(replicates):
-            listed = simulate(kind, lists, total, np.random.default_rng([number, replicate]))
-            fit = se.fit(listed, draws=1000, seed=replicate, workers=1, progress=False)
-            rows.append(fit.summary().loc["items", ["estimate", "lower", "upper"]].to_numpy(float))
-        estimate, lower, upper = np.transpose(rows)
-        hits += list((lower <= total) & (total <= upper))
+def simulated_tables(count: int) -> None:
+    """Other tables than chose the prior. To save time each fit stops at 3,000 draws."""
+    rows, warned = [], Counter()
+    for number in range(count):
+        kind = KINDS[number % len(KINDS)]
+        listed, total = simulate(kind, np.random.default_rng([1, number]))
+        fit = se.fit(listed, draws=3000, seed=number, progress=False)
+        warned.update(codes := {warning.code for warning in fit.warnings})
+        row = fit.summary().loc["items"]
+        error, width = row.estimate / total - 1, row.upper / row.lower
+        moved = "prior_moves_total" in codes
+        rows.append((kind, row.lower <= total <= row.upper, error, width, moved))
+    found = pd.DataFrame(rows, columns=["kind", "covered", "error", "width", "moved"])
+    by_warning = found.groupby(found.moved.map({True: "prior_moves_total", False: "the rest"}))
+    for name, part in (*found.groupby("kind"), ("all", found), *by_warning):
         line = (
-            f"covered {sum(hits[-replicates:])} of {replicates}; too low {(upper < total).sum()}; "
-            f"median error {np.median(estimate / total - 1):+.1%}; "
-            f"upper over lower {np.median(upper / lower):.2f}"
+            f"covered {part.covered.sum()} of {len(part)}; median error "
+            f"{part.error.median():+.1%}, in size {part.error.abs().median():.1%}; "
+            f"upper over lower {part.width.median():.2f}"
         )
-        show({f"{kind}, {lists} lists, N = {total:,}": line})
-    show({f"coverage of {len(hits)} tables": float(np.mean(hits))})
+        show({name: line})
+    show({f"{code}, of {count} simulated tables": times for code, times in warned.items()})
 
 
 if __name__ == "__main__":
     parser = data_parser(__doc__)
     parser.add_argument("--only", choices=["real", "simulated"])
-    parser.add_argument("--replicates", type=int, default=30)
+    parser.add_argument("--tables", type=int, default=48)
     arguments = parser.parse_args()
     if arguments.only != "simulated":
-        show(cold_start(arguments.data))
         real_tables(arguments.data)
     if arguments.only != "real":
-        coverage(arguments.replicates)
+        simulated_tables(arguments.tables)

@@ -10,10 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import Figures, main
+from benchmarks.harness import Figures, data_parser, show
 from synestimate.mcmc.diagnostics import ess
 
-SEEDS = 3
+SEEDS = 2
+SMALL = ("edinburgh_taxicabs", "golf_tees", "cottontail", "hepatitis_a_taiwan", "kosovo")
 RATE = "ESS per CPU second"
 LCMCR = """
 suppressMessages(library(LCMCR))
@@ -59,11 +60,11 @@ def interval(draws: np.ndarray) -> str:
     return "{:,.0f} ({:,.0f} to {:,.0f})".format(*np.quantile(draws, [0.5, 0.025, 0.975]))
 
 
-def ours(name: str, path: Path, *options: str) -> Figures:
-    """Whole commands, with imports and compilation. The rate varies, so several seeds are run."""
+def ours(name: str, path: Path) -> Figures:
+    """Whole commands, with imports. The rate varies, so several seeds are run."""
     runs = []
     for seed in range(SEEDS):
-        command = ["fit", path, *options, "--seed", seed, "--workers", 1, "--json", "--no-progress"]
+        command = ["fit", path, "--seed", seed, "--workers", 1, "--json", "--no-progress"]
         output, seconds = child(sys.executable, "-m", "synestimate", *command)
         result = json.loads(output)
         runs.append((result["nuts"]["diagnostics"]["items"]["ess_bulk"], seconds))
@@ -78,23 +79,28 @@ def ours(name: str, path: Path, *options: str) -> Figures:
     }
 
 
-def run(data: Path) -> Figures:
-    """The default fit, and the Beta prior that LCMCR itself has, against LCMCR."""
-    path = data / "capture" / "simulated_200k.csv"
-    figures = ours("default", path)
-    figures |= ours("Beta prior", path, "--prior=listing=1,1", "--prior=total=0,1")
+def beside_lcmcr(path: Path, figures: Figures, burn_in: int, kept: int) -> Figures:
+    """Our figures with LCMCR's, and each of our rates as a multiple of its rate."""
     if not has_lcmcr():
-        return figures | {"LCMCR": "not installed, so there is no comparison"}
-    chains, seconds = run_lcmcr(path, 30_000, 4000)
+        return figures | {f"{path.stem}, LCMCR": "not installed, so there is no comparison"}
+    chains, seconds = run_lcmcr(path, burn_in, kept)
     rate = ess(chains) / seconds
     ratios: Figures = {
         name.replace(RATE, "times LCMCR's"): float(value) / rate
         for name, value in figures.items()
         if name.endswith(RATE)
     }
-    peer = {"LCMCR: N": interval(chains), "LCMCR: CPU seconds": seconds, f"LCMCR: {RATE}": rate}
-    return figures | peer | ratios
+    peer = {"N": interval(chains), "CPU seconds": seconds, RATE: rate}
+    return figures | {f"{path.stem}, LCMCR: {name}": x for name, x in peer.items()} | ratios
 
 
 if __name__ == "__main__":
-    main(run)
+    parser = data_parser(__doc__)
+    parser.add_argument("--only", choices=["small", "large"])
+    arguments = parser.parse_args()
+    for name in SMALL if arguments.only != "large" else ():
+        path = arguments.data / "capture" / f"{name}.csv"
+        show(beside_lcmcr(path, ours(name, path), 10_000, 2000))
+    if arguments.only != "small":
+        path = arguments.data / "capture" / "simulated_200k.csv"
+        show(beside_lcmcr(path, ours(path.stem, path), 30_000, 4000))

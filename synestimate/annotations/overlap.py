@@ -5,12 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.special import pdtr
 
+from synestimate._base.arrays import Integers
 from synestimate._base.notices import Notice, some
 
 CONTAINED_SHARE = 0.9
 # A source with a handful of pairs falls inside a large one by chance.
 CONTAINED_MIN_PAIRS = 20
+# A copy leaves at most this share of the expected misses, and so few only with this chance.
+_OF_EXPECTED, _BY_CHANCE = 1 / 3, 1e-4
 _DENSE_CELLS = 100_000
 
 
@@ -42,9 +46,16 @@ def overlap_warnings(
                 "out.",
             )
         )
+    listings = patterns.sum(axis=1)
     for inner, outer in enumerate(shared.argmax(axis=1)):
-        share = shared[inner, outer] / sizes[inner]
-        if share >= CONTAINED_SHARE and sizes[inner] >= CONTAINED_MIN_PAIRS:
+        share, missed = shared[inner, outer] / sizes[inner], sizes[inner] - shared[inner, outer]
+        if share < CONTAINED_SHARE or sizes[inner] < CONTAINED_MIN_PAIRS:
+            continue
+        expected = _expected_misses(patterns[:, inner], patterns[:, outer], listings, counts)
+        # Only a third source can tell a copy from a source that misses little of anything.
+        if len(sources) == 2 or (
+            missed < _OF_EXPECTED * expected and pdtr(missed, expected) < _BY_CHANCE
+        ):
             warnings.append(
                 Notice(
                     "source_contained",
@@ -54,3 +65,17 @@ def overlap_warnings(
                 )
             )
     return warnings
+
+
+def _expected_misses(
+    inner: NDArray[np.bool_], outer: NDArray[np.bool_], listings: Integers, counts: Integers
+) -> float:
+    """How many of the inner source's entries the outer one would miss, were it no copy.
+
+    That goes by what it misses of other entries that are as easy to find, being on as many of the
+    other sources. Those on none are seen only through these two, so they count as on one.
+    """
+    others = listings - inner - outer
+    known = counts * (~inner & (others > 0))
+    lacking, alike = (np.bincount(others, each, 2) for each in (known * ~outer, known))
+    return float((counts * inner) @ (lacking / (alike + 1))[np.maximum(others, 1)])

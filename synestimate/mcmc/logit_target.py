@@ -97,7 +97,7 @@ class LogitTarget(Runnable):
     ) -> list[_Chain]:
         """Each walker makes `draws`, so a long warm-up has fewer of them."""
         chains, rng = len(rngs), rngs[0]
-        each = max(int(self._walkers * min(2 * self.budget.warmup / draws, 1) / chains), 2)
+        each = max(int(self._walkers * min(self.budget.warmup / draws, 1) / chains), 2)
         start = self._scattered(chains * max(each, -(-8 // chains)), rng)
         swarm = warmed(self.density, self.items, start, chains, draws, rng)
         return [_Chain(replace(swarm, points=own)) for own in np.split(swarm.points, chains, 1)]
@@ -107,7 +107,7 @@ class LogitTarget(Runnable):
         classes, lists = self.model.term_classes, self.model.sources
         rates = (self.data.listed[:, None] + 0.5) / (self.table.seen + 1)
         raw = rng.normal(0, 0.5, (2, walkers))
-        sigma, tau = np.minimum(self.data.spread_scales, [1.5, 0.7])[:, None] * np.logaddexp(raw, 0)
+        sigma, tau = np.minimum(self.data.spread_scales, 1)[:, None] * np.logaddexp(raw, 0)
         noise = rng.standard_normal((classes, 1 + lists, walkers))
         logits = logit(rates * rng.uniform(0.3, 1, walkers))
         logits = logits + 0.7 * sigma * noise[:, :1] + 0.4 * tau * noise[:, 1:]

@@ -140,7 +140,7 @@ class LogitPrior(_OnTotal):
     """
 
     list_effect: tuple[float, float] = (-1.0, 2.0)
-    class_spread: float = 1.5
+    class_spread: float = 1.0
     interaction_spread: float = 0.7
     term_share: float = 1.0
     total: tuple[float, float] = (0.0, 1.0)

@@ -5,10 +5,10 @@ import numpy as np
 from synestimate._base.notices import Notice
 from synestimate.answer.cautions import cautions_of_answer
 from synestimate.mcmc.samples import UNMIXED_R_HAT, Samples
-from synestimate.model.base import Model
 from synestimate.model.priors import Prior
 from synestimate.model.table import Table
 from synestimate.results.estimate import Estimate
+from synestimate.results.prior_influence import cautions_of_prior
 
 _FEW_OVERLAPS = 20
 _MOSTLY_UNSEEN = 0.8
@@ -19,7 +19,8 @@ def cautions_of(fit: Estimate, of_engine: list[Notice]) -> list[Notice]:
     """All of a fit's warnings, with those that its engine gave."""
     draws = fit.totals[fit.table.main_total]
     estimate = float(np.quantile(draws, 0.5, method="inverted_cdf"))
-    general = [*fit.data.warnings, *_of_table(fit.table, fit.likelihood, estimate), *_of_prior(fit)]
+    general = [*fit.data.warnings, *_of_table(fit.table, estimate), *_of_prior(fit)]
+    general += cautions_of_prior(fit)
     of_chains = _of_chains(fit, fit.sampled) if fit.sampled else []
     of_answer = cautions_of_answer(fit.shortfall, fit.data) if fit.shortfall else []
     return [*general, *of_chains, *of_engine, *of_answer]
@@ -40,7 +41,7 @@ def _of_prior(fit: Estimate) -> list[Notice]:
     ]
 
 
-def _of_table(table: Table, model: Model, estimate: float) -> list[Notice]:
+def _of_table(table: Table, estimate: float) -> list[Notice]:
     noun, cautions = table.main_total, []
     overlaps = int(table.pattern_counts @ (table.design[:-1, 1:].sum(axis=1) > 1))
     if overlaps < _FEW_OVERLAPS:
@@ -59,7 +60,6 @@ def _of_table(table: Table, model: Model, estimate: float) -> list[Notice]:
                 "favour the same entries, the totals are too low.",
             )
         )
-    cautions += model.cautions()
     # With concepts, the calibrated range allows for this.
     if noun == "items" and (unseen := 1 - table.seen_pairs / estimate) > _MOSTLY_UNSEEN:
         cautions.append(

@@ -24,6 +24,17 @@ def test_copied_and_isolated_sources_are_flagged_for_fits_too():
     assert inspect(FLAGS, **KEYWORDS).warnings == (alone, copied)
 
 
+def test_a_source_that_misses_little_of_anything_is_no_copy():
+    rng = np.random.default_rng(0)
+    ease = rng.normal(0, 2.5, (2000, 1))
+    for logits in ([3, -1, 0], ease + np.array([3, -2, 0, -1, 0, 1])):
+        listed = rng.logistic(size=(2000, np.shape(logits)[-1])) < logits
+        assert listed[listed[:, 1], 0].mean() > 0.9
+        assert not inspect(listed).warnings
+    listed[:, 0] = listed[:, 1] | (rng.random(2000) < 0.4)
+    assert [warning.code for warning in inspect(listed).warnings] == ["source_contained"]
+
+
 def test_input_that_allows_no_estimate_can_be_inspected():
     assert "only one source" in inspect([[1], [1]]).warnings[-1]
 

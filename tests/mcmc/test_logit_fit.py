@@ -18,6 +18,7 @@ from synestimate.mcmc import logit_target
 from synestimate.mcmc.diagnostics import ess
 from synestimate.model.mixture import OneLevel
 from synestimate.model.table import Table
+from synestimate.results.prior_influence import median_under
 
 PATTERNS = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1], [1, 1, 1]])
 COUNTS = np.array([9, 6, 7, 3, 2, 1, 3])
@@ -38,7 +39,7 @@ def chances_of_patterns(listing, shares, patterns=PATTERNS):
 def test_the_posterior_matches_importance_sampling_from_the_prior(fit):
     rng, count = np.random.default_rng(0), 400_000
     effect = rng.normal(-1, 2, (count, 1, 3))
-    sigma, tau = abs(rng.normal(0, 1.5, count)), abs(rng.normal(0, 0.7, count))
+    sigma, tau = abs(rng.normal(0, 1, count)), abs(rng.normal(0, 0.7, count))
     logits = effect + sigma[:, None, None] * rng.standard_normal((count, 6, 1))
     logits += tau[:, None, None] * rng.standard_normal((count, 6, 3))
     shares = rng.dirichlet(np.ones(6), count)
@@ -77,7 +78,7 @@ def test_the_numpyro_model_has_the_stated_density(fit):
         np.log(seen / (1 - missed)) @ COUNTS
         + stats.norm(-1, 2).logpdf(b).sum()
         + stats.norm.logpdf(np.append(a, e)).sum()
-        + stats.halfnorm(scale=[1.5, 0.7]).logpdf([0.9, 0.4]).sum()
+        + stats.halfnorm(scale=[1, 0.7]).logpdf([0.9, 0.4]).sum()
         + stats.dirichlet(np.ones(6)).logpdf(shares)
     )
     assert evaluate(values) == pytest.approx((expected, COUNTS.sum() / (1 - missed)))
@@ -142,14 +143,36 @@ def test_a_maximum_gives_the_posterior_of_the_draws_below_it(fit):
         se.fit(PATTERNS, counts=COUNTS, prior={"total_max": 31})
 
 
-def test_too_many_classes_for_the_lists_are_named_under_either_prior(fit):
-    def warns(result):
-        return any("3 lists can identify at most 1 class," in w for w in result.warnings)
+def codes(fit):
+    return [warning.code for warning in fit.warnings]
 
+
+def test_too_many_classes_for_the_lists_are_named_under_a_beta_prior(fit):
     one, two = (
         se.fit(PATTERNS, counts=COUNTS, method="variational", term_classes=n) for n in (1, 2)
     )
-    assert (warns(fit), warns(two), warns(one)) == (True, True, False)
+    assert ["classes_unidentified" in codes(each) for each in (fit, two, one)] == [0, 1, 0]
+
+
+def test_the_prior_is_named_only_where_it_moves_the_total_as_a_refit_shows(fit):
+    narrow = se.fit(
+        PATTERNS, counts=COUNTS, prior={"class_spread": 0.5, "interaction_spread": 0.35}, draws=3000
+    )
+    firm = se.fit(PATTERNS, counts=[60, 50, 70, 45, 50, 55, 45], draws=2000)
+    assert ["prior_moves_total" in codes(each) for each in (fit, firm)] == [True, False]
+    refitted = np.median(narrow.totals["items"])
+    assert median_under(fit, 0.5) == pytest.approx(refitted, abs=1)
+    assert median_under(fit, 1) > refitted + 2
+
+
+def test_a_limit_on_the_total_is_named_if_the_table_pulls_beyond_it():
+    priors = [{"total_max": most} for most in (650, 2000)]
+    priors += [{"total_median": 600, "total_upper": upper} for upper in (660, 2000)]
+    fits = (
+        se.fit(PATTERNS, counts=[150] * 3 + [30] * 3 + [6], prior=prior, term_classes=1, draws=200)
+        for prior in priors
+    )
+    assert ["total_prior_conflict" in codes(each) for each in fits] == [1, 0, 1, 0]
 
 
 def test_a_prior_far_from_the_lists_rates_is_named(fit):
