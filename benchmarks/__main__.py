@@ -39,6 +39,7 @@ NAMES = (
     "ner_paper",
     "ner_corpora",
     "ner_speed",
+    "linking",
     "harvest",
 )
 
