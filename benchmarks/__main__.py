@@ -16,6 +16,7 @@ NAMES = (
     "agreement",
     "lcmcr",
     "capture",
+    "capture_prior",
     "covariates",
     "covariates_coverage",
     "log_linear",

@@ -51,7 +51,11 @@ class Request(NamedTuple):
         self, auditing: bool = False, covariates: str | None = None
     ) -> "Annotations | Fit":
         """The table, or the fit if that is what the one file holds."""
-        from synestimate.annotations.forms import annotate
+        from synestimate.annotations.forms import annotate, saved_files
+
+        # What opens saved fits takes long to load.
+        if not saved_files(self.data):
+            return self.read(covariates)
         from synestimate.api import loaded
         from synestimate.results.fit import Fit
         from synestimate.strata.answers import NO_AUDIT

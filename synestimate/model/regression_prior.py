@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import stats
 from scipy.special import gammaln
 
 from synestimate._base.arguments import between
@@ -76,7 +75,10 @@ def spread_scales(model: Regression, prior: CovariatePrior) -> dict[str, float]:
     return {name: getattr(prior, name) for name in has if has[name]}
 
 
-def _unfolded(model: Regression, scale: float) -> stats.rv_continuous:
+def _unfolded(model: Regression, scale: float) -> Any:
+    # This takes long to load, and every fit imports this module.
+    from scipy import stats
+
     return stats.norm(0, scale) if model.classes > 1 else stats.t(SPREAD_DEGREES, 0, scale)
 
 

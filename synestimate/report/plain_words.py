@@ -11,6 +11,8 @@ _UNSETTLED = "The calculation had not fully settled when it stopped, so the mode
 _OF_ENGINES = {
     "classes_unidentified": "The lists are too few to tell the model's classes apart, so the total "
     "depends on the model's assumptions however many items are seen.",
+    "prior_moves_total": "The lists say little about how much the items differ in being found, so "
+    "other reasonable assumptions would give a noticeably different total.",
     "ascent_unconverged": _UNSETTLED,
     "chains_unconverged": _UNSETTLED,
     "search_cut_short": "A larger model than those tried may fit better, and give other totals.",

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.stats import hypergeom
 
 from synestimate._base import arguments
 from synestimate._base.arrays import Floats
@@ -121,6 +120,8 @@ def accumulation(fit: Estimate, outlook: Outlook, more: int | None) -> pd.DataFr
     more = arguments.whole("more", sources if more is None else more, 0, MAX_MORE_SOURCES)
     times = np.bincount(data.patterns.sum(axis=1), data.pattern_counts, sources + 1)
     some = np.arange(1, sources + 1)
+    from scipy.stats import hypergeom
+
     missed = hypergeom.pmf(0, sources, np.arange(sources + 1), some[:, None])
     table = pd.DataFrame(dict.fromkeys(["estimate", "lower", "upper"], (1 - missed) @ times))
 
