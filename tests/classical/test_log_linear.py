@@ -15,7 +15,7 @@ from synestimate.classical.log_linear.intervals import bootstrap_limits, profile
 from synestimate.classical.log_linear.notation import Lists, read_curves
 from synestimate.classical.log_linear.search import Plan, all_models, neighbours
 from synestimate.classical.log_linear.solving import solve
-from synestimate.classical.log_linear.structure import Structure, hierarchies
+from synestimate.classical.log_linear.structure import DARROCH, Structure, hierarchies
 
 
 def patterns(lists):
@@ -38,6 +38,17 @@ def fit(table, model):
 def design_of(lists, model):
     terms = [0, *(1 << k for k in range(lists)), *model.interactions]
     return np.array([[cell & term == term for term in terms] for cell in range(1 << lists)], float)
+
+
+@settings(max_examples=10, deadline=None, derandomize=True)
+@given(st.integers(7, 11), st.integers(0, 99), st.booleans())
+def test_cross_products_on_a_grid_are_the_plain_ones(lists, seed, curved):
+    rng, cells = np.random.default_rng(seed), table_of(np.ones(2**lists - 1)).cells(False)
+    columns = [0, *rng.integers(1, 2**lists, 9).tolist(), *[DARROCH] * curved]
+    for design in (cells.design(columns), cells.with_unseen(1).design(columns)):
+        values, weights = design.values, rng.random((2, len(design.values)))
+        plain = np.einsum("ci,cj,rc->rij", values, values, weights)
+        np.testing.assert_allclose(design.products(weights), plain)
 
 
 def test_the_numbers_of_hierarchical_models_are_the_known_ones():

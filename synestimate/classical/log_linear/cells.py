@@ -11,7 +11,8 @@ from synestimate._base.arrays import Floats, Integers
 from synestimate._base.limits import MAX_LOG_LINEAR_CELLS, MAX_LOG_LINEAR_LISTS, check_limit
 from synestimate.annotations.compressed import Annotations
 from synestimate.classical.estimators import Patterns
-from synestimate.classical.log_linear.structure import ALIKE, Column, Curve
+from synestimate.classical.log_linear.design import Design
+from synestimate.classical.log_linear.structure import ALIKE, Column
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,14 +32,14 @@ class Cells:
     counts: Floats
     start: dict[Column, float]
 
-    def design(self, columns: Sequence[Column]) -> Floats:
+    def design(self, columns: Sequence[Column]) -> Design:
         check_limit(
             len(self.terms) * len(columns),
             MAX_LOG_LINEAR_CELLS,
             "patterns × parameters in the model",
             "Use fewer lists or interactions.",
         )
-        return design_of(self.terms, self.times, columns)
+        return Design(self.terms, self.times, columns)
 
     def with_unseen(self, count: float) -> "Cells":
         """The complete table, if so many were unseen. They are the last cell."""
@@ -112,10 +113,3 @@ def check_lists(count: int) -> None:
 
 def as_terms(patterns: Patterns) -> Integers:
     return patterns @ (1 << np.arange(patterns.shape[1]))
-
-
-def design_of(terms: Integers, times: Integers, columns: Sequence[Column]) -> Floats:
-    design = np.empty((len(columns), len(terms)))
-    for row, column in zip(design, columns, strict=True):
-        row[:] = column.at(times) if isinstance(column, Curve) else terms & column == column
-    return design.T

@@ -27,7 +27,7 @@ def profile_limits(table: Counts, solution: Solution, level: float) -> tuple[flo
     def profile(log_unseen: float) -> tuple[float, float]:
         """The log-likelihood less a constant, and its slope in the unseen."""
         whole = cells.with_unseen(unseen := np.exp(log_unseen))
-        log_means = constrained(whole, columns, design, used, start)[0].log_means[0]
+        log_means = constrained(whole, design, used, start)[0].log_means[0]
         present = np.flatnonzero(cells.counts)
         found = np.exp(log_means[:-1]).sum()
         log_total = np.logaddexp(np.log(found), log_means[-1])

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from numbers import Integral
+from itertools import combinations
+from math import comb
 from typing import Any
 
+from synestimate._base.arguments import as_names
 from synestimate._base.errors import InputError
 from synestimate._base.limits import MAX_PARAMETERS, check_limit
 from synestimate._base.notices import some
@@ -25,9 +27,10 @@ _KINDS = ("none", "chao", "poisson", "darroch", "gamma")
 _THETAS = {"poisson": (2.0, 1.01, 10), "gamma": (3.5, 0.01, 100)}
 _CURVE = r"(none|chao|darroch)|(poisson|gamma) ?(\d+(?:\.\d*)?)?"
 _WORDS = r"m0|mh|mt|mth|independence|pairs|saturated"
-_WHOLE = re.compile(rf"(?P<model>\[.*\]|{_WORDS})(?: +(?P<curve>{_CURVE}))?", re.IGNORECASE)
-_TERM = re.compile(r"[^,+]+")
-_FORMS = 'such as "[12,13,4]", "A*B + A*C", "M0", "Mt", "pairs" or "saturated"'
+_WHOLE = re.compile(rf"(?P<model>\[.*\]|{_WORDS})(?: +(?P<curve>[a-z].*?)(?: \(lb\))?)?", re.I)
+_TERM = re.compile(r"(?:\([^()]*\)|[^,+])+")
+_POWER = re.compile(r"(?:\.|\((?P<lists>.*)\))(?: *\^ *(?P<order>[1-9]\d?))?")
+_FORMS = 'such as "[12,13,4]", "A*B + A*C", "(A+B+C)^2", "M0", "Mt", "pairs" or "saturated"'
 _ELSEWHERE = {
     **dict.fromkeys(
         ["mb", "mbh", "mtb"],
@@ -41,9 +44,10 @@ _ELSEWHERE = {
 
 def read_curves(given: Any, lists: int) -> tuple[Curve | None, ...]:
     """One kind of heterogeneity, several, or "all"."""
-    names = given if isinstance(given, Collection) and not isinstance(given, str) else [given]
     curves: list[Curve | None] = []
-    for name in names:
+    for name in (
+        each.strip().casefold() for each in ",".join(as_names(given or "none")).split(",")
+    ):
         for curve in map(_read_curve, _KINDS if name == "all" else [name]):
             if not (curve and curve.too_steep(lists)):
                 curves.append(curve)
@@ -57,11 +61,13 @@ def as_whole(text: str) -> str:
     return text if _WHOLE.fullmatch(text.strip()) else f"[{text.strip().removeprefix('~')}]"
 
 
-def _read_curve(name: Any) -> Curve | None:
-    if not (found := re.fullmatch(_CURVE, str(name).strip().casefold())):
+def _read_curve(name: str) -> Curve | None:
+    if not (found := re.fullmatch(_CURVE, name)):
         raise InputError(
             f"heterogeneity must be {', '.join(_KINDS)} or all, not {name!r}. Poisson and gamma "
             "may end in their θ, as poisson2 and gamma3.5 do."
+            + " The nearest to normal is darroch."
+            * (name == "normal")
         )
     plain, kind, typed = found.groups()
     if plain:
@@ -132,7 +138,7 @@ class Lists:
         return max(self.numbers) < 10
 
     def _read_text(self, text: str, curves: tuple[Curve | None, ...]) -> tuple[Structure, ...]:
-        if whole := _WHOLE.fullmatch(text):
+        if (whole := _WHOLE.fullmatch(text)) and not self._starts_with_a_list(whole):
             text = whole["model"]
             if whole["curve"]:
                 own = read_curves(whole["curve"], len(self.names))
@@ -155,19 +161,37 @@ class Lists:
                 check_lists(len(self.names))
                 order = 2 if word == "pairs" else count - 1
                 return self._with_terms(terms_of_order(count, order), curves)
-        if not (parts := _TERM.findall(text.removeprefix("~").strip(" []").replace("][", ","))):
+        parts = _TERM.findall(text.removeprefix("~").strip(" []").replace("][", ","))
+        if not parts or text.count("[") != text.count("]"):
             raise InputError(f"model must be text {_FORMS}, not {text!r}.")
-        return self._with_terms((self._read_term(part.strip()) for part in parts), curves)
+        return self._with_terms((x for part in parts for x in self._expand(part.strip())), curves)
+
+    def _starts_with_a_list(self, whole: re.Match[str]) -> bool:
+        """As "Mt Hope*clinic" may, which then names no heterogeneity."""
+        return bool(whole["curve"] and self._named(re.split(r"[*:+,]", whole[0])[0].strip()))
+
+    def _expand(self, text: str) -> list[Term]:
+        """As in R, (A+B+C)^2 is every two of those lists, and a dot is all the lists."""
+        if self._named(text) or not (power := _POWER.fullmatch(text)):
+            return [self._read_term(text)]
+        places = list(range(len(self.names)))
+        if power["lists"] is not None:
+            places = members(self.term(name.strip() for name in power["lists"].split("+")))
+        order = min(int(power["order"] or 1), len(places))
+        check_limit(comb(len(places), order), MAX_PARAMETERS, "parameters in the model")
+        return [sum(1 << place for place in each) for each in combinations(places, order)]
 
     def _read_term(self, text: str) -> Term:
         if self._named(text):
             return self.term([text])
         if len(parts := re.split(r" *[*:] *", text)) > 1 or len(text) == 1:
             return self.term(parts)
-        if text.isdecimal() and not self._digits:
+        if text.isdecimal() and any(str(own) in text for own in self.numbers if own > 9):
+            if text in ("10", "11", "20"):  # no two lists are written so
+                return self.term([text])
             raise InputError(
-                f"With ten lists or more, {text} is ambiguous. Join an interaction's lists with *, "
-                "as in [1*2,1*12]. Every list has its own effect without being named."
+                f"With {max(self.numbers)} lists, {text} is ambiguous. Join an interaction's lists "
+                "with *, as in [1*2,1*12]. Every list has its own effect without being named."
             )
         letters = text.isdecimal() or all(map(self._named, text))
         return self.term(text if letters else [text])
@@ -181,11 +205,14 @@ class Lists:
         # Rcapture's formulas call the lists c1, c2 and so on.
         number = text if named else text.removeprefix("c")
         numbered = [k for k, own in enumerate(self.numbers) if str(own) == number]
-        found = set(numbered if isinstance(given, Integral) and numbered else named + numbered)
+        found = set(named + numbered)
         if len(found) > 1:
             raise InputError(f"{text!r} could mean two lists, which are {self}. Rename them.")
         if not found:
-            raise InputError(f"There is no list {text!r} with any items. The lists are {self}.")
+            forms = f" A model is text {_FORMS}." * bool(re.search(r"[-()^~ ]", text))
+            raise InputError(
+                f"There is no list {text!r} with any items. The lists are {self}.{forms}"
+            )
         return found.pop()
 
     def _with_terms(

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import pdtr, pdtrc
 
 from synestimate._base.arrays import Floats
+from synestimate.classical.log_linear.design import Design
 
 Mask = NDArray[np.bool_]
 
@@ -36,21 +37,22 @@ class Regressions(NamedTuple):
 
 
 def regress(
-    design: Floats, offset: Floats, counts: Floats, used: Mask, start: Floats
+    design: Design, offset: Floats, counts: Floats, used: Mask, start: Floats
 ) -> Regressions:
     """The maximum-likelihood fit of each row of `used`.
 
     Args:
-        design: (cells, columns). No column has both signs.
+        design: no column has both signs.
         used: (regressions, columns).
         start: (columns,) effects to set out from. The first column is the intercept.
     """
     # Lists that never meet have an effect of minus infinity, and their cells are left out.
-    empty = counts @ design == 0
-    ruled_out = (used & empty) @ (design != 0).T if empty.any() else False
+    values = design.values
+    empty = counts @ values == 0
+    ruled_out = (used & empty) @ (values != 0).T if empty.any() else False
     used = used & ~empty
     effects = start * used
-    log_means = np.where(ruled_out, -np.inf, effects @ design.T + offset)
+    log_means = np.where(ruled_out, -np.inf, effects @ values.T + offset)
     highest = log_means.max(axis=1, keepdims=True)
     shift = np.log(counts.sum() / np.exp(log_means - highest).sum(axis=1, keepdims=True)) - highest
     effects[:, :1] += shift
@@ -60,10 +62,10 @@ def regress(
     active = np.arange(len(used))
     for _ in range(_MOST_STEPS):
         means = np.exp(log_means[active])
-        slope = (counts - means) @ design * used[active]
+        slope = (counts - means) @ values * used[active]
         matrix, scale = _normalised(design, means, used[active])
         step = scale * np.linalg.solve(matrix, (scale * slope)[..., None])[..., 0]
-        change = step @ design.T
+        change = step @ values.T
         length = _step_lengths(counts, log_means[active], means, change)[:, None]
         effects[active] += length * step
         log_means[active] += length * change
@@ -73,13 +75,13 @@ def regress(
     return Regressions(effects, log_means, vanishing, ~np.isin(np.arange(len(used)), active))
 
 
-def covariances(design: Floats, means: Floats, used: Mask) -> Floats:
+def covariances(design: Design, means: Floats, used: Mask) -> Floats:
     """(regressions, columns, columns). They mean something for the effects that are determined."""
     matrix, scale = _normalised(design, means, used)
     return np.linalg.inv(matrix) * scale[:, :, None] * scale[:, None, :]
 
 
-def determined(design: Floats, cells: Mask, used: Mask) -> tuple[Mask, NDArray[np.int64]]:
+def determined(design: Design, cells: Mask, used: Mask) -> tuple[Mask, NDArray[np.int64]]:
     """Which effects the means of these cells determine, and the rank of each design on them."""
     matrix, scale = _normalised(design, cells.astype(float), used)
     # The diagonal of the projection on the null space.
@@ -95,9 +97,9 @@ def smaller_tails(counts: Floats, means: Floats) -> Floats:
     return np.minimum(pdtr(counts, means), at_least)
 
 
-def _normalised(design: Floats, weights: Floats, used: Mask) -> tuple[Floats, Floats]:
+def _normalised(design: Design, weights: Floats, used: Mask) -> tuple[Floats, Floats]:
     """The weighted cross-products with a unit diagonal, and the scale that gave it."""
-    products = (design.T * weights[:, None, :]) @ design
+    products = design.products(weights)
     diagonal = products.diagonal(axis1=1, axis2=2)
     scale = (used & (diagonal > 1e-250)) / np.sqrt(np.maximum(diagonal, 1e-250))
     products *= scale[:, :, None]

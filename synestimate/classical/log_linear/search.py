@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
+from math import comb
 from typing import NamedTuple
 
 import numpy as np
@@ -86,6 +87,8 @@ def all_models(
     lists: int, order: int, curves: tuple[Curve | None, ...], most: int
 ) -> tuple[Structure, ...]:
     """Every hierarchical model with each kind of heterogeneity; or none, if there are more."""
+    if order > 1 and 2 ** comb(lists, 2) > most:
+        return ()
     found = list(islice(hierarchies(lists, order), most + 1))
     if len(found) > most:
         return ()
@@ -127,7 +130,7 @@ def _promising(table: Counts, current: Solution, order: int) -> list[Term]:
     affordable = _STEP_WORK // (len(cells.counts) * (len(current.columns) + len(terms)) ** 2)
     if len(terms) <= (tried := max(affordable, _FEWEST_TRIED)):
         return terms
-    (design, means, covariance), waiting = current.information(cells), cells.design(terms)
+    (design, means, covariance), waiting = current.information(cells), cells.design(terms).values
     shared = (design.T * means) @ waiting
     variances = means @ waiting - (shared * (covariance @ shared)).sum(axis=0)
     scores = ((cells.counts - means) @ waiting) ** 2 / (np.maximum(variances, 0) + 0.1)
@@ -141,7 +144,7 @@ def _by_tests(table: Counts, current: Solution, threshold: float) -> Choice:
     that would leave an effect with no estimate other than minus infinity.
     """
     cells, pairs = table.cells(False), terms_of_order(table.lists, 2)
-    both = cells.design(pairs)
+    both = cells.design(pairs).values
     overlaps, path = cells.counts @ both, [current]
     while True:
         expected = current.means(cells.design(current.columns)) @ both

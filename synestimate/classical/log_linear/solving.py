@@ -7,7 +7,8 @@ import numpy as np
 
 from synestimate._base.arrays import Floats
 from synestimate.classical.estimators import Patterns, Unseen
-from synestimate.classical.log_linear.cells import Cells, Counts, as_terms, design_of
+from synestimate.classical.log_linear.cells import Cells, Counts, as_terms
+from synestimate.classical.log_linear.design import Design
 from synestimate.classical.log_linear.poisson import (
     Mask,
     Regressions,
@@ -15,7 +16,7 @@ from synestimate.classical.log_linear.poisson import (
     determined,
     regress,
 )
-from synestimate.classical.log_linear.structure import Column, Curve, Structure
+from synestimate.classical.log_linear.structure import Column, Curve, Structure, Term
 
 EXISTS, NONEXISTENT, UNIDENTIFIABLE = "exists", "does not exist", "not identifiable"
 UNCONVERGED = "did not converge"
@@ -64,17 +65,18 @@ class Solution:
 
     def expected(self, patterns: Patterns) -> Floats:
         terms = np.zeros(len(patterns), np.int64) if self.model.alike else as_terms(patterns)
-        return self.means(design_of(terms, patterns.sum(axis=1), self.columns))
+        return self.means(Design(terms, patterns.sum(axis=1), self.columns))
 
-    def means(self, design: Floats, offset: Floats | float = 0) -> Floats:
+    def means(self, design: Design, offset: Floats | float = 0) -> Floats:
         finite = np.isfinite(self.effects)
-        log_means = design @ np.where(finite, self.effects, 0) + offset
-        return np.exp(np.where(design[:, ~finite].any(axis=1), -np.inf, log_means))
+        log_means = design.values @ np.where(finite, self.effects, 0) + offset
+        return np.exp(np.where(design.values[:, ~finite].any(axis=1), -np.inf, log_means))
 
     def information(self, cells: Cells) -> tuple[Floats, Floats, Floats]:
         """The design, the cells' means, and the covariance of the effects."""
         means = self.means(design := cells.design(self.columns), cells.offset)
-        return design, means, covariances(design, means[None], np.isfinite(self.effects)[None])[0]
+        (covariance,) = covariances(design, means[None], np.isfinite(self.effects)[None])
+        return design.values, means, covariance
 
     def linearised(self, table: Counts) -> Unseen:
         """The estimate, with its slope in the count of each pattern."""
@@ -90,30 +92,29 @@ def solve(
     for alike, curve in dict.fromkeys((model.alike, model.heterogeneity) for model in models):
         group = [each for each in models if (each.alike, each.heterogeneity) == (alike, curve)]
         cells = table.cells(alike)
-        widest = Structure(frozenset().union(*(each.interactions for each in group)), curve, alike)
-        columns = widest.columns(table.lists, table.most_times)
-        design = cells.design(columns)
-        size = max(_BATCH_VALUES // design.size, 1)
+        width = len(_columns(table, group))
+        size = max(
+            _BATCH_VALUES // (width * min(len(cells.counts), 128) + 8 * len(cells.counts)), 1
+        )
         for batch in (group[first : first + size] for first in range(0, len(group), size)):
-            solutions = _solve_batch(table, cells, batch, columns, design, start or cells.start)
-            found |= zip(batch, solutions, strict=True)
+            found |= zip(batch, _solve_batch(table, batch, start or cells.start), strict=True)
     return [found[model] for model in models]
 
 
 def constrained(
-    cells: Cells, columns: list[Column], design: Floats, used: Mask, start: Mapping[Column, float]
+    cells: Cells, design: Design, used: Mask, start: Mapping[Column, float]
 ) -> tuple[Regressions, Mask]:
     """The regressions and the columns that they kept.
 
     No mixture of items gives a negative term of Chao's. As in Rcapture, the first such term is
     dropped and the model refitted, until there is none.
     """
-    effects = np.array([start.get(column, 0.0) for column in columns])
+    effects = np.array([start.get(column, 0.0) for column in design.columns])
     fits = regress(design, cells.offset, cells.counts, used, effects)
-    bounded = np.array([isinstance(each, Curve) and each.kind == "chao" for each in columns])
+    bounded = np.array([isinstance(x, Curve) and x.kind == "chao" for x in design.columns])
     if not bounded.any():
         return fits, used
-    used, empty = used.copy(), cells.counts @ design == 0
+    used, empty = used.copy(), cells.counts @ design.values == 0
     identified = determined(design, np.ones_like(fits.vanishing), used)[0][:, :1]
     while (negative := used & bounded & identified & (empty | (fits.effects < 0))).any():
         rows = np.flatnonzero(negative.any(axis=1))
@@ -124,22 +125,22 @@ def constrained(
     return fits, used
 
 
+def _columns(table: Counts, models: Sequence[Structure]) -> list[Column]:
+    """Of models that differ only in their interactions."""
+    terms = frozenset[Term]().union(*(each.interactions for each in models))
+    return models[0]._replace(interactions=terms).columns(table.lists, table.most_times)
+
+
 def _solve_batch(
-    table: Counts,
-    cells: Cells,
-    models: Sequence[Structure],
-    columns: list[Column],
-    design: Floats,
-    start: Mapping[Column, float],
+    table: Counts, models: Sequence[Structure], start: Mapping[Column, float]
 ) -> list[Solution]:
+    cells, columns = table.cells(models[0].alike), _columns(table, models)
+    design = cells.design(columns)
     place = {column: k for k, column in enumerate(columns)}
     used = np.zeros((len(models), len(columns)), bool)
     for row, model in zip(used, models, strict=True):
         row[[place[column] for column in model.columns(table.lists, table.most_times)]] = True
-    # A few models of a large table use few of the columns that all of them do.
-    needed = np.flatnonzero(used.any(axis=0))
-    columns, design = [columns[k] for k in needed], design.T[needed].T
-    fits, used = constrained(cells, columns, design, used[:, needed], start)
+    fits, used = constrained(cells, design, used, start)
     means, seen = np.exp(fits.log_means), cells.counts > 0
     log_likelihoods = (fits.log_means - cells.offset)[:, seen] @ cells.counts[seen]
     log_likelihoods -= means.sum(axis=1) + table.log_factorials
@@ -156,7 +157,7 @@ def _solve_batch(
     status[~fits.converged] = UNCONVERGED
 
     variances = np.where(known, covariances(design, means, used).diagonal(0, 1, 2), np.nan)
-    effects = np.where(cells.counts @ design == 0, -np.inf, fits.effects)
+    effects = np.where(cells.counts @ design.values == 0, -np.inf, fits.effects)
     return [
         Solution(
             model,
