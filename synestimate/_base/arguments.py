@@ -57,8 +57,11 @@ def check_choice(what: str, values: Collection[str], allowed: Collection[str]) -
             raise InputError(f"{what} must be one of {', '.join(allowed)}; got {value!r}.")
 
 
-def as_names(names: str | Collection[str]) -> list[str]:
-    return [names] if isinstance(names, str) else [str(name) for name in names]
+def as_names(names: object) -> list[str]:
+    """One value, such as the number -9, is one name."""
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        return [str(names)]
+    return [str(name) for name in names]
 
 
 def classes(name: str, value: Any) -> int | tuple[int, ...] | Literal["auto"]:

@@ -145,6 +145,9 @@ def _log_linear(data: Annotations, level: float) -> list[float]:
     """The default of `log_linear`. A likelihood of single terms would understate their variance."""
     if len(data.sources) == 2:
         return [np.nan] * 3
+    # If a source lists all that was seen, the likelihood rises as the unseen go to none.
+    if data.patterns.all(axis=0).any():
+        return [data.pair_count] * 3
     try:
         fit = fit_log_linear(
             data, None, estimate_options({"max_order": 2} if data.concepts else {})

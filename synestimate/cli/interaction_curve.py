@@ -55,4 +55,6 @@ def interaction_curve(
     said += f"{100 * level:g}% intervals. At 1 there is none."
     if implied := about.get("implied"):
         said += f" The fit's {implied['estimate']:,.0f} lies at {implied['xi']:.3g}."
-    comparing.show(said, table.rename("{:.3g}".format), *lines_of(warnings=about["warnings"]))
+    if len(possible := table.dropna()) < len(table):
+        said += f" From {table.index[len(possible)]:.3g} on, it would be below the number seen."
+    comparing.show(said, possible.rename("{:.3g}".format), *lines_of(warnings=about["warnings"]))

@@ -1,5 +1,7 @@
 """Plots of a capture table's fits: residuals, and the total against what cannot be tested."""
 
+import re
+import textwrap
 from collections.abc import Callable
 from typing import Any
 
@@ -7,6 +9,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from numpy.typing import NDArray
 
 from synestimate._base.notices import some
 from synestimate.checks.log_linear.curve import interaction_curve
@@ -25,9 +28,11 @@ def plot_residuals(fit: Any, *, width: float = WIDTH) -> Figure:
     distance = table.deviance.abs() * np.where(table.outside | (table.expected >= 1), 1, 1e-6)
     worst = np.sort(np.argsort(-distance.to_numpy(), kind="stable")[:_MOST_PATTERNS])
     title = f"The {len(worst)} most telling of {len(table):,} patterns" * (len(worst) < len(table))
+    labels, key = _labels(table, worst, 1.4 * width)
     table = table.iloc[worst]
     figure, axes = canvas(width, 1.3 + 0.22 * len(table), title)
-    rows, outside = drawing.name_rows(axes, table.index, 1.4 * width), table.outside.to_numpy(bool)
+    rows, outside = drawing.name_rows(axes, labels, 1.4 * width), table.outside.to_numpy(bool)
+    axes.set_ylabel(textwrap.fill(key, 3 * len(table) + 10), size=8, color=_GREY, parse_math=False)
     axes.axvspan(-2, 2, color=BAND, alpha=0.5, linewidth=0, label="within ±2")
     axes.axvline(0, color=_GREY, linewidth=1)
     axes.hlines(rows, 0, table.deviance, np.where(outside, MISS, MODEL).tolist(), linewidth=1.5)
@@ -78,6 +83,22 @@ def plot_interaction_curve(curve: Any, *, width: float = WIDTH) -> Figure:
     axes.set_ylabel("Estimated total", size=9)
     drawing.legend(figure)
     return figure
+
+
+def _labels(table: pd.DataFrame, shown: NDArray[np.intp], room: float) -> tuple[list[str], str]:
+    """The patterns' names or, if they would be cut, their lists' numbers and a key to those."""
+    labels, names = (
+        list(map(str, table.index[shown])),
+        list(map(str, table.index[table.lists == 1])),
+    )
+    if not names or max(map(len, labels)) <= 4 * room:
+        return labels, ""
+    longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    name = re.compile(f"(?:^|(?<= & ))(?:{longest_first})(?= & |$)")
+    key = ", ".join(f"{number}={short(each, 16)}" for number, each in enumerate(names, 1))
+    return [name.sub(lambda x: str(names.index(x[0]) + 1), label) for label in labels], short(
+        key, 300
+    )
 
 
 def _table_of(

@@ -3,14 +3,16 @@
 from collections.abc import Collection
 from typing import Annotated, TypedDict
 
-from synestimate._base.arguments import as_names, check_choice, whole
+import numpy as np
+
+from synestimate._base.arguments import as_names, check_choice, check_kind, whole
 from synestimate._base.errors import InputError
 from synestimate._base.options import Names, Option
 
 # What an input may be refused for seeming to be. `docs/tables.md` describes each.
 DOUBTS = (
     *("flags", "filtered", "reversed", "transposed", "copies", "row-sums"),
-    *("totals", "placeholders", "comments", "cells", "twins", "losses"),
+    *("totals", "placeholders", "comments", "cells", "twins", "losses", "tallies"),
 )
 
 
@@ -32,7 +34,7 @@ class TableOptions(TypedDict, total=False):
     ]
     reverse: Annotated[bool, Option(False, "In a 0/1 table, 0 means listed.", "switch")]
     mark_groups: Annotated[
-        Names, Option((), "The groups of a MARK file: a name for each frequency.", "names")
+        Names | int, Option((), "The groups of a MARK file: their names, or how many.", "names")
     ]
     mark_covariates: Annotated[
         Names, Option((), "Names for the covariates that follow those frequencies.", "names")
@@ -43,6 +45,8 @@ class TableOptions(TypedDict, total=False):
 
 
 def check_table_options(options: TableOptions) -> None:
+    for switch in ("transpose", "reverse"):
+        check_kind(options[switch], bool | np.bool_, f"True or False for {switch}")
     check_choice("--as-is", as_names(options["as_is"]), (*DOUBTS, "all"))
     if options["header_row"] is not None:
         whole("--header-row", options["header_row"], 0)
@@ -57,8 +61,7 @@ def doubts(options: TableOptions, doubt: str) -> bool:
 
 
 def rows_to_skip(options: TableOptions) -> list[int]:
-    given = options["skip_rows"]
-    rows = [str(row) for row in ([given] if isinstance(given, int | str) else given)]
+    rows = as_names(options["skip_rows"])
     if wrong := [row for row in rows if not row.isdecimal()]:
         raise InputError(f"--skip-rows takes row numbers, not {wrong[0]!r}.")
     return list(map(int, rows))

@@ -10,6 +10,7 @@ from scipy.special import expit
 
 import synestimate as se
 from synestimate.checks import residuals as by_pattern
+from synestimate.classical.log_linear.notation import Lists
 from synestimate.cli import main
 from synestimate.model.design import Design
 from synestimate.model.regression import Regression
@@ -73,6 +74,7 @@ def test_the_default_interval_allows_for_the_models_that_fit_as_well(kosovo):
         "[12][13][4]",
         "~ c1*c2 + c1*c3 + c4",
         "exh*aba + EXH:OSCE",
+        "~ . + c1:c2 + (EXH + OSCE)^2",
         "~ EXH * ABA + 1*3",
         [("EXH", "ABA"), ("OSCE", 1)],
         ["[12,13]", "[13,12]"],
@@ -80,6 +82,27 @@ def test_the_default_interval_allows_for_the_models_that_fit_as_well(kosovo):
 )
 def test_every_way_to_name_a_model(model):
     assert se.log_linear(KOSOVO, model).models.index.tolist() == ["[12,13,4]"]
+
+
+@pytest.mark.parametrize(
+    ("lists", "model", "written"),
+    [
+        (4, "~ .^2", "[12,13,14,23,24,34]"),
+        (4, "(1+2+4)^2 + (c3+c4)^9", "[12,14,24,34]"),
+        (4, "Mt Hope*c2", "[12,3,4]"),
+        (4, "Mh Chao (LB)", "Mh chao"),
+        (10, "[12,134,10]", "[1*3*4,1*2]"),
+        (12, "[34,1*12,11]", "[1*12,3*4]"),
+    ],
+)
+def test_what_a_user_of_r_would_type(lists, model, written):
+    named = Lists(("Mt Hope", *"BCDEFGHIJKL"[: lists - 1]), tuple(range(1, lists + 1)))
+    assert [named.write(each) for each in named.read(model, (None,))] == [written]
+
+
+def test_kinds_of_heterogeneity_in_any_case():
+    fit = se.log_linear(THREE, "Mt", heterogeneity="Chao, Darroch")
+    assert sorted(fit.models.index) == ["Mth chao", "Mth darroch"]
 
 
 def test_an_empty_list_keeps_its_number():
@@ -108,7 +131,14 @@ def test_an_empty_list_keeps_its_number():
         (KOSOVO, None, {"select": "stepwise", "max_order": 3}, "Leave out max_order"),
         (KOSOVO, None, {"cluster": "here"}, "number of replicates"),
         (THREE.rename(columns={"A": "2", "B": "1"}), "[13]", {}, "could mean two lists"),
-        (np.tri(10, dtype=int), "[12]", {"as_is": "all"}, "12 is ambiguous"),
+        (THREE.rename(columns={"A": 0, "B": 1, "C": 2}), [(1, 2)], {}, "could mean two lists"),
+        (np.tri(12, dtype=int), "[312]", {"as_is": "all"}, "312 is ambiguous"),
+        (KOSOVO, "[12,", {}, "model must be"),
+        (KOSOVO, "Mh Normal", {}, "nearest to normal is darroch"),
+        (KOSOVO, "EXH*(ABA+HRW)", {}, "A model is text such as"),
+        (KOSOVO, "Mt", {"as_is": True}, "as-is must be one of.* all"),
+        (KOSOVO, "Mt", {"skip_rows": 1.5}, "row numbers"),
+        (KOSOVO, "Mt", {"transpose": "no"}, "True or False"),
         (np.tri(7, dtype=int), None, {"exhaustive": True, "as_is": "all"}, "over 40,000 models"),
         (np.tri(21, dtype=int), "Mt", {"as_is": "all"}, "limit is 20.*M0"),
     ],
@@ -150,6 +180,9 @@ def test_each_warning_comes_with_its_cause():
         unequal.summary(interval="profile").upper["items"] < 400 < unequal.summary().upper["items"]
     )
     assert "log_linear_misfit" in codes(se.log_linear(KOSOVO, "Mt"))
+    every_pair = capture_table("ABC", [900, 900, 600, 900, 300, 150, 700])
+    assert "log_linear_saturated" in codes(se.log_linear(every_pair))
+    assert codes(se.log_linear(every_pair, "pairs")) == []
     avoiding = capture_table("ABC", [300, 300, 100, 300, 100, 100, 8])
     assert codes(se.log_linear(avoiding, "Mth darroch")) == ["heterogeneity_negative"]
     thin = se.log_linear(capture_table("AB", [40, 30, 1]), "Mt", bootstrap=50)
@@ -180,6 +213,8 @@ def test_assess_has_the_default_estimate(kosovo):
 
     row = side_by_side(kosovo.data, {}, "items", 0.95).loc["log_linear"]
     assert row.tolist() == kosovo.summary().loc["items", LIMITS].round().tolist()
+    contained = se.annotate(capture_table("ABC", [50, 0, 20, 0, 30, 0, 10]))
+    assert side_by_side(contained, {}, "items", 0.95).loc["log_linear"].tolist() == [110] * 3
 
 
 def test_the_curve_gives_the_truth_at_the_true_interaction():
@@ -191,8 +226,15 @@ def test_the_curve_gives_the_truth_at_the_true_interaction():
         (None, np.prod(counts[odd] / counts[~odd])),
         (["A", 3], margin[0, 1] * margin[1, 0] / margin[0, 0] / margin[1, 1]),
     ):
-        curve = se.interaction_curve(table, lists, xi=[xi, 1e6])
-        assert curve.estimate.tolist() == pytest.approx([counts.sum(), counts[1:].sum()], abs=0.01)
+        curve = se.interaction_curve(table, lists, xi=xi)
+        assert curve.estimate.item() == pytest.approx(counts.sum())
+
+
+def test_the_curve_gives_no_total_where_other_lists_have_seen_more():
+    curve = se.interaction_curve(KOSOVO, ["EXH", "ABA"], xi=[3, 4])
+    assert (curve.lower[3], curve.loc[4].isna().all()) == (4400, True)
+    with pytest.raises(se.InputError, match="but 4,400 were seen"):
+        se.interaction_curve(KOSOVO, ["EXH", "ABA"], xi=4)
 
 
 def test_a_fit_is_placed_on_the_curve(kosovo):
@@ -215,6 +257,14 @@ def test_residuals_add_up_to_the_deviance_and_mark_the_missing_interaction():
     assert not se.log_linear(KOSOVO, "[123,134]").residuals().outside.any()
     marks = se.plot_residuals(table.reset_index()).axes[0].lines[-1]
     assert marks.get_xdata().tolist() == table.deviance[table.outside].tolist()
+
+
+def test_long_patterns_are_drawn_by_number():
+    names = ["Health & Safety", "Health", "The coroner of the district"]
+    fit = se.log_linear(THREE.set_axis([*names, "count"], axis=1), "Mt")
+    axes = se.plot_residuals(fit).axes[0]
+    assert [each.get_text() for each in axes.get_yticklabels()][2:5] == ["3", "1 & 2", "1 & 3"]
+    assert axes.get_ylabel().startswith("1=Health & Safety, 2=Health")
 
 
 @pytest.mark.parametrize("lists", [4, 13])

@@ -81,6 +81,14 @@ def _about_the_model(fit: LogLinearEstimate) -> Iterator[Notice]:
             "so its estimate is in doubt. The residuals show where; try more interactions, or "
             "heterogeneity.",
         )
+    lists = fit.table.lists
+    if fit.plan.chooses and lists > 2 and best.parameters == 2**lists - 1:
+        yield Notice(
+            "log_linear_saturated",
+            f"{fit.model} has a parameter for every pattern, so its fit cannot be checked. Lists "
+            f"that need all those may also interact all {lists} together, which no table can show. "
+            "The interaction curve gives the total if they do.",
+        )
     if curve not in (None, CHAO) and best.effects[-1] < -2 * np.sqrt(best.variances[-1]):
         yield Notice(
             "heterogeneity_negative",
@@ -94,7 +102,7 @@ def _about_the_model(fit: LogLinearEstimate) -> Iterator[Notice]:
             "heterogeneity_ignored",
             "Some items seem easier for every list to find, so the estimate is likely too low: "
             f"{fit.lists.write(rival.model)} has a lower BIC, and gives {total:,.0f}. Compare with "
-            "heterogeneity set to all.",
+            "the model Mh or Mth, and heterogeneity set to all.",
         )
 
 

@@ -54,6 +54,7 @@ def interaction_curve(
     ξ is the product of the chances of the patterns with an odd number of lists, over that of those
     with an even number, the unseen included. Log-linear models without heterogeneity take it to
     be 1. For two lists it is the inverse of their odds ratio: below 1, they find the same items.
+    A row is empty if the other lists have seen more items than its ξ allows.
 
     `attrs` holds the `lists`, `observed`, the `level`, the `model` of the seen patterns, `warnings`
     and, if `data` is a fit, `implied`: its estimate, and the ξ at which the curve gives that.
@@ -65,7 +66,8 @@ def interaction_curve(
     """
     check_names(InputOptions, options)
     level, given = arguments.between("level", level, 0, 1), fit_or_data(data)
-    values = _USUAL if xi is None else xi if isinstance(xi, Iterable) else [xi]
+    several = isinstance(xi, Iterable) and not isinstance(xi, str)
+    values: Any = _USUAL if xi is None else xi if several else [xi]
     if not (ratios := sorted({arguments.between("xi", x, 1e-9, 1e9) for x in values})):
         raise InputError("xi needs at least one value.")
     whole = capture_table(given, options)
@@ -76,8 +78,14 @@ def interaction_curve(
         for count in basis.missed / np.array(ratios)
     ]
     table = pd.DataFrame(rows, pd.Index(ratios, name="xi"), ["estimate", "lower", "upper"]) + seen
-    # The other lists have found some of what these miss.
-    table, warnings = table.clip(lower=whole.pair_count), [*whole.warnings, *basis.warnings]
+    # The other lists have found some of what these miss, and perhaps more than ξ allows.
+    if not (possible := table.upper >= whole.pair_count).any():
+        raise InputError(
+            f"At these values of ξ, {some(basis.sources)} give a total of at most "
+            f"{table.upper.max():,.0f}, but {whole.pair_count:,} were seen. Give a lower xi."
+        )
+    table = table.clip(lower=whole.pair_count).where(possible, axis=0)
+    warnings = [*whole.warnings, *basis.warnings]
     table.attrs = {"lists": list(basis.sources), "observed": whole.pair_count, "level": level}
     table.attrs |= {"model": basis.model, "warnings": list(dict.fromkeys(warnings))}
     if isinstance(given, Fit | LogLinearFit):

@@ -22,7 +22,7 @@ from synestimate.checks.log_linear.options import (
     LogLinearOptions,
     estimate_options,
 )
-from synestimate.checks.log_linear.planning import NoEstimateError, planned
+from synestimate.checks.log_linear.planning import SEARCHED_LISTS, NoEstimateError, planned
 from synestimate.checks.log_linear.result import LogLinearFit
 from synestimate.classical.log_linear.cells import Counts
 from synestimate.classical.log_linear.notation import Lists
@@ -74,8 +74,9 @@ def fit_log_linear(data: Annotations, model: Any, options: EstimateOptions) -> L
 
 def _bootstrapped(fit: LogLinearFit, options: EstimateOptions) -> LogLinearFit:
     report = reporter(options["progress"])
-    # One model's replicates take less time than starting processes does.
-    workers = options["workers"] or (cpu_count() if fit.plan.chooses else 1)
+    # One small model's replicates take less time than starting processes does.
+    slow = fit.plan.chooses or (fit.table.lists > SEARCHED_LISTS and not fit.best.model.alike)
+    workers = options["workers"] or (cpu_count() if slow else 1)
     run = partial(run_in_order, workers=workers, cluster=options["cluster"], report=report)
     choice, count = Choice(fit.solutions, fit.best), options["bootstrap"]
     totals, skew = bootstrap(fit.table, fit.plan, choice, count, options["seed"], run, report)
