@@ -1,6 +1,7 @@
 """Capture histories, such as 01101, as a 0/1 column for each occasion."""
 
 from dataclasses import replace
+from math import comb, prod
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from synestimate.terminology.values import as_counts, looks_like_flags
 _FLOAT_DIGITS = 15
 # The share of recaptures that losses on capture may cost. The total is too high by about as much.
 _MOST_LOST = 0.1
+_TALLY_NAMES, _UNLIKELY = ("n", "num", "number", "animals", "total"), 0.05
 
 
 def as_histories(data: Any) -> pd.DataFrame | None:
@@ -49,6 +51,8 @@ def with_occasions(table: Table, options: ReadingOptions, log: Log) -> Table:
         rest = rest.drop(columns=own or [])
     if count := table.find(*COUNT_COLUMNS):
         rest[count] = _with_losses(table, count, flags, options, log)
+    elif doubts(options, "tallies"):
+        _refuse_tallies(table, rest, flags)
     others = [each for each in rest if each != count]
     log.note(
         "histories_read",
@@ -70,6 +74,34 @@ def _holds_histories(table: Table, name: str) -> bool:
     has_lists = sum(looks_like_flags(table.cells[each]) for each in others) > 1
     named = {"term", "synonyms", "source"}.intersection(roles(table))
     return not (has_lists or named or looks_like_flags(table.cells[name]))
+
+
+def _refuse_tallies(table: Table, rest: pd.DataFrame, flags: NDArray[np.int8]) -> None:
+    """Without a column of frequencies each row is one animal, and some would share a history."""
+    numbers = [name for name in rest if _could_count(rest[name])]
+    named = [name for name in numbers if column_key(name) in _TALLY_NAMES]
+    if named or (numbers and _chance_of_no_repeat(flags) < _UNLIKELY):
+        name = (named or numbers)[0]
+        raise InputError(
+            f"{table.origin}: {name!r} seems to count the animals of each history. If so, give "
+            f"--column count={name}, with one column for all groups. If each row is one animal, "
+            "give --as-is tallies."
+        )
+
+
+def _could_count(column: pd.Series) -> bool:
+    values = pd.to_numeric(column, errors="coerce")
+    return bool(((values >= 0) & (values % 1 == 0)).all() and values.max() > 1)
+
+
+def _chance_of_no_repeat(flags: NDArray[np.int8]) -> float:
+    """At most, given how often each animal was caught; or 1 if some history does repeat."""
+    if len(set(map(bytes, flags))) < len(flags):
+        return 1.0
+    kinds = [
+        (comb(flags.shape[1], k), n) for k, n in enumerate(np.bincount(flags.sum(axis=1))) if n
+    ]
+    return prod(1 - earlier / ways for ways, rows in kinds for earlier in range(rows))
 
 
 def _flags(table: Table, name: str, log: Log) -> NDArray[np.int8]:

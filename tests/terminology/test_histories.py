@@ -136,3 +136,22 @@ def test_lists_and_covariates_are_not_taken_for_histories(read):
 def test_what_is_no_history_is_refused_where_it_stands(read, name, text, message):
     with pytest.raises(se.InputError, match=message):
         read(name, text)
+
+
+def test_every_frequency_of_a_mark_file_is_counted(read):
+    twice = {history: 2 * count for history, count in TALLY.items()}
+    assert tally(read("t.inp", lines("{0} {1}.0 {1}.0;"))) == twice
+    for groups in (2, "2", "male, female"):
+        assert tally(read("t.inp", lines("{0} {1} {1} 7;"), mark_groups=groups)) == twice
+    with pytest.raises(se.InputError, match="cannot name a column count"):
+        read("t.inp", lines("{} {} 7;"), mark_covariates="count")
+
+
+@pytest.mark.parametrize("name", ["N", "males"])
+def test_tallies_under_another_name_are_not_read_as_single_animals(read, name):
+    text = f"ch,{name}\n" + lines("{},{}")
+    with pytest.raises(se.InputError, match=f"--column count={name}"):
+        read("t.csv", text)
+    assert tally(read("t.csv", text, columns={"count": name})) == TALLY
+    assert read("t.csv", text, as_is="tallies").pair_count == len(TALLY)
+    assert tally(read("t.csv", "ch,weight\n" + single("{0},{3}"))) == TALLY

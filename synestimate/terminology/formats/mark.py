@@ -12,16 +12,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from synestimate._base.arguments import as_names
+from synestimate._base.arguments import as_names, whole
 from synestimate._base.errors import InputError
 from synestimate._base.files import File, check_text
 from synestimate._base.limits import MAX_ROWS, check_limit
 from synestimate._base.notices import counted, some
+from synestimate._base.options import Names
 from synestimate.terminology.header import HISTORY_COLUMNS, column_key
 from synestimate.terminology.log import Log
 from synestimate.terminology.options import ReadingOptions
 from synestimate.terminology.table_sizes import check_width
-from synestimate.terminology.tables import Table, as_table
+from synestimate.terminology.tables import COUNT_COLUMNS, Table, as_table
 
 _COMMENT = re.compile(r"/\*.*?(\*/|\Z)", re.DOTALL)
 _RECORD = re.compile(r"[01]{2}[01.]*(?:\s+[-+.\deE]+)*\s*;?")
@@ -131,10 +132,16 @@ def _by_group(
     histories, values = fields[0], fields.iloc[:, 1:]
     if not values.shape[1]:
         values = values.assign(one="1")
-    groups, covariates = as_names(options["mark_groups"]), as_names(options["mark_covariates"])
-    width = values.shape[1]
-    count = len(groups) or (width - len(covariates) if covariates else max(labels, default=0))
-    if not (groups or covariates or labels):
+    # Where the first frequency is written as 3.0, a decimal point does not mark a covariate.
+    if values.iloc[:, 0].str.contains(".", regex=False).any():
+        values = values.replace(r"(?<=\d)\.0*$", "", regex=True)
+    groups, covariates = _names(options["mark_groups"]), _names(options["mark_covariates"])
+    width, count = values.shape[1], len(groups)
+    if count == 1 and groups[0].isdecimal():
+        groups, count = [], whole("--mark-groups", int(groups[0]))
+    given = count or covariates or labels
+    count = count or (width - len(covariates) if covariates else max(labels, default=0))
+    if not given:
         count = _group_count(histories, values, file)
     if not 0 < count <= width or len(covariates) not in (0, width - count):
         raise InputError(
@@ -143,8 +150,8 @@ def _by_group(
         )
     groups = groups or [labels.get(n) or f"g{n}" for n in range(1, count + 1)]
     covariates = covariates or [f"x{number + 1}" for number in range(width - count)]
-    if {*map(column_key, covariates)} & {"freq", "group", *HISTORY_COLUMNS}:
-        raise InputError("--mark-covariates cannot name a column ch, history, freq or group.")
+    if taken := {*map(column_key, covariates)} & {"group", *COUNT_COLUMNS, *HISTORY_COLUMNS}:
+        raise InputError(f"--mark-covariates cannot name a column {min(taken)}; use another name.")
     frequencies = values.iloc[:, :count].replace(r"\.0*$", "", regex=True)
     for place, (_, column) in enumerate(frequencies.items()):
         if len(wrong := column[~column.str.fullmatch(_WHOLE)]):
@@ -170,10 +177,14 @@ def _by_group(
     return cells
 
 
+def _names(given: Names | int) -> list[str]:
+    return [name.strip() for each in as_names(given) for name in each.split(",")]
+
+
 def _group_count(histories: pd.Series, values: pd.DataFrame, file: File) -> int:
     """How many of the numbers are frequencies, where only one reading is plausible."""
-    whole = [column.str.fullmatch(_WHOLE).all() for _, column in values.items()]
-    if (most := [*whole, False].index(False)) < 2:
+    integers = [column.str.fullmatch(_WHOLE).all() for _, column in values.items()]
+    if (most := [*integers, False].index(False)) < 2:
         return 1
     numbers: NDArray = np.abs(values.iloc[:, :most].to_numpy().astype(np.int64))
     filled = numbers[numbers.any(axis=1)]
@@ -187,10 +198,10 @@ def _group_count(histories: pd.Series, values: pd.DataFrame, file: File) -> int:
         if len(filled) >= _TELLING or not distinct:
             return fewest
     # A covariate would have split the animals that share a history over several rows.
-    elif distinct and all(whole) and (animals - 1).sum() >= _TELLING:
+    elif distinct and all(integers) and (animals - 1).sum() >= _TELLING:
         return most
     raise InputError(
-        f"{file} has {len(whole)} numbers after each history, and does not say which are "
+        f"{file} has {len(integers)} numbers after each history, and does not say which are "
         "frequencies of groups and which are covariates. Name the groups, as in --mark-groups "
         "male,female, or the covariates, as in --mark-covariates weight."
     )
