@@ -16,7 +16,6 @@ from synestimate.text.normalisers.reranking.search import (
     Searches,
     as_one_token,
     bases,
-    short_form_of,
 )
 from synestimate.text.normalisers.reranking.word_match import WordMatcher
 
@@ -93,7 +92,6 @@ class Describer:
         in_document = np.bincount(context.words, minlength=profiles.shape[1])
         breadth, symbol = np.log(self.listed[concepts]), self.symbols[terms]
         own_terms = searches.learned.lexicon.closest_names(query.text)
-        abbreviated = self._is_named(short_form_of(query), terms)
         is_head = np.array([word == candidates.head for word in candidates.words], float)
 
         # Each of these is given twice: as it is, and as its distance from the best candidate's.
@@ -132,8 +130,6 @@ class Describer:
             "same_name": best(same & preferred),
             "same_written": best(same_written),
             "listed_same": exact,
-            "listed_short_form": best(abbreviated & listed),
-            "listed_both_forms": best(abbreviated & listed) * graded["closeness"] ** 2,
             "listed_written": best(same_written & listed),
             # These two choose among the concepts that share a name.
             "shared_breadth": exact * (breadth - breadth[exact > 0].min(initial=breadth.max())),

@@ -112,8 +112,6 @@ class Reranker(Normaliser):
         leads = features["own"] * (1 - features["symbol_for_word"]) > 0
         if candidates.query.context:
             leads |= features["taught_same"] > 0
-        if self.network and leads.any():
-            leads |= features["listed_short_form"] > 0
         first = int(leads[order].argmax())
         led = [order[first], *np.delete(order, first)]
         return [

@@ -9,7 +9,6 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from synestimate.text.counts import count_tokens, unit_rows
-from synestimate.text.language.abbreviations import long_forms_of
 from synestimate.text.language.names import singular
 from synestimate.text.language.variants import VariantGenerator, parse_phrase, respell
 from synestimate.text.language.words import content_words
@@ -50,18 +49,6 @@ def word_trigrams(word: str) -> list[str]:
 def as_one_token(text: str) -> list[str]:
     """The whole name as one token, so that spaces and hyphens make no difference."""
     return ["".join(bases(text))]
-
-
-def short_form_of(query: Query) -> str:
-    """The abbreviation that the mention was written as, or that its document defines for it."""
-    if query.written not in ("", query.text):
-        return query.written
-    return _short_forms(query.context).get(query.text.casefold(), "")
-
-
-@lru_cache(maxsize=_BATCH)
-def _short_forms(context: str) -> dict[str, str]:
-    return {long.casefold(): short for short, long in long_forms_of(context).items()}
 
 
 class Candidates(NamedTuple):
@@ -112,7 +99,7 @@ class Searches:
         """Queries that differ only in their context are searched for once."""
         for start in range(0, len(queries), _BATCH):
             batch = queries[start : start + _BATCH]
-            bare = [Query(query.text, short_form_of(query)) for query in batch]
+            bare = [query._replace(context="") for query in batch]
             distinct = list(dict.fromkeys(bare))
             found = dict(
                 zip(distinct, self._candidates(distinct, max(top, _PER_SEARCH)), strict=True)
