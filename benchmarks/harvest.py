@@ -9,14 +9,14 @@ import pandas as pd
 
 from benchmarks.harness import Figures, data_parser, show, timed
 from benchmarks.ner_data import DICTIONARIES, NCBI
+from benchmarks.normalising import calibration_error
 from synestimate import text
 from synestimate.text.corpora.documents import Document
-from synestimate.text.harvest import Harvest, harvest, harvest_tagger
-from synestimate.text.harvest.proposals import ListedTerms
+from synestimate.text.harvest import Harvest, harvest
 from synestimate.text.language.names import name_key
 from synestimate.text.lexicon import Lexicon
 
-HIDDEN_SHARE, TOP = 0.3, 100
+HIDDEN_SHARE, TOPS = 0.3, (50, 100)
 
 
 def hide(lexicon: Lexicon, seed: int) -> np.ndarray:
@@ -25,20 +25,23 @@ def hide(lexicon: Lexicon, seed: int) -> np.ndarray:
 
 
 def right_among_top(found: Harvest, documents: Sequence[Document], lexicon: Lexicon) -> Figures:
-    """A proposal is judged at the mention that it gives as its example."""
+    """A proposal is judged at the mention that it gives as its example: its span and concept."""
     mentions = {document.id: document.mentions for document in documents}
-    exact = overlapping = 0
-    for row in found.proposals.head(TOP).itertuples():
-        spans = [
-            mention.spans[0]
+    right = [
+        any(
+            mention.spans[0] == (row.start, row.end)
+            and {lexicon.resolve(each) for each in mention.identifiers} == {row.concept}
             for mention in mentions[row.document]
-            if {lexicon.resolve(each) for each in mention.identifiers} == {row.concept}
-        ]
-        exact += (row.start, row.end) in spans
-        overlapping += any(start < row.end and row.start < end for start, end in spans)
+        )
+        for row in found.proposals.itertuples()
+    ]
+    short = (found.proposals["term"] != found.proposals["looked_up"]).tolist()
+    scored = pd.DataFrame({"score": found.proposals["score"].to_numpy(), "right": right})
     return {
-        f"of the top {TOP}, annotated with that concept: same span": exact,
-        f"of the top {TOP}, annotated with that concept: overlapping span": overlapping,
+        **{f"right among the top {n}": f"{sum(right[:n])} of {len(right[:n])}" for n in TOPS},
+        "abbreviations among the top 10, 30 and 50": str([sum(short[:n]) for n in (10, 30, 50)]),
+        "mean score, and share right": f"{scored['score'].mean():.2f}, {np.mean(right):.2f}",
+        "calibration error": calibration_error(scored),
     }
 
 
@@ -46,7 +49,7 @@ def recovered(
     found: Harvest, documents: Sequence[Document], whole: Lexicon, hidden: np.ndarray
 ) -> Figures:
     """A hidden synonym comes back if it is proposed for a concept that it was hidden from."""
-    listed, concepts = ListedTerms(whole.keep(~hidden)), defaultdict(set)
+    listed, concepts = set(map(name_key, whole.keep(~hidden).terms)), defaultdict(set)
     for place in np.flatnonzero(hidden):
         if (key := name_key(whole.terms[place])) not in listed:
             concepts[key].add(whole.concepts[whole.concept_of[place]])
@@ -67,22 +70,19 @@ def recovered(
     }
 
 
-def run(corpora: Path, split: str, seed: int) -> Figures:
+def run(corpora: Path, split: str, seed: int, trained: bool) -> Figures:
     whole = text.read_lexicon(corpora / DICTIONARIES["MEDIC"][2])
     hidden = hide(whole, seed)
     lexicon = whole.keep(~hidden)
     roles = ("training", "development") if split == "test" else ("training",)
     training = text.read_corpus([corpora / NCBI[role] for role in roles])
     documents = text.read_corpus(corpora / NCBI[split]).documents
-    with timed() as learning:
-        tagger = harvest_tagger(lexicon, training, progress=False)
-        examples, _ = text.examples_of(training, lexicon)
-        trained = tagger, text.build_normaliser("reranker", lexicon, examples)
-    untrained = harvest_tagger(lexicon), text.build_normaliser("reranker", lexicon)
-    figures: Figures = {"training, CPU seconds": round(learning.cpu, 1)}
-    for name, models in (("trained", trained), ("untrained", untrained)):
+    figures: Figures = {}
+    for name in ("untrained", "trained")[: 1 + trained]:
         with timed() as elapsed:
-            found = harvest([Document(d.id, d.text) for d in documents], *models, progress=False)
+            corpus = training if name == "trained" else None
+            linker = text.build_linker(lexicon, training=corpus, progress=False)
+            found = harvest(documents, linker, workers=1, progress=False)
         own = {"proposals": len(found.proposals), "CPU seconds": round(elapsed.cpu, 1)}
         results = right_among_top(found, documents, whole) | recovered(
             found, documents, whole, hidden
@@ -95,6 +95,10 @@ if __name__ == "__main__":
     parser = data_parser(__doc__)
     parser.add_argument("--split", choices=("test", "development"), default="test")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0], help="which synonyms to hide")
+    parser.add_argument("--untrained", action="store_true", help="skip the training")
     arguments = parser.parse_args()
     for seed in arguments.seeds:
-        show({"seed": seed} | run(arguments.data / "corpora", arguments.split, seed))
+        show(
+            {"seed": seed}
+            | run(arguments.data / "corpora", arguments.split, seed, not arguments.untrained)
+        )

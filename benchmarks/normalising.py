@@ -169,6 +169,18 @@ def declining(corpora: Path, split: str) -> Figures:
     }
 
 
+def phenotypes(corpora: Path) -> Figures:
+    """GSC+ is in no fit, though some of HPO's synonyms are."""
+    lexicon = text.read_lexicon(corpora / "dictionaries/hp.obo.gz")
+    examples, _ = text.examples_of(text.read_corpus(corpora / "gsc_plus/dev.pubtator"), lexicon)
+    first = first_answers(text.build_normaliser("reranker", lexicon), examples)
+    return {
+        "GSC+: names asked": len(first),
+        "GSC+: reranker, untrained, share right": round(first["right"].mean(), 3),
+        "GSC+: reranker, untrained, calibration error": calibration_error(first),
+    }
+
+
 def exact_names(data: Path) -> Figures:
     """How many terms miss every concept that lists them. The slower normalisers get a sample."""
     figures: Figures = {}
@@ -251,7 +263,7 @@ def against_ab3p(corpora: Path) -> Figures:
 
 
 if __name__ == "__main__":
-    parts = [*TASKS, "declining", "names", "whoosh", "ab3p"]
+    parts = [*TASKS, "declining", "gsc", "names", "whoosh", "ab3p"]
     parser = data_parser(__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--split", choices=("test", "development"), default="test")
@@ -263,6 +275,8 @@ if __name__ == "__main__":
             show(accuracy(folder, part, arguments.split, arguments.rows))
         elif part == "declining":
             show(declining(folder, arguments.split))
+        elif part == "gsc":
+            show(phenotypes(folder))
         elif part == "names":
             show(exact_names(arguments.data))
         else:

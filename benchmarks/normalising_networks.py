@@ -1,4 +1,4 @@
-"""Fit the networks that the normalisers ship with. No abstract of NCBI Disease is used."""
+"""Fit the networks of the normalisers and the harvest. No abstract of NCBI Disease is used."""
 
 import csv
 import json
@@ -11,14 +11,24 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import data_parser
+from benchmarks.harvest import hide
 from benchmarks.normalising import BIORED, NCBI, TASKS
 from synestimate import text
 from synestimate.text.corpora.documents import Corpus, Document
 from synestimate.text.examples import Example
+from synestimate.text.harvest.judging import second_opinion
+from synestimate.text.harvest.mentions import mentions_in
 from synestimate.text.language.words import is_content
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.normalisers.learned import LearnedRanking
-from synestimate.text.normalisers.network import NONE, SHIPPED, Case, Network, fit_network
+from synestimate.text.normalisers.network import (
+    NONE,
+    SHIPPED,
+    Case,
+    Network,
+    fit_network,
+    shipped_network,
+)
 from synestimate.text.normalisers.reranking.normaliser import Reranker, cases_of
 from synestimate.text.normalisers.reranking.search import bases
 from synestimate.text.normalisers.similarity import RIVALS, BySimilarity
@@ -148,7 +158,7 @@ def similarity_cases(normaliser: BySimilarity, asked: Sequence[Question]) -> Ite
             yield Case(normaliser.features(query, matches), right, weight)
 
 
-def fit_all(data: Path) -> dict[str, Network]:
+def fit_normalisers(data: Path) -> dict[str, Network]:
     cases: dict[str, list[Case]] = defaultdict(list)
     for name in (*ANNOTATED, *ONTOLOGIES):
         lexicon, asked = questions(data, name)
@@ -175,6 +185,31 @@ def fit_all(data: Path) -> dict[str, Network]:
     }
 
 
+def fit_harvest(data: Path) -> dict[str, Network]:
+    """BioRED's diseases are harvested in parts, with some of MEDIC's synonyms hidden."""
+    terminology, _, types = TASKS[DISEASES]
+    whole = text.read_lexicon(data / "corpora" / terminology)
+    documents = biored(data / "corpora", types).documents
+    truth = {
+        (document.id, *each.spans[0]): set(map(whole.resolve, each.identifiers))
+        for document in documents
+        for each in document.mentions
+    }
+    linker = text.build_linker(whole.keep(~hide(whole, 0)), progress=False)
+    normaliser, cases = Reranker(linker.lexicon), []
+    for start in range(0, len(documents), 100):
+        some = documents[start : start + 100]
+        linked = text.stream_links(linker, some, min_score=0, nested=False, progress=False)
+        found, _, _ = mentions_in(linked, linker.lexicon)
+        found, features = second_opinion(found[~found["listed"]], linker, normaliser)
+        uses = Counter(found["key"])
+        for place, row in enumerate(found.itertuples()):
+            right = truth.get((row.document, row.start, row.end)) == {row.concept}
+            own = {name: each[place : place + 1] for name, each in features.items()}
+            cases.append(Case(own, 0 if right else NONE, 1 / uses[row.key]))
+    return {"harvest": fit_network(cases, list(features), 0, hidden=0, members=1, penalty=3)}
+
+
 def as_json(network: Network) -> dict[str, list]:
     return {
         name: (values if name == "inputs" else values.round(5)).tolist()
@@ -183,6 +218,13 @@ def as_json(network: Network) -> dict[str, list]:
 
 
 if __name__ == "__main__":
-    networks = fit_all(data_parser(__doc__).parse_args().data)
-    lines = (f"{json.dumps(name)}: {json.dumps(as_json(each))}" for name, each in networks.items())
-    Path(str(SHIPPED)).write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    parts = {"normalisers": fit_normalisers, "harvest": fit_harvest}
+    parser = data_parser(__doc__)
+    parser.add_argument("--only", nargs="+", choices=list(parts), default=list(parts))
+    arguments = parser.parse_args()
+    for part in arguments.only:
+        fitted = {name: as_json(each) for name, each in parts[part](arguments.data).items()}
+        networks = json.loads(SHIPPED.read_text()) | fitted
+        lines = (f"{json.dumps(name)}: {json.dumps(each)}" for name, each in networks.items())
+        Path(str(SHIPPED)).write_text("{\n" + ",\n".join(lines) + "\n}\n")
+        shipped_network.cache_clear()

@@ -103,7 +103,6 @@ def test_mistakes_get_a_message(run, line, message):
         ("ner tag notes.txt -d gene=latin.txt", "--resource-encoding"),
         ("harvest terminology.csv --text latin.txt", "--text-encoding"),
         ("harvest latin.txt --text notes.txt", "--encoding"),
-        ("harvest terminology.csv --text notes.txt --text latin.txt", "--text-encoding"),
     ],
 )
 def test_an_encoding_error_names_the_option_for_that_file(run, line, option):
@@ -112,6 +111,6 @@ def test_an_encoding_error_names_the_option_for_that_file(run, line, option):
 
 
 def test_a_harvest_refuses_an_unreadable_text_before_it_trains(run, monkeypatch):
-    monkeypatch.delattr("synestimate.cli.harvest._normaliser")
+    monkeypatch.delattr("synestimate.text.linking.building.train_tagger")
     Path("latin.txt").write_bytes("Sjögren".encode("latin-1"))
     assert "latin.txt" in run("harvest terminology.csv --train train.txt --text latin.txt", 2)

@@ -1,6 +1,7 @@
 """Proposing the terms that a terminology lacks, from the mentions in a corpus.
 
-`harvesting` finds the mentions and their concepts; `proposals` ranks those that are not listed.
+`mentions` keeps the links that could be terms, `judging` and `scopes` weigh the unlisted ones, and
+`proposals` ranks them. `harvesting` joins these.
 """
 
 from synestimate.text.harvest.harvesting import harvest, harvest_tagger

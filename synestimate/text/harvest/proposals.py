@@ -1,34 +1,21 @@
 """From mentions to proposals: which terms are not listed, in what order, and the tables of them."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 import pandas as pd
 
 from synestimate._base.errors import InputError
 from synestimate._base.notices import Notice, counted
+from synestimate.terminology.formats.robot import short_if_obo
 from synestimate.terminology.strings import fold_term
 from synestimate.text.harvest.robot import robot_template
-from synestimate.text.language.names import name_key
+from synestimate.text.harvest.scopes import scope_among
 from synestimate.text.lexicon import Lexicon
 
-
-class ListedTerms:
-    """The terms of a lexicon, by `name_key`."""
-
-    def __init__(self, lexicon: Lexicon) -> None:
-        self.lexicon = lexicon
-        self._entries: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for term, place in zip(lexicon.terms, lexicon.concept_of.tolist(), strict=True):
-            self._entries[name_key(term)].append((lexicon.concepts[place], term))
-
-    def __contains__(self, key: str) -> bool:
-        return key in self._entries
-
-    def spelling(self, text: str, concept: str) -> str | None:
-        """The concept's own term of which this is a variant, if it has one."""
-        terms = [term for own, term in self._entries.get(name_key(text), ()) if own == concept]
-        return min(terms, key=lambda term: term.casefold() != text.casefold(), default=None)
+# What a row is worth to a curator, beside a new exact synonym.
+_WORTH_OF_SCOPE = {"exact": 1.0, "related": 0.7, "broad": 0.7, "narrow": 0.6}
+# An abbreviation that one document uses is worth 0.6, and one that ten use 0.94.
+_PASSING = 2 / 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,7 +33,7 @@ class Harvest:
     mentions: pd.DataFrame
     documents: int
     notes: list[Notice]
-    _listed: ListedTerms
+    _lexicon: Lexicon
 
     def __repr__(self) -> str:
         return (
@@ -56,7 +43,7 @@ class Harvest:
 
     def robot_template(self) -> pd.DataFrame:
         """A ROBOT template that adds each proposal as a synonym of its `scope`."""
-        return robot_template(self.proposals, self._listed.lexicon)
+        return robot_template(self.proposals, self._lexicon)
 
     def as_source(self, name: str = "text") -> pd.DataFrame:
         """Columns concept, term and source: the proposals, and the listed pairs that were seen.
@@ -66,14 +53,28 @@ class Harvest:
         """
         if not name.strip():
             raise InputError("The source needs a name.")
-        taken = {fold_term(each).rstrip(".") for each in self._listed.lexicon.sources}
+        taken = {fold_term(each).rstrip(".") for each in self._lexicon.sources}
         while fold_term(name).rstrip(".") in taken:
             name += " (harvest)"
         seen = self.mentions.loc[self.mentions["listed"], ["term", "concept"]].drop_duplicates()
-        listed = [(c, self._listed.spelling(term, c)) for term, c in seen.itertuples(index=False)]
+        listed = [(c, self._spelling(term, c)) for term, c in seen.itertuples(index=False)]
         again = pd.DataFrame(listed, columns=["concept", "term"], dtype="str").dropna()
-        pairs = pd.concat([again, self.proposals[["concept", "term"]]]).drop_duplicates()
+        joined = {own: concept for concept, own in own_identifiers(self._lexicon).items()}
+        new = self.proposals[["term"]].assign(concept=self.proposals["concept"].map(joined))
+        pairs = pd.concat([again, new]).drop_duplicates()
         return pairs.sort_values(["concept", "term"], ignore_index=True).assign(source=name)
+
+    def _spelling(self, text: str, concept: str) -> str | None:
+        """The concept's own term of which this is a variant, if it has one."""
+        lexicon, places = self._lexicon, self._lexicon.same_names(text)
+        own = places[lexicon.concept_of[places] == lexicon.place_of[concept]]
+        terms = (lexicon.terms[place] for place in own)
+        return min(terms, key=lambda term: term.casefold() != text.casefold(), default=None)
+
+
+def own_identifiers(lexicon: Lexicon) -> dict[str, str]:
+    """Each concept's identifier as its own file has it, which aligning may have changed."""
+    return {c: short_if_obo(lexicon.own_identifiers.get(c, c)) for c in lexicon.concepts}
 
 
 def proposals_of(mentions: pd.DataFrame, lexicon: Lexicon) -> pd.DataFrame:
@@ -89,21 +90,29 @@ def proposals_of(mentions: pd.DataFrame, lexicon: Lexicon) -> pd.DataFrame:
     )
     table = table.sort_values(["spelling_uses", "score"], ascending=False, kind="stable")
     table = table.drop_duplicates(pairs).assign(score=lambda rows: rows["best"])
-    # A variant or an abbreviation of a broad synonym is a broad synonym.
-    scopes = list(map(lexicon.scope_of, table["concept"], table["matched"]))
+    terms_of, scopes = lexicon.terms_by_concept(), []
+    for concept, text, matched, reason in (
+        table[["concept", "looked_up", "matched", "reason"]].to_numpy().tolist()
+    ):
+        # A variant or an abbreviation of a broad synonym is a broad synonym.
+        if (scope := lexicon.scope_of(concept, matched)) == "exact":
+            places = terms_of[[lexicon.place_of[concept]]].indices
+            scope = scope_among(text, reason, [lexicon.terms[place] for place in places])
+        scopes.append(scope)
     names = table["concept"].map(lexicon.names).astype("str")
-    return table.assign(name=names, scope=pd.array(scopes, "str"))
+    return table.assign(name=names, label=names, scope=pd.array(scopes, "str"))
 
 
-def ranked(table: pd.DataFrame, missing: pd.Series | None, notes: list[Notice]) -> pd.DataFrame:
-    """By score, times m / (1 + m) if the concept is expected to lack m terms.
+def ranked(
+    table: pd.DataFrame, missing: pd.Series | None, lexicon: Lexicon, notes: list[Notice]
+) -> pd.DataFrame:
+    """By score and worth, times m / (1 + m) if the concept is expected to lack m terms.
 
     That is the chance of lacking any, were their number geometric. It levels off, so that a
     concept's great need cannot lift a poor match above a good one.
     """
-    if missing is None:
-        table = table.assign(missing=float("nan"), priority=table["score"])
-    else:
+    table = table.assign(missing=float("nan"), priority=table["score"] * _worth(table))
+    if missing is not None:
         table = table.assign(missing=table["concept"].map(missing).astype("float64"))
         if unknown := int(table["missing"].isna().sum()):
             amount = counted(unknown, "proposal")
@@ -114,9 +123,18 @@ def ranked(table: pd.DataFrame, missing: pd.Series | None, notes: list[Notice]) 
                 )
             )
         lack = table["missing"].fillna(missing.median())
-        table = table.assign(priority=table["score"] * lack / (1 + lack))
+        table = table.assign(priority=table["priority"] * lack / (1 + lack))
     order = ["priority", "frequency", "term"]
     table = table.sort_values(order, ascending=[False, False, True], kind="stable")
+    table = table.assign(concept=table["concept"].map(own_identifiers(lexicon)).astype("str"))
     columns = ["term", "concept", "name", "priority", "score", "missing", "frequency", "documents"]
     columns += ["looked_up", "matched", "document", "start", "end", "example", "scope"]
+    columns += ["reason", "label"]
     return table[columns].set_axis(pd.RangeIndex(1, len(table) + 1, name="rank"))
+
+
+def _worth(table: pd.DataFrame) -> pd.Series:
+    """A passing abbreviation or a narrower name adds little."""
+    use = table["documents"] / (table["documents"] + _PASSING)
+    is_short = table["looked_up"] != table["term"]
+    return use.where(is_short, 1) * table["scope"].map(_WORTH_OF_SCOPE).astype("float64")

@@ -12,7 +12,7 @@ from synestimate.text.queries import Query
 
 State = Mapping[str, np.ndarray]
 
-LEAST_PROBABILITY = 0.25
+LEAST_PROBABILITY = 0.33
 
 
 class Match(NamedTuple):

@@ -49,6 +49,15 @@ def test_the_template_keeps_scopes_and_the_sources_own_iris(files, tmp_path):
     assert {row[-1] for row in rows} == {NOTE.replace("\\", "\\\\")}
 
 
+def test_proposals_have_the_files_own_identifiers(files):
+    found = harvested(text.build_normaliser("cosine", files))
+    assert set(found.proposals.concept) == {"MyOnto:1", "http://www.ebi.ac.uk/efo/EFO_2"}
+    assert set(found.as_source().concept) == set(text.read_lexicon(files).concepts)
+    assert se.gain(files, found, NOTE, progress=False).warnings == list(
+        text.read_lexicon(files).warnings
+    )
+
+
 @pytest.mark.parametrize(
     ("name", "source"), [("mine.2026.csv.gz", "mine.2026"), ("Mine.csv", "Mine (harvest)")]
 )

@@ -6,6 +6,7 @@ import synestimate as se
 from synestimate import text
 from synestimate.text import ner
 from synestimate.text.harvest import harvest, harvest_tagger
+from synestimate.text.harvest.scopes import scope_among
 
 TERMS = {"X:1": ["renal cyst", "kidney cyst"], "X:2": ["hepatic cyst"], "X:3": ["Wilson disease"]}
 NOTES = [
@@ -29,7 +30,7 @@ def tagger():
 
 @pytest.fixture(scope="module")
 def found(tagger, normaliser):
-    return harvest(NOTES, tagger, normaliser, progress=False)
+    return harvest(NOTES, tagger, normaliser, min_score=0, progress=False)
 
 
 def test_only_unlisted_terms_are_proposed(found):
@@ -41,7 +42,7 @@ def test_only_unlisted_terms_are_proposed(found):
     ]
     for row in table.itertuples():
         assert NOTES[int(row.document) - 1][row.start : row.end] == row.term
-    assert found.notes == ["Left out 1 mention for which no concept was found."]
+    assert table.scope.tolist() == ["exact", "related", "related"]
 
 
 def test_concepts_that_lack_more_terms_come_earlier(tagger, normaliser, found):
@@ -52,7 +53,7 @@ def test_concepts_that_lack_more_terms_come_earlier(tagger, normaliser, found):
     for needy, other in (("X:1", "X:2"), ("X:2", "X:1")):
         labels = [{most: needy, least: other}.get(c, f"Y:{c}") for c in simulation.concepts]
         fit = se.fit(simulation.listed, concepts=np.array(labels), **sizes)
-        ranked = harvest(NOTES, tagger, normaliser, fit=fit, progress=False)
+        ranked = harvest(NOTES, tagger, normaliser, fit=fit, min_score=0, progress=False)
         table = ranked.proposals.set_index("concept")
         assert table.index.get_loc(needy) < table.index.get_loc(other)
         assert table.missing[needy] == pytest.approx(lacking.missing.max(), rel=1e-3)
@@ -73,9 +74,12 @@ def test_as_a_source_listed_pairs_keep_the_terminologys_spelling(found):
 
 
 def test_the_robot_template(found):
-    rows = found.robot_template()[["concept", "term", "example"]].to_numpy().tolist()
-    assert rows[0] == ["ID", "A oboInOwl:hasExactSynonym", ""]
-    assert [row[:2] for row in rows[1:]] == found.proposals[["concept", "term"]].to_numpy().tolist()
+    assert found.robot_template()[["concept", "term", "related"]].to_numpy().tolist() == [
+        ["ID", "A oboInOwl:hasExactSynonym", "A oboInOwl:hasRelatedSynonym"],
+        ["X:3", "WD", ""],
+        ["X:1", "", "renal cyst lesion"],
+        ["X:2", "", "hepatic cyst lesion"],
+    ]
 
 
 @pytest.mark.parametrize("texts", [[], [""], ["Nothing here."]])
@@ -85,10 +89,45 @@ def test_nothing_to_find(tagger, normaliser, texts):
     assert len(found.robot_template()) == 1
 
 
-def test_low_scores_are_left_out_and_counted(tagger, normaliser):
-    found = harvest(NOTES, tagger, normaliser, min_score=2, progress=False)
-    assert found.proposals.empty
-    assert "Left out 6 mentions that score below 2." in found.notes
+def test_unlikely_mentions_are_left_out_and_counted(tagger, normaliser):
+    found = harvest(NOTES, tagger, normaliser, progress=False)
+    assert found.proposals.term.tolist() == ["WD"]
+    assert "Left out 3 mentions that score below 0.33." in found.notes
+
+
+def test_a_terminology_is_enough_and_a_passing_abbreviation_ranks_low():
+    notes = ["Wilson disease (WD) is rare.", "It was a liver cyst.", "So was this liver cyst."]
+    names = [
+        (f"Y:{n}", f"{organ} {n}")
+        for n in ("abscess", "injury", "failure", "fibrosis")
+        for organ in ("liver", "hepatic")
+    ]
+    rows = [(concept, term) for concept, terms in TERMS.items() for term in terms] + names
+    linker = text.build_linker(pd.DataFrame(rows, columns=["concept", "term"]), progress=False)
+    table = harvest(notes, linker, progress=False).proposals
+    assert table[["term", "label"]].to_numpy().tolist() == [
+        ["liver cyst", "hepatic cyst"],
+        ["WD", "Wilson disease"],
+    ]
+    assert (table.priority / table.score).tolist() == pytest.approx([1, 0.6])
+    common = harvest(notes[:1] * 10, linker, progress=False).proposals
+    assert common.priority[1] > 0.9 * common.score[1]
+
+
+@pytest.mark.parametrize(
+    ("mention", "reason", "scope"),
+    [
+        ("cancers of the breast", "tagged", "exact"),
+        ("breast malignancy", "tagged", "exact"),
+        ("sporadic breast cancer", "tagged", "narrow"),
+        ("breast cancer risk", "tagged", "related"),
+        ("cancer", "normalised", "broad"),
+        ("BRCA1 deficiency", "tagged", "related"),
+        ("mastopathic", "derived", "related"),
+    ],
+)
+def test_scopes(mention, reason, scope):
+    assert scope_among(mention, reason, ["breast cancer", "mastopathy"]) == scope
 
 
 def test_without_a_corpus_variants_are_found(normaliser):

@@ -147,5 +147,5 @@ def test_the_harvest_proposes_no_spelling_of_a_listed_name(lexicon):
     unlisted = "CD3+ CD56+ cell"
     resources = ner.Resources([ner.Dictionary("d", "d", [*LISTED.term, unlisted])])
     tagger = ner.train((), resources, method="dictionary")
-    found = harvest([*SPELLINGS, unlisted], tagger, built("cosine", lexicon), progress=False)
+    found = harvest([*SPELLINGS, unlisted], tagger, built("cosine", lexicon), min_score=0)
     assert (len(found.mentions), found.proposals.term.tolist()) == (len(SPELLINGS) + 1, [unlisted])

@@ -27,7 +27,7 @@ TAGGER = ner.train((), ner.Resources([GENES]), method="dictionary")
         (lambda corpus: ner.compare(TAGGER, TAGGER), "evaluate"),
         (lambda corpus: list(TAGGER.stream(["NOD2"])), "read_passages"),
         (lambda corpus: ner.write_tagged(TAGGER.tag_all(["NOD2"])), "Tagger.stream"),
-        (lambda corpus: harvest(Path("notes.txt"), TAGGER, None), "read_passages"),
+        (lambda corpus: harvest(5, TAGGER, None), "Expected texts"),
         (lambda corpus: harvest(["NOD2"], TAGGER, "cosine"), "build_normaliser"),
         (lambda corpus: harvest_tagger("terminology.csv"), "read_lexicon"),
     ],

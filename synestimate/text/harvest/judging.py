@@ -1,0 +1,103 @@
+"""How probable it is that an unlisted mention, with just these words, is a name of its concept.
+
+A link only claims that the concept is mentioned there. It may have caught part of a longer name,
+or words that happen to stand together, so a normaliser gives a second opinion.
+"""
+
+import re
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from synestimate.text.language.names import words
+from synestimate.text.language.words import content_words, is_content
+from synestimate.text.lexicon import Lexicon
+from synestimate.text.linking.linker import Linker
+from synestimate.text.normalisers.asking import look_up
+from synestimate.text.normalisers.base import Normaliser
+from synestimate.text.normalisers.network import Features, shipped_network
+from synestimate.text.queries import Query
+
+_SUREST = 0.99
+_JOINTS = frozenset({"of", "the", "a", "s", "in", "with"})
+_ADJECTIVE = re.compile(r"(?:ic|al|ous|ive|ed|ing|ar|ary|ant|ent)$")
+
+
+def judged(mentions: pd.DataFrame, linker: Linker, normaliser: Normaliser) -> pd.DataFrame:
+    """The mentions with their new scores, and with the normaliser's concepts."""
+    mentions, features = second_opinion(mentions, linker, normaliser)
+    return mentions.assign(score=expit(shipped_network("harvest").log_odds(features)))
+
+
+def second_opinion(
+    mentions: pd.DataFrame, linker: Linker, normaliser: Normaliser
+) -> tuple[pd.DataFrame, Features]:
+    lexicon, texts = linker.lexicon, mentions["looked_up"].unique().tolist()
+    best = {
+        text: parts[0].matches[0]
+        for text, parts in zip(texts, look_up(normaliser, list(map(Query, texts)), 1), strict=True)
+        if len(parts) == 1 and parts[0].matches
+        if (place := lexicon.place_of.get(parts[0].matches[0].concept)) is not None
+        if linker.wanted[place]
+    }
+    linked = mentions[["looked_up", "concept", "matched"]].to_numpy().tolist()
+    opinions = pd.DataFrame(
+        [best.get(text, (concept, 0.0, term)) for text, concept, term in linked],
+        mentions.index,
+        ["concept", "score", "term"],
+    )
+    agrees = opinions["concept"] == mentions["concept"]
+    revised = mentions.assign(
+        concept=opinions["concept"].astype("str"),
+        matched=mentions["matched"].where(agrees, opinions["term"]),
+        reason=mentions["reason"].where(
+            agrees | (mentions["reason"] == "abbreviation"), "normalised"
+        ),
+    )
+    features = {
+        "link": _log_odds(mentions["score"]),
+        "normaliser": _log_odds(opinions["score"]),
+        "agrees": agrees,
+        "shortened": _sizes(mentions["matched"]) > _sizes(mentions["looked_up"]),
+        **_of_wording(mentions),
+        **_of_neighbours(mentions, lexicon),
+    }
+    return revised, {name: np.asarray(each, float) for name, each in features.items()}
+
+
+def _of_wording(mentions: pd.DataFrame) -> dict[str, pd.Series]:
+    spelt, reason = mentions["looked_up"].map(words), mentions["reason"]
+    return {
+        **{each: reason == each for each in ("abbreviation", "rewritten", "derived", "reordered")},
+        "one_word": spelt.map(len) == 1,
+        "ends_in_adjective": mentions["looked_up"].map(_ADJECTIVE.search).notna(),
+        "clause": spelt.map(lambda own: any(not is_content(w) and w not in _JOINTS for w in own)),
+        "marks": mentions["term"].str.contains(r"[,;:/(]"),
+        "repeated": mentions["key"].duplicated(keep=False),
+    }
+
+
+def _of_neighbours(mentions: pd.DataFrame, lexicon: Lexicon) -> dict[str, pd.Series]:
+    """Signs that the name goes on, to either side."""
+    known = set(re.findall(r"[^\W_]+", " ".join(lexicon.terms).lower()))
+    features = {"of_after": mentions["after"] == "of"}
+    is_long = mentions["reason"] != "abbreviation"
+    for side in ("before", "after"):
+        word = mentions[side].str.lower()
+        near = mentions[side].map(lambda own: bool(own) and is_content(own))
+        features |= {
+            f"word_{side}": near,
+            f"known_word_{side}": near & word.isin(known),
+            f"adjective_{side}": near & word.map(_ADJECTIVE.search).notna(),
+            f"conjunction_{side}": is_long & word.isin(("and", "or")),
+        }
+    return features
+
+
+def _sizes(names: pd.Series) -> pd.Series:
+    return names.map(content_words).map(len)
+
+
+def _log_odds(scores: pd.Series) -> np.ndarray:
+    return logit(scores.to_numpy(float).clip(1 - _SUREST, _SUREST))
