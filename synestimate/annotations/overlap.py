@@ -78,4 +78,6 @@ def _expected_misses(
     others = listings - inner - outer
     known = counts * (~inner & (others > 0))
     lacking, alike = (np.bincount(others, each, 2) for each in (known * ~outer, known))
-    return float((counts * inner) @ (lacking / (alike + 1))[np.maximum(others, 1)])
+    # A rate that rests on few misses may be high by chance, so it is taken three errors lower.
+    trust = (1 - 1.5 / max(np.sqrt(lacking.sum()), 1.5)) ** 2
+    return float(trust * (counts * inner) @ (lacking / (alike + 1))[np.maximum(others, 1)])

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 
 from synestimate import annotate, inspect
@@ -31,6 +33,8 @@ def test_a_source_that_misses_little_of_anything_is_no_copy():
         listed = rng.logistic(size=(2000, np.shape(logits)[-1])) < logits
         assert listed[listed[:, 1], 0].mean() > 0.9
         assert not inspect(listed).warnings
+    patterns = np.array(list(product([0, 1], repeat=3))[1:])
+    assert not inspect(patterns, counts=[1, 1, 30, 1, 30, 30, 5000]).warnings
     listed[:, 0] = listed[:, 1] | (rng.random(2000) < 0.4)
     assert [warning.code for warning in inspect(listed).warnings] == ["source_contained"]
 
