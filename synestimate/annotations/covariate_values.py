@@ -71,7 +71,7 @@ def _categories(
     cells: pd.Series, codes: np.ndarray, text: pd.Series, numbers: pd.Series | None, log: Log
 ) -> pd.Series:
     """In a categorical column's own order; or else by number, or by name."""
-    keys = text.map(fold_term) if numbers is None else numbers
+    keys = text.map(fold_term).str.rstrip(".") if numbers is None else numbers
     names = (
         text.groupby(keys).transform("min") if numbers is None else numbers.map("{:.15g}".format)
     )
