@@ -9,8 +9,8 @@ from synestimate._base.arrays import Floats, Integers
 from synestimate.model.regression import Logits, Named, Regression
 from synestimate.model.replicates import Statistics, draw_patterns, pattern_statistics
 
-# Each test fails this share of true models, or fewer.
-_UNLIKELY = 0.01
+# A test fails this share of true models, or fewer, as the draws have followed the table.
+_UNLIKELY, _WORTH_A_WARNING = 0.01, 0.05
 
 
 def draw_table(
@@ -73,7 +73,9 @@ def differing_by_list(model: Regression, draws: Named, rng: np.random.Generator)
     """The covariates whose mean among some list's items is not as in new tables."""
     design = model.design
     parts = {
-        name: pd.get_dummies(x) if name in design.categories else (x / x.std()).to_frame()
+        name: pd.get_dummies(x, drop_first=x.nunique() == 2)
+        if name in design.categories
+        else (x / x.std()).to_frame()
         for name, x in design.profiles.items()
     }
     if not parts:
@@ -90,5 +92,5 @@ def differing_by_list(model: Regression, draws: Named, rng: np.random.Generator)
         ]
     )
     gaps = np.abs(own - np.mean(drawn, axis=0)) / np.maximum(np.std(drawn, axis=0), 1)
-    far = (gaps > -ndtri(_UNLIKELY / 2 / gaps.size)).any(axis=1)
+    far = (gaps > -ndtri(_WORTH_A_WARNING / 2 / gaps.size)).any(axis=1)
     return list(columns.columns.get_level_values(0)[far].unique())
