@@ -31,6 +31,13 @@ def random_logs(model: Model, seed: int) -> np.ndarray:
     return dirichlet.draw_log(model, concentration, 1, np.random.default_rng(seed))[0]
 
 
+def guide_draws(fit: se.Fit, draws: int) -> dict[str, np.ndarray]:
+    """As the closed-form guide's, whose sampler takes JAX seconds to compile."""
+    model, rng = fit.likelihood, np.random.default_rng(0)
+    logs = dirichlet.draw_log(model, fit.variational.best.concentration, draws, rng)
+    return model.by_name(np.exp(logs))
+
+
 def slopes(function, point, step=1e-5):
     """Central differences, a row for each coordinate."""
     steps = step * np.eye(point.size).reshape(-1, *point.shape)

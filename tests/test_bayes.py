@@ -60,9 +60,13 @@ def test_the_observed_sites_add_up_to_the_engines_log_z(small, options):
 def test_stock_nuts_agrees_with_ours(small):
     ours = se.fit(small.data, **ONE_CLASS).nuts(chains=2, draws=1000, progress=False)
     model = se.numpyro_model(small.data, **ONE_CLASS)
-    sampler = MCMC(NUTS(model), num_warmup=300, num_samples=2000, progress_bar=False)
-    sampler.run(KEY)
-    stock = sampler.get_samples() | Predictive(model, sampler.get_samples())(KEY)
+
+    def sample(key):
+        sampler = MCMC(NUTS(model), num_warmup=300, num_samples=2000, progress_bar=False)
+        sampler.run(key)
+        return sampler.get_samples() | Predictive(model, sampler.get_samples())(key)
+
+    stock = jit_once(sample)(KEY)
     for name in ("concepts", "pairs", "phi", "gamma"):
         both = np.asarray(stock[name])[None], (ours.totals | ours.samples)[name]
         error = np.sqrt(sum(x.var() / ess(x, "mean") for x in both))
@@ -113,7 +117,7 @@ def test_concepts_may_be_the_second_argument(small):
 
 def test_a_prior_predictive_needs_a_proper_prior_and_follows_it(small):
     with pytest.raises(se.InputError, match="proper prior on N"):
-        Predictive(se.numpyro_model(small.data, **ONE_CLASS), num_samples=2)(KEY)
+        jax.eval_shape(Predictive(se.numpyro_model(small.data, **ONE_CLASS), num_samples=2), KEY)
     predictive = Predictive(
         se.numpyro_model(small.data, prior=PROPER, **ONE_CLASS), num_samples=900
     )

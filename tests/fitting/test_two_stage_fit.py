@@ -2,7 +2,7 @@ import jax
 import numpy as np
 import pytest
 from numpyro.infer import Predictive, Trace_ELBO
-from tables import jit_once
+from tables import guide_draws, jit_once
 
 import synestimate as se
 from synestimate.mcmc.relabel import relabel
@@ -52,7 +52,7 @@ def test_numpyro_accepts_the_model_and_its_guide(staged):
     model, guide = staged.numpyro_model(), staged.numpyro_guide()
     traced = -jit_once(lambda key: Trace_ELBO(20).loss(key, {}, model, guide))(jax.random.key(0))
     assert staged.elbo < traced < staged.elbo + staged.likelihood.free_parameters
-    predictive = Predictive(model, guide=guide, num_samples=200)
+    predictive = Predictive(model, guide_draws(staged, 200))
     draws = jit_once(lambda key: predictive(key, totals=True))(jax.random.key(0))
     for name in ("pairs", "phi"):
         gap = draws[name] - draws[f"expected_{name}"]

@@ -4,7 +4,7 @@ import pytest
 from numpyro import optim
 from numpyro.infer import SVI, Predictive, Trace_ELBO
 from numpyro.infer.util import log_density
-from tables import jit_once
+from tables import guide_draws, jit_once
 
 import synestimate as se
 from synestimate.mcmc.log_ratios import Potential, log_cells
@@ -48,6 +48,8 @@ def test_trace_elbo_estimates_the_mean_of_log_z_less_the_divergence(small):
     assert traced > small.elbo
 
 
+# Its guide has every kind of site, and the gradient of each takes seconds to compile.
+@pytest.mark.parametrize("small", ["per_class"], indirect=True)
 def test_svi_accepts_the_guide_and_starts_from_the_closed_form(small):
     svi = SVI(small.numpyro_model(), small.numpyro_guide(), optim.Adam(1e-5), Trace_ELBO())
     result = jit_once(lambda key: svi.run(key, 20, progress_bar=False))(jax.random.key(0))
@@ -58,7 +60,7 @@ def test_svi_accepts_the_guide_and_starts_from_the_closed_form(small):
 
 
 def test_predictive_draws_totals_around_their_expectations(small):
-    predictive = Predictive(small.numpyro_model(), guide=small.numpyro_guide(), num_samples=400)
+    predictive = Predictive(small.numpyro_model(), guide_draws(small, 400))
     drawn = jit_once(lambda key: predictive(key, totals=True))(jax.random.key(0))
     draws = {name: np.asarray(values) for name, values in drawn.items()}
     names = [*small.summary().index, *["phi"] * (small.size_prior is not None)]
