@@ -17,8 +17,6 @@ import psutil
 import synestimate as se
 from benchmarks.harness import Figures, data_parser, show, timed
 
-SEEDS = range(5)
-
 
 def command(name: str, *arguments: Any, checkout: Path | None = None) -> tuple[dict, Figures]:
     """`synestimate fit` in a new process, with the CPU time and memory of its workers added in."""
@@ -60,14 +58,14 @@ def single_class(folder: Path) -> Figures:
     return figures
 
 
-def beside(data: Path, checkout: Path, table: str) -> Figures:
+def beside(data: Path, checkout: Path, table: str, seeds: range) -> Figures:
     """The same commands here and in another checkout, turn about, in this one's environment."""
     figures: Figures = {}
     path, sides = data / "terminologies" / f"{table}.csv.gz", {"this": None, "other": checkout}
-    for seed, side in product(SEEDS, sides):
+    for seed, side in product(seeds, sides):
         figures |= command(f"{side}, seed {seed}", path, "--seed", seed, checkout=sides[side])[1]
     (cpu, other_cpu), (elbo, other_elbo) = (
-        [fmean(float(figures[f"{side}, seed {seed}: {what}"]) for seed in SEEDS) for side in sides]
+        [fmean(float(figures[f"{side}, seed {seed}: {what}"]) for seed in seeds) for side in sides]
         for what in ("CPU seconds", "ELBO")
     )
     return figures | {
@@ -80,7 +78,7 @@ def run(data: Path) -> Figures:
     """Fit diseases with five seeds and at 10 × 4, and English with Moby."""
     folder = data / "terminologies"
     diseases, figures, intervals = folder / "diseases.csv.gz", single_class(folder), []
-    for seed in SEEDS:
+    for seed in range(5):
         pairs, measured = command(f"diseases, seed {seed}", diseases, "--seed", seed)
         intervals.append(pairs)
         figures |= measured
@@ -101,6 +99,7 @@ def parse(words: list[str]) -> Namespace:
         "--against", type=Path, help="only compare with the checkout in this folder"
     )
     parser.add_argument("--table", default="diseases", help="the terminology to compare on")
+    parser.add_argument("--seeds", type=int, default=5, help="how many seeds to compare on")
     arguments = parser.parse_args(words)
     if arguments.against and not (arguments.against / "synestimate").is_dir():
         parser.error(f"{arguments.against} is not a checkout of synestimate")
@@ -110,4 +109,7 @@ def parse(words: list[str]) -> Namespace:
 if __name__ == "__main__":
     given = parse(sys.argv[1:])
     folder = given.data.resolve()
-    show(beside(folder, given.against, given.table) if given.against else run(folder))
+    if given.against:
+        show(beside(folder, given.against, given.table, range(given.seeds)))
+    else:
+        show(run(folder))
