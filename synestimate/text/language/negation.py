@@ -12,7 +12,8 @@ CUES = frozenset(
 _BEFORE = re.compile(
     r"\b(?:no(?! (?:\.|\d|longer|doubt|(?:\w+ )?(?:differences?|changes?|increase|effects?"
     r"|associations?|correlations?|relation\w*|improvement)\b))"
-    r"|without|neither|nor|den(?:y|ies|ied|ying)|negative for|free (?:of|from)|ruled out"
+    r"|without(?! (?:increas|decreas|affect|alter|chang|reduc|us)ing)"
+    r"|neither|nor|den(?:y|ies|ied|ying)|negative for|free (?:of|from)|ruled out"
     r"|absence of|lack(?:s|ed|ing)?(?: of)?"
     r"|(?:not|\w+n ' t|never)(?: \w+ly)?(?: (?:have|has|had|show\w*|develop\w*|exhibit\w*|reveal\w*"
     r"|display\w*|report\w*|experienc\w*|demonstrat\w*|present(?:ed)? with|suffer\w* from))"
@@ -21,7 +22,8 @@ _BEFORE = re.compile(
 _JUST_BEFORE = re.compile(r"\b(?:not|non -|non)\Z")
 # These end what a cue denies.
 _NEW_CLAUSE = re.compile(
-    r"\b(?:but|however|although|though|yet|except|apart|aside|whereas|while|which|who|that|because"
+    r"\b(?:but|however|although|though|yet|except|apart|aside|whereas|while|which|who|whose|that"
+    r"|because"
     r"|despite|than|in|with|for|among|between|after|during|to|by|from|is|are|was|were|has|have|had"
     r"|presents?|presented|shows?|showed|develops?|developed|causes?|caused)\b|[;:]|, and \w+ed\b"
 )
@@ -46,6 +48,9 @@ def is_negated(before: Sequence[str], after: Sequence[str]) -> bool:
         return False
     between = _HARMLESS.sub("", lead[cues[-1].end() :])
     if _NEW_CLAUSE.search(between) or ")" in between:
+        return False
+    # In a list of findings, "absence of reflexes" is one item.
+    if "," in between and cues[-1][0].startswith(("absence", "lack")):
         return False
     items = re.split(r",|\b(?:or|and)\b", between)
     short = all(len(item.split()) <= _MOST_BETWEEN for item in items)

@@ -108,7 +108,7 @@ def _gaps(found: Words, index: Index, usable: np.ndarray) -> Iterator[tuple[np.n
         cut, resume = cut[inside], resume[inside]
         fits = usable[cut - 1] & usable[resume] & (breaks[resume + 1] == breaks[cut])
         if kind == SHARED_END:
-            fits &= parting[cut] & ~comma[resume]
+            fits &= parting[cut] & ~comma[resume] & (conjunctions[resume] == conjunctions[cut] + 1)
         else:
             fits &= ~parting[cut] & opens[cut]
         return cut[fits], resume[fits], np.full(fits.sum(), kind)

@@ -19,6 +19,8 @@ AFFIRMED = """No fever, but X
 no difference in X
 with or without X
 not only X
+absence of reflexes, tremor and X
+less nausea without increasing X
 Mice lacking the gene developed X
 Patients without mutations had X
 X was not treated
