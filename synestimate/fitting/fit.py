@@ -181,7 +181,7 @@ def _logit(
     regression: Regression | None,
     options: FittingOptions,
 ) -> Fit:
-    # JAX takes seconds to load, and a variational fit does without it.
+    # A variational fit does without these.
     from synestimate.mcmc.driver import Settings
     from synestimate.results.sampling import with_nuts
 
