@@ -27,7 +27,7 @@ nav:
   - tutorial.md
   - Your data: [input.md, tables.md, formats.md, alignment.md, cleaning.md, limits.md]
   - Estimating: [answer.md, audit.md, model.md, assess.md, report.md, strata.md, capture.md, covariates.md, log-linear.md, capture-paper.md]
-  - Curating: [curating.md, gaps.md]
+  - Curating: [curating.md, gaps.md, gain.md]
   - The Bayesian workflow: [workflow.md, numpyro.md, arviz.md]
   - How far to trust it: [known-answers.md, validation.md, benchmarks.md]
   - What missing synonyms cost: [normalisers.md, names.md, ablation.md, redundancy.md, similarity.md]

@@ -25,6 +25,8 @@ from .checks.sensitivities import sensitivity as sensitivity
 from .checks.study import simulation_study as simulation_study
 from .checks.study import summarise_study as summarise_study
 from .curation.analysis import gaps as gaps
+from .curation.gains import Gain as Gain
+from .curation.gains import gain as gain
 from .curation.result import Gaps as Gaps
 from .datasets import load_example as load_example
 from .fitting.options import FitOptions as FitOptions

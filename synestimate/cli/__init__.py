@@ -35,6 +35,7 @@ COMMANDS: list[str] = [
     "ner",
     "link",
     "harvest",
+    "gain",
 ]
 
 _NO_MEMORY = "Out of memory. Use a smaller input, fewer --workers, or a machine with more."

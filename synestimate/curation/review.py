@@ -73,7 +73,7 @@ def read_marked(given: Any, holdings: Holdings, log: Log) -> pd.DataFrame:
     classes |= {each: each for each in holdings.classes.index.tolist()}
     parts = [pd.DataFrame(columns=_OWN_COLUMNS, dtype="str")]
     for table in each_table(given, "reviewed sheet"):
-        parts.append(rows := _marked(table, classes))
+        parts.append(rows := marked_rows(table, classes))
         _note_retired(table, decided(rows), holdings, log)
     rows = pd.concat(parts, ignore_index=True).fillna("")
     rows = pd.concat([rows, decided(rows)]).drop_duplicates(PAIR, keep="last")
@@ -88,7 +88,7 @@ def scopes_in(table: Table) -> pd.Series:
     return scopes
 
 
-def _marked(table: Table, classes: dict[str, str]) -> pd.DataFrame:
+def marked_rows(table: Table, classes: dict[str, str]) -> pd.DataFrame:
     for name in ("concept", "term", "decision"):
         if not table.find(name):
             raise table.missing(name, remedy="Keep the columns that `synestimate gaps` wrote.")

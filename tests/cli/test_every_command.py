@@ -64,6 +64,11 @@ CASES = {
         "disease=old/d",
     ),
     "link": ("<ablation/terminology.csv --text <old --text <new -o >l.csv --save >i.npz", "listed"),
+    "gain": (
+        "<ablation/terminology.csv --suggestions <ablation/suggestions.csv --text <old --text <new "
+        "-o >g.csv",
+        "Mentions linked",
+    ),
     "harvest": (
         "<ablation/terminology.csv --text <old --text <new --normaliser cosine "
         "-o >p.csv --robot >r.tsv --as-source >s.csv",
