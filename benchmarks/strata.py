@@ -19,15 +19,16 @@ class Scenario(NamedTuple):
     ease: float
     own: float
     replicates: int
-    strata: int = 15
+    strata: int = 12
     size: int = 40
 
 
 SCENARIOS = {
-    "capture, alike": Scenario(False, 0, 0, 25),
-    "capture, differing": Scenario(False, 0.6, 0.4, 25),
-    "terminology, alike": Scenario(True, 0, 0, 40, size=20),
-    "terminology, differing": Scenario(True, 0.6, 0.4, 40, size=20),
+    "capture, alike": Scenario(False, 0, 0, 15),
+    "capture, differing": Scenario(False, 0.6, 0.4, 15),
+    "terminology, very thin": Scenario(True, 0.3, 0.2, 15, strata=40, size=6),
+    "terminology, alike": Scenario(True, 0, 0, 30, size=20),
+    "terminology, differing": Scenario(True, 0.6, 0.4, 30, size=20),
 }
 REAL = {"scotland_pwid": ["Region", "Gender", "Age"], "spina_bifida_ny": "eth"}
 _LISTS = (-0.6, -1.0, -1.2, -1.6)

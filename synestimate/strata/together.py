@@ -24,7 +24,7 @@ from synestimate.strata.partial import Pool, borrowed_of
 # A stratum is thin with fewer entries than this on several lists. Strata are pooled if the thin
 # ones hold this share of all entries, seen or not.
 THIN_OVERLAPS, THIN_SHARE = 100, 0.05
-# With more, chains need the jumps that only a table without strata has.
+# With more, the classes lie on a ridge that only the sampler of a whole table can follow.
 MOST_SAMPLED_ITEMS = 30_000
 _CHAINS = 4
 

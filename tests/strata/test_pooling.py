@@ -78,3 +78,14 @@ def test_saving_keeps_everything_and_a_later_format_is_refused(result, tmp_path)
     path.write_bytes(path.read_bytes()[:500])
     with pytest.raises(se.InputError, match="damaged"):
         se.load(path)
+
+
+def test_separately_sampled_strata_keep_their_chains_in_arviz():
+    options = QUICK | {"method": "nuts", "draws": 200}
+    sampled = se.fit(TABLE, strata=NAMES, counts=[n // 4 for n in COUNTS], **options)
+    tree, easy = sampled.to_arviz(), sampled.fits["easy"]
+    assert np.array_equal(tree.posterior.stratum_items.sel(stratum="easy"), easy.totals["items"])
+    assert (tree.posterior.stratum_items.sel(stratum="lone") == 2).all()
+    chances = tree.log_likelihood.listings
+    own = easy.to_arviz(predictive=False).log_likelihood.listings
+    assert np.allclose(chances[..., chances.stratum_of == "easy"], own)
