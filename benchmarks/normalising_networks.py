@@ -201,7 +201,7 @@ def fit_harvest(data: Path) -> dict[str, Network]:
         some = documents[start : start + 100]
         linked = text.stream_links(linker, some, min_score=0, nested=False, progress=False)
         found, _, _ = mentions_in(linked, linker.lexicon)
-        found, features = second_opinion(found[~found["listed"]], linker, normaliser)
+        found, features = second_opinion(found, linker, normaliser)
         uses = Counter(found["key"])
         for place, row in enumerate(found.itertuples()):
             right = truth.get((row.document, row.start, row.end)) == {row.concept}

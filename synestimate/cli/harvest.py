@@ -38,7 +38,7 @@ def harvest(
     ] = None,
     fit: Annotated[Path | None, Option(help="Rank with this file from `fit --save`.")] = None,
     types: shared.Types = None,
-    min_score: Annotated[float, Option(help="The least probability of a mention.")] = 0.33,
+    min_score: Annotated[float, Option(help="The least probability of a mention.")] = 0.28,
     lines: linking.Lines = False,
     text_format: linking.TextFormat = None,
     text_encoding: linking.TextEncoding = "utf-8",

@@ -52,7 +52,7 @@ def normalize(
     min_score: Annotated[
         float | None,
         Option(
-            help="Give no concept whose probability is less: by default 0.33, and with --corpus 0."
+            help="Give no concept whose probability is less: by default 0.28, and with --corpus 0."
         ),
     ] = None,
     seed: int = 0,

@@ -4,8 +4,6 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
-import pandas as pd
-
 from synestimate._base.arguments import check_kind
 from synestimate._base.notices import Notice, counted
 from synestimate._base.progress import Report, reporter
@@ -93,8 +91,7 @@ def harvest(
     mentions, documents, left_out = mentions_in(linked, linker.lexicon)
     if judge and not mentions["listed"].all():
         report("Weighing the unlisted mentions")
-        unlisted = judged(mentions[~mentions["listed"]], linker, judge)
-        mentions = pd.concat([mentions[mentions["listed"]], unlisted]).sort_index()
+        mentions = judged(mentions, linker, judge)
     likely = mentions["score"] >= min_score
     left_out[f"that score below {min_score:g}"] = int((~likely).sum())
     mentions = mentions[likely].reset_index(drop=True)

@@ -25,14 +25,17 @@ _ADJECTIVE = re.compile(r"(?:ic|al|ous|ive|ed|ing|ar|ary|ant|ent)$")
 
 
 def judged(mentions: pd.DataFrame, linker: Linker, normaliser: Normaliser) -> pd.DataFrame:
-    """The mentions with their new scores, and with the normaliser's concepts."""
-    mentions, features = second_opinion(mentions, linker, normaliser)
-    return mentions.assign(score=expit(shipped_network("harvest").log_odds(features)))
+    """The same mentions. The unlisted have new scores, and the normaliser's concepts."""
+    unlisted, features = second_opinion(mentions, linker, normaliser)
+    unlisted = unlisted.assign(score=expit(shipped_network("harvest").log_odds(features)))
+    return pd.concat([mentions[mentions["listed"]], unlisted]).sort_index()
 
 
 def second_opinion(
-    mentions: pd.DataFrame, linker: Linker, normaliser: Normaliser
+    every: pd.DataFrame, linker: Linker, normaliser: Normaliser
 ) -> tuple[pd.DataFrame, Features]:
+    """The unlisted mentions with the normaliser's concepts, and the evidence for each."""
+    mentions = every[~every["listed"]]
     lexicon, texts = linker.lexicon, mentions["looked_up"].unique().tolist()
     best = {
         text: parts[0].matches[0]
@@ -60,20 +63,35 @@ def second_opinion(
         "normaliser": _log_odds(opinions["score"]),
         "agrees": agrees,
         "shortened": _sizes(mentions["matched"]) > _sizes(mentions["looked_up"]),
+        **{name: each[mentions.index] for name, each in _of_company(every).items()},
         **_of_wording(mentions),
         **_of_neighbours(mentions, lexicon),
     }
     return revised, {name: np.asarray(each, float) for name, each in features.items()}
 
 
+def _of_company(every: pd.DataFrame) -> dict[str, pd.Series]:
+    """A document that is about a concept names it in several ways."""
+    names = every.groupby(["document", "concept"])["key"].transform("nunique")
+    return {
+        "other_names": names > 1,
+        "listed_in_document": every.groupby(["document", "concept"])["listed"].transform("any"),
+        "listed_in_corpus": every.groupby("concept")["listed"].transform("any"),
+    }
+
+
 def _of_wording(mentions: pd.DataFrame) -> dict[str, pd.Series]:
     spelt, reason = mentions["looked_up"].map(words), mentions["reason"]
+    written, meant = (mentions[name].str[0].str.lower() for name in ("term", "looked_up"))
     return {
         **{each: reason == each for each in ("abbreviation", "rewritten", "derived", "reordered")},
         "one_word": spelt.map(len) == 1,
         "ends_in_adjective": mentions["looked_up"].map(_ADJECTIVE.search).notna(),
         "clause": spelt.map(lambda own: any(not is_content(w) and w not in _JOINTS for w in own)),
         "marks": mentions["term"].str.contains(r"[,;:/(]"),
+        # In "deficiency of aspartoacylase (ASPA)" the symbol is the enzyme's.
+        "letters_misfit": (reason == "abbreviation") & (written != meant),
+        "long": spelt.map(len) > 2,
         "repeated": mentions["key"].duplicated(keep=False),
     }
 

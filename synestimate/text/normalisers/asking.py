@@ -103,7 +103,7 @@ def normalize(
     concept, name, score and term. Without a match there is one row, with the last five missing.
 
     The score is the probability that the concept is right. A mention has no match if its best is
-    under `min_score`, by default 0.33; 0 asks for the best guess.
+    under `min_score`, by default 0.28; 0 asks for the best guess.
     """
     check_min_score(min_score)
     top = whole("top", top, 1, MAX_TOP)

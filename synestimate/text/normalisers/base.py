@@ -12,7 +12,7 @@ from synestimate.text.queries import Query
 
 State = Mapping[str, np.ndarray]
 
-LEAST_PROBABILITY = 0.33
+LEAST_PROBABILITY = 0.28
 
 
 class Match(NamedTuple):

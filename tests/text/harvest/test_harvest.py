@@ -92,7 +92,7 @@ def test_nothing_to_find(tagger, normaliser, texts):
 def test_unlikely_mentions_are_left_out_and_counted(tagger, normaliser):
     found = harvest(NOTES, tagger, normaliser, progress=False)
     assert found.proposals.term.tolist() == ["WD"]
-    assert "Left out 3 mentions that score below 0.33." in found.notes
+    assert "Left out 3 mentions that score below 0.28." in found.notes
 
 
 def test_a_terminology_is_enough_and_a_passing_abbreviation_ranks_low():

@@ -89,6 +89,13 @@ def test_words_that_only_resemble_a_name_have_no_concept():
     assert found.name.fillna("").tolist() == ["", "", names[1]]
 
 
+def test_symbols_and_a_few_taught_mentions_are_found_by_default():
+    lexicon = lexicon_of([(0, "complement 3"), (0, "C3"), (1, "3C"), (2, "COPD"), (3, "pyrexia")])
+    reranker = text.build_normaliser("reranker", lexicon, [example("high temperature", "3")])
+    found = text.normalize(reranker, ["C3", "3C", "copd", "High temperatures"])
+    assert found.concept.tolist() == ["0", "1", "2", "3"]
+
+
 def test_a_shared_name_is_given_with_its_share_of_the_probability():
     lexicon = lexicon_of([(n, term) for n in range(8) for term in (f"kind {n}", "gout")])
     reranker = text.build_normaliser("reranker", lexicon)

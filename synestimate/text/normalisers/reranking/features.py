@@ -9,17 +9,17 @@ from synestimate.text.counts import unit_rows
 from synestimate.text.language.composites import is_coordination
 from synestimate.text.language.words import is_content
 from synestimate.text.lexicon import Lexicon
+from synestimate.text.normalisers.reranking.context import read_context
 from synestimate.text.normalisers.reranking.phrases import spans
 from synestimate.text.normalisers.reranking.rewriting import LEAST_CHANCE
 from synestimate.text.normalisers.reranking.search import (
     Candidates,
     Searches,
     as_one_token,
-    bases,
 )
 from synestimate.text.normalisers.reranking.word_match import WordMatcher
 
-_LONGEST_NAME, _LONGEST_SYMBOL = 8, 5
+_LONGEST_SYMBOL = 5
 
 
 class Evidence(NamedTuple):
@@ -27,14 +27,6 @@ class Evidence(NamedTuple):
 
     features: dict[str, np.ndarray]
     terms: np.ndarray
-
-
-class _Context(NamedTuple):
-    """A document, with the columns of the words and of the whole names that it has."""
-
-    text: str
-    words: np.ndarray
-    names: np.ndarray
 
 
 class Describer:
@@ -56,12 +48,12 @@ class Describer:
         self.concepts_with = np.bincount(self.profiles.indices, minlength=self.profiles.shape[1])
         self.parents = _parents(searches.learned.lexicon)
         self.children = np.bincount(self.parents.indices, minlength=len(lexicon.concepts))
-        self._latest = self._read("")
+        self._latest = read_context("", searches)
 
     def describe(self, candidates: Candidates) -> Evidence:
         searches, concepts, query = self.searches, candidates.concepts, candidates.query
-        context = self._latest if self._latest.text == query.context else self._read(query.context)
-        self._latest = context
+        if (context := self._latest).text != query.context:
+            context = self._latest = read_context(query.context, searches)
         ends = self.terms_of.indptr
         terms = self.terms_of.indices[spans(ends[concepts], ends[concepts + 1])]
         sizes = ends[concepts + 1] - ends[concepts]
@@ -135,7 +127,7 @@ class Describer:
             "shared_breadth": exact * (breadth - breadth[exact > 0].min(initial=breadth.max())),
             "shared_closeness": exact * best(closeness * preferred),
             "symbol": symbol[fittest],
-            "symbol_for_word": symbol[fittest] * (query.text[1:] == query.text[1:].lower()),
+            "symbol_for_word": symbol[fittest] * query.text[1:].islower(),
             "head": (is_head @ matched)[fittest],
         }
         # Heart is not heart disease, nor pits the symbol PIT, but Marfan is Marfan syndrome.
@@ -202,20 +194,6 @@ class Describer:
     def _is_named(self, text: str, terms: np.ndarray) -> np.ndarray:
         column = self.searches.names.vocabulary.get(as_one_token(text)[0], -1) if text else -1
         return self.name_of[terms] == column
-
-    def _read(self, text: str) -> _Context:
-        found = bases(text)
-        words, names = self.searches.words.vocabulary, self.searches.names.vocabulary
-        runs = {
-            "".join(found[start : start + length])
-            for start in range(len(found))
-            for length in range(1, _LONGEST_NAME + 1)
-        }
-        return _Context(
-            text,
-            np.array([words[each] for each in set(found) if each in words], int),
-            np.array([names[each] for each in runs if each in names], int),
-        )
 
 
 def _parents(lexicon: Lexicon) -> csr_array:
