@@ -110,6 +110,7 @@ def open_inputs(data: Any, options: ReadingOptions, log: Log) -> list[Input]:
     opened: list[Input] = []
     for number, item in enumerate(items, 1):
         if isinstance(item, pd.DataFrame):
+            _refuse_mark_options(options, "a DataFrame")
             opened.append(
                 as_table(item, log, "The table" if len(items) == 1 else f"Table {number}")
             )
@@ -230,10 +231,14 @@ def _open(file: File, options: ReadingOptions, log: Log) -> Input:
         return read_umls(file, options, log)
     if format == "mark":
         return read_mark(file, options, log)
-    if options["mark_groups"] or options["mark_covariates"]:
-        raise InputError(f"--mark-groups and --mark-covariates are for MARK's files: not {file}.")
+    _refuse_mark_options(options, file)
     reader = file_reader(file, format)
     return reader(file, log) if reader else read_table(file, log, options)
+
+
+def _refuse_mark_options(options: ReadingOptions, given: object) -> None:
+    if options["mark_groups"] or options["mark_covariates"]:
+        raise InputError(f"--mark-groups and --mark-covariates are for MARK's files: not {given}.")
 
 
 def _recognised(table: Table, options: ReadingOptions, log: Log) -> Input:

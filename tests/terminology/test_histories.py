@@ -90,6 +90,8 @@ def test_groups_and_covariates_are_columns(read):
         read("t.inp", text)
     with pytest.raises(se.InputError, match="cannot be 2 groups and 2 covariates"):
         read("t.inp", text, mark_groups=["m", "f"], mark_covariates=["a", "b"])
+    with pytest.raises(se.InputError, match="for MARK's files: not a DataFrame"):
+        se.annotate(pd.DataFrame({"ch": ["11", "10"]}), mark_groups=2)
 
 
 def test_losses_on_capture_are_seen_and_their_cost_is_said(read):
