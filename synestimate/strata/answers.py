@@ -1,6 +1,7 @@
 """The answer of a stratified fit: the sum of its strata's, or the whole table's dealt to them."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -65,42 +66,52 @@ class PooledAnswer:
         table.attrs = {"level": level, "basis": self.basis, "warnings": own}
         return table
 
-    def by_stratum(self, of: str | None = None, level: float | None = None) -> pd.DataFrame:
-        total = arguments.one_of("of", of or self.result.main_total, *self.result.totals)
-        if self.result.pool:
-            own = self.result.by_stratum(total, level)
-            if self.calibrated:
-                own[LIMITS] = self._dealt(total, self.result.level if level is None else level)
-                lower = self._dealt(total, CALIBRATED_LEVEL)[:, 1]
-                own["at_least"] = np.minimum(own.at_least, lower)
-            table = completed(own, own.at_least)
-        else:
-            table = self._tables(level).xs(total, level=1)
-        table = table.rename_axis("stratum").assign(skipped=self.result.skipped)
-        table.loc[table.skipped != "", LIMITS] = float("nan")
+    def by_stratum(
+        self, of: str | None = None, level: float | None = None, by: str | None = None
+    ) -> pd.DataFrame:
+        result, level = self.result, self.result.level if level is None else level
+        total = arguments.one_of("of", of or result.main_total, *result.totals)
+        own = result.by_stratum(total, level, by=by)
+        rows = result.observed.index.to_numpy() if by is None else result.values_in(by).to_numpy()
+        estimated = own.estimate.notna()
+        if not result.pool:
+            parts = self._tables(level).xs(total, level=1)[_COUNTS].groupby(rows).sum()
+            taken = [*LIMITS * self.calibrated, "at_least"]
+            own[taken] = parts[taken]
+        elif self.calibrated:
+            own[LIMITS] = self._dealt(total, level, rows)
+            lower = self._dealt(total, CALIBRATED_LEVEL, rows)[:, 1]
+            own["at_least"] = np.minimum(own.at_least, lower)
+        own[LIMITS] = own[LIMITS].astype(float).where(estimated, own.observed, axis=0)
+        table = completed(own, own.at_least).assign(skipped=own.skipped)
+        table.loc[~estimated, [*LIMITS, *table.filter(like="undocumented")]] = float("nan")
         return table
 
-    def _dealt(self, total: str, level: float) -> Floats:
-        """(strata, 3) each one's share of the whole answer, with that share's own error added."""
+    def _dealt(self, total: str, level: float, rows: np.ndarray) -> Floats:
+        """(rows, 3) their shares of the whole answer, with each share's own error added.
+
+        `rows` names the row that each stratum is in.
+        """
         assert self.result.pool
         whole, borrowed = self._first.table(level), self.result.pool.borrowed
         unseen = whole[LIMITS].sub(whole.observed, axis=0)
         own = borrowed["concepts" if total == "concepts" else "pairs"]
-        shares = own.shares
+        shares, row_of = own.shares, pd.factorize(rows)[0]
         if total == "synonyms":
             pairs, concepts = (
                 unseen.estimate[k] * borrowed[k].shares for k in ("pairs", "concepts")
             )
             shares = np.maximum(pairs - concepts, 1e-3 * shares)
-        counts = np.outer(shares / shares.sum(), unseen.loc[total]) + 1
-        middle = counts[:, :1]
-        noise = ndtri((1 + level) / 2) ** 2 * (own.variances[:, None] + 1 / middle)
+        shares, added = shares / shares.sum(), partial(np.bincount, row_of)
+        counts = np.outer(added(shares), unseen.loc[total]) + 1
+        middle, variances = counts[:, :1], added(shares**2 * own.variances) / added(shares) ** 2
+        noise = ndtri((1 + level) / 2) ** 2 * (variances[:, None] + 1 / middle)
         ends = middle * np.exp([-1, 1] * np.sqrt(np.log(counts[:, 1:] / middle) ** 2 + noise)) - 1
         # Rounding the running sum makes the estimates add up to the whole.
-        estimates = np.diff(np.round((middle - 1).cumsum()), prepend=0)
+        estimates = added(np.diff(np.round(shares.cumsum() * unseen.estimate[total]), prepend=0))
         lower, upper = np.clip(np.floor(ends[:, 0]), 0, estimates), np.ceil(ends[:, 1])
         limits = np.column_stack([estimates, lower, np.maximum(upper, estimates)])
-        return self.result.observed[[total]].to_numpy() + limits
+        return added(self.result.observed[total]).astype(float)[:, None] + limits
 
     def _tables(self, level: float | None) -> pd.DataFrame:
         """A stratum without a fit adds only what is seen."""

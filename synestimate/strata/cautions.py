@@ -71,10 +71,10 @@ def _of_sums(result: Strata) -> list[Notice]:
         cautions.append(
             Notice(
                 "stratum_skipped",
-                f"No estimate is possible for {some(reasons)}. The pooled totals count only what "
+                f"No estimate is possible for {some(reasons)}. The totals count only what "
                 f"is seen there, {skipped.observed.sum():,} of {table.observed.sum():,} {noun}, so "
-                "they and their upper limits are too low. Join such strata to others, as with "
-                "--merge-below.",
+                "they and their upper limits are too low. Give --pool, or join such strata to "
+                "others with --merge-below.",
             )
         )
     medians, pooled = table.estimate.fillna(table.observed).sum(), np.median(result.totals[noun])
@@ -83,8 +83,8 @@ def _of_sums(result: Strata) -> list[Notice]:
             Notice(
                 "strata_tails_add_up",
                 f"The model's estimates for the strata add up to {medians:,.0f} {noun}, but its "
-                f"pooled estimate is {pooled:,.0f}, as strata with little overlap have long upper "
-                "tails. Fewer, larger strata would depend less on the prior.",
+                f"estimate for them all is {pooled:,.0f}, as strata with little overlap have long "
+                "upper tails. With --pool it would depend less on the prior.",
             )
         )
     return cautions

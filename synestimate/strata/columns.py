@@ -25,7 +25,7 @@ def several_columns(data: Any, strata: Any, reading: InputOptions) -> tuple[str,
             flat = not (is_tabular(data) or isinstance(data, Annotations) or is_nested(data))
             by_row = flat and reading.get("concepts") is None
         names = list(map(str, strata)) if by_row else []
-    elif isinstance(strata, list | tuple) and is_tabular(data):
+    elif isinstance(strata, list | tuple | pd.Index) and is_tabular(data):
         names = list(strata) if all(isinstance(name, str) for name in strata) else []
         if isinstance(data, pd.DataFrame):
             # As many names as rows are the rows' values, unless each is another column's.

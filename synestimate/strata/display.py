@@ -16,27 +16,26 @@ from synestimate.strata.pooling import Strata
 def sections(answer: PooledAnswer) -> list[Section]:
     result, percent = answer.result, f"{100 * answer.result.level:g}%"
     heading = f"{len(result.sources)} sources; {percent} intervals from {result.interval_label}"
-    by_stratum = [f"{result.main_total.capitalize()} by stratum:"]
-    table = shown(answer.by_stratum()).assign(sources=result.by_stratum().sources)
-    skipped = table.pop("skipped")
-    table = (table.assign(skipped=skipped) if skipped.any() else table).rename_axis(index=None)
+    tables = [answer.by_stratum().assign(sources=result.by_stratum().sources)]
+    tables += [answer.by_stratum(by=name) for name in result.columns]
     sums = "" if result.pool else ", the sums of the strata's,"
     basis = f"{percent} ranges{sums} from {answer.basis}"
-    margins = [
-        Section([f"{result.main_total.capitalize()} by {name}:"], margin.rename_axis(index=None))
-        for name, margin in ((name, result.by_stratum(by=name)) for name in result.columns)
-    ]
     model = Section([IF_RIGHT, heading], result.summary().drop(columns="at_least"))
     return [
         Section(headline(answer.table)),
         Section([basis if answer.calibrated else heading], shown(answer.table())),
-        Section(by_stratum, table),
+        *(_parts(result.main_total, table) for table in tables),
         *[model] * answer.calibrated,
-        *margins,
         *_diagnostics(result),
         *(Section([f"Note: {note}"]) for note in result.notes),
         *(Section([f"Warning: {warning}"]) for warning in answer.all_warnings),
     ]
+
+
+def _parts(noun: str, answers: pd.DataFrame) -> Section:
+    table = shown(answers).drop(columns="skipped").rename_axis(index=None)
+    table = table.assign(skipped=answers.skipped) if answers.skipped.any() else table
+    return Section([f"{noun.capitalize()} by {answers.index.name}:"], table)
 
 
 def _diagnostics(result: Strata) -> list[Section]:
@@ -57,7 +56,10 @@ def as_dict(answer: PooledAnswer) -> dict[str, Any]:
             fitted = {"answer": {k: {c: x[name][c] for c in table} for k, x in answers.items()}}
         strata[name] = seen | {"sources": list(part.sources), "skipped": skipped} | fitted
     margins = {
-        column: {total: _plain(result.by_stratum(total, by=column)) for total in summary.index}
+        column: {
+            key: {total: _plain(of.by_stratum(total, by=column)) for total in summary.index}
+            for key, of in (("answer", answer), ("totals", result))
+        }
         for column in result.columns
     }
     whole = display.as_dict(answer.answers[""], "default") if result.pool else {}

@@ -18,6 +18,7 @@ from synestimate.annotations.forms import why_no_estimate
 from synestimate.annotations.options import InputOptions
 from synestimate.annotations.withholding import Terms
 from synestimate.answer.calibration import Cases
+from synestimate.fitting.fit import specify
 from synestimate.fitting.options import (
     FitOptions,
     FittingOptions,
@@ -31,6 +32,7 @@ from synestimate.strata.cautions import cautions_of_strata
 from synestimate.strata.columns import levels_of, several_columns
 from synestimate.strata.division import Division
 from synestimate.strata.pooling import Strata, Stratum
+from synestimate.strata.prior_on_sum import settled_by
 from synestimate.strata.separate import fit_separately, for_jobs
 from synestimate.strata.splitting import split
 from synestimate.strata.storage import shareable_strata, strata_bytes
@@ -40,6 +42,7 @@ if TYPE_CHECKING:
     from xarray import DataTree
 
 Grouping = Iterable[Any] | os.PathLike[str]
+_FOR_THE_PRIOR = "The prior on N is on the sum of the strata, so they were pooled."
 
 
 class StratifiedFit(Strata):
@@ -73,10 +76,11 @@ class StratifiedFit(Strata):
         of: str | None = None,
         level: float | None = None,
         *,
+        by: str | None = None,
         calibration: Cases | None = "default",
     ) -> pd.DataFrame:
         """Each stratum's answer for one total, as `by_stratum` gives the model's posterior."""
-        return PooledAnswer.of(self, calibration).by_stratum(of, level)
+        return PooledAnswer.of(self, calibration).by_stratum(of, level, by)
 
     def to_arviz(self, *, log_likelihood: bool = True) -> "DataTree":
         """Draws of the totals, by stratum too, and of a pooled model's parameters."""
@@ -120,7 +124,8 @@ def fit_strata(
             columns.
         merge_below: strata with fewer seen pairs, or items, are fitted together as one.
         pool: whether the strata borrow strength from one another. By default they do if separate
-            fits of thin ones would make the total too high.
+            fits of thin ones would make the total too high, or if the prior has `total_median` or
+            `total_max`, which are of the sum.
         cluster: the address of a Dask scheduler to fit on. The result does not depend on it.
     """
     check_names(FitOptions, options)
@@ -147,13 +152,15 @@ def fit_split(
         name, table = next(iter(tables.items()))
         raise InputError(f"No stratum allows an estimate. In {name}: {why_no_estimate(table)}")
     division, notes, warnings = Division.of(whole, tables), whole.notes, whole.warnings
-    thin, fits, together = thinness(division), {}, None
-    if len(tables) > 1 and (bool(thin) if pool is None else pool):
+    prior, fits, together = specify(whole, options).prior, {}, None
+    thin = thinness(division, prior)
+    settled = len(tables) > 1 and settled_by(prior, pool)
+    if thin if settled is None else settled:
         job = division, levels_of(list(tables), columns), for_jobs(options, cluster)
         (together,) = run_in_order(fit_together, [job], 1, cluster, report)
         if pool is None:
             said = f"{thin}, so the strata were pooled. --no-pool fits each by itself."
-            notes += (Notice("strata_pooled", said),)
+            notes += (Notice("strata_pooled", _FOR_THE_PRIOR if settled else said),)
     else:
         fits = fit_separately(tables, options, cluster)
         if thin:

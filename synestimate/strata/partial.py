@@ -13,6 +13,7 @@ from synestimate.results.fit import Fit
 from synestimate.results.floor import floors
 from synestimate.strata.borrowing import Borrowed
 from synestimate.strata.division import Division
+from synestimate.strata.prior_on_sum import for_one_stratum
 from synestimate.strata.separate import fit_stratum
 
 
@@ -34,7 +35,8 @@ class Pool:
 
     @cached_property
     def separate(self) -> "SeparateFits":
-        return SeparateFits(self.division, self.options)
+        has_concepts = self.division.whole.concepts is not None
+        return SeparateFits(self.division, for_one_stratum(self.options, has_concepts))
 
     @cached_property
     def borrowed(self) -> dict[str, Borrowed]:

@@ -163,12 +163,13 @@ class Strata:
         """A row for each stratum, for "pairs" (the default), "concepts", "synonyms" or "items".
 
         Where `skipped` gives a reason, the estimate and its limits are NaN. With `by`, one of
-        several `columns`, there is a row for each of its values.
+        several `columns`, there is a row for each of its values, and `skipped` counts the strata
+        that add only what is seen.
         """
         total = arguments.one_of("of", of or self.main_total, *self.observed.columns)
         seen, level = self.observed[total], self.level if level is None else level
         if by is not None:
-            return self._margin(total, level, by)
+            return self._margin(total, level, self.values_in(by))
         if self.pool:
             draws = dict(zip(self.strata, np.moveaxis(self.draws[total], -1, 0), strict=True))
             floors = dict(zip(self.strata, self.pool.at_least[total], strict=True))
@@ -181,16 +182,23 @@ class Strata:
         table["sources"] = [len(part.sources) for part in self.strata.values()]
         return table.assign(skipped=self.skipped)
 
-    def _margin(self, total: str, level: float, by: str) -> pd.DataFrame:
+    def values_in(self, by: str) -> pd.Series:
+        """Each stratum's value in one of several `columns`."""
         spelt = {column_key(name): name for name in self.columns}
         if column_key(by) not in spelt:
             known = f"one of {some(self.columns)}" if self.columns else "one of several columns"
             raise InputError(f"`by` must be {known} that make the strata, and not {by!r}.")
-        values = self.levels[spelt[column_key(by)]]
+        return self.levels[spelt[column_key(by)]]
+
+    def _margin(self, total: str, level: float, values: pd.Series) -> pd.DataFrame:
         sums = self.by_stratum(total)[["observed", "at_least"]].groupby(values, sort=False).sum()
         draws = {k: self.draws[total][..., values == k].sum(axis=-1) for k in sums.index}
         table = summary_table(sums.observed, draws, sums.at_least, level, self.interval_label)
-        return table[list(_COLUMNS)].rename_axis(values.name)
+        skipped = pd.Series(self.skipped, values.index).ne("").groupby(values, sort=False)
+        table.loc[skipped.all(), ["estimate", "lower", "upper", "undocumented"]] = np.nan
+        said = skipped.sum().astype(str) + " of " + skipped.size().astype(str) + " strata"
+        table = table[list(_COLUMNS)].assign(skipped=said.where(skipped.any(), ""))
+        return table.rename_axis(values.name)
 
     @property
     def _first(self) -> Fit:

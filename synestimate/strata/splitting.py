@@ -24,6 +24,7 @@ from synestimate.annotations.reshape import listings_of
 from synestimate.annotations.strata_column import joined, one_per_concept, stratum_names
 from synestimate.strata.columns import several_columns
 from synestimate.strata.groups import strata_of
+from synestimate.strata.hierarchy import NO_BRANCH, SEVERAL
 from synestimate.terminology.log import Log
 from synestimate.terminology.reading import is_tabular
 
@@ -167,8 +168,8 @@ def _settled(
     return names.mask(names.isin(small), SMALL_STRATA)
 
 
-def _reading_order(name: str) -> tuple[bool, list[str]]:
-    """Alphabetical, but with 9 before 10, and our own bracketed names last."""
-    return name.startswith("("), [
-        part.zfill(30) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())
-    ]
+def _reading_order(name: str) -> tuple[bool, list[str | float], str]:
+    """Alphabetical, but with numbers by size, and our own names last."""
+    parts = re.split(r"((?:(?<![\w.])-)?[0-9]+(?:\.[0-9]+)?)", name.casefold())
+    key = [float(part) if place % 2 else part for place, part in enumerate(parts)]
+    return name in (SEVERAL, NO_BRANCH, NO_STRATUM, SMALL_STRATA), key, name

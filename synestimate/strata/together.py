@@ -12,7 +12,7 @@ from synestimate.answer.evidence import Evidence
 from synestimate.fitting.fit import fit_table, specify
 from synestimate.fitting.options import FittingOptions
 from synestimate.mcmc.samples import BLOCK
-from synestimate.model.priors import LogitPrior
+from synestimate.model.priors import LogitPrior, Prior, is_proper
 from synestimate.model.totals import Totals
 from synestimate.results.cautions import cautions_of
 from synestimate.results.fit import Fit
@@ -20,35 +20,45 @@ from synestimate.strata.borrowing import Borrowed
 from synestimate.strata.columns import groupings
 from synestimate.strata.division import Division
 from synestimate.strata.partial import Pool, borrowed_of
+from synestimate.strata.prior_on_sum import standard_normal_under
 
-# A stratum is thin with fewer entries than this on several lists. Strata are pooled if the thin
-# ones hold this share of all entries, seen or not.
-THIN_OVERLAPS, THIN_SHARE = 100, 0.05
+# Strata are pooled if those with fewer entries than this on several lists hold this share of all
+# entries, seen or not. Sharing one fit costs large strata their own precision, so that takes more.
+_THIN_IF_SAMPLED, _THIN_IF_SHARED = [(100, 0.05)], [(100, 0.25), (20, 0.05)]
 # With more, the classes lie on a ridge that only the sampler of a whole table can follow.
 MOST_SAMPLED_ITEMS = 30_000
 _CHAINS = 4
 
 
-def thinness(division: Division) -> str:
+def thinness(division: Division, prior: Prior | LogitPrior) -> str:
     """Why the strata should be pooled; empty if separate fits will do."""
     borrowed = Borrowed.of(*division.rare(), division.seen)
     sizes = division.seen + borrowed.stratified * borrowed.shares
-    thin = division.overlaps < THIN_OVERLAPS
-    if len(thin) == 1 or sizes @ thin < THIN_SHARE * sizes.sum():
-        return ""
     noun = "items" if division.whole.concepts is None else "pairs"
+    for overlaps, share in _THIN_IF_SAMPLED if _is_sampled(division, prior) else _THIN_IF_SHARED:
+        thin = division.overlaps < overlaps
+        if len(thin) > 1 and sizes @ thin >= share * sizes.sum():
+            return (
+                f"In {thin.sum():,} of the {len(thin):,} strata under {overlaps} {noun} are listed "
+                "more than once"
+            )
+    return ""
+
+
+def _is_sampled(division: Division, prior: Prior | LogitPrior) -> bool:
+    whole = division.whole
     return (
-        f"In {thin.sum():,} of the {len(thin):,} strata the sources share under {THIN_OVERLAPS} "
-        f"{noun}"
+        isinstance(prior, LogitPrior)
+        and whole.pair_count <= MOST_SAMPLED_ITEMS
+        and len(division.names) * len(whole.sources) <= MAX_PARAMETERS
     )
 
 
 def fit_together(division: Division, levels: pd.DataFrame, options: FittingOptions) -> Pool:
     """`levels` has each stratum's value in each of several columns, or no column."""
     whole, kept = division.whole, options | {"progress": None}
-    chosen, effects = specify(whole, options), len(division.names) * len(whole.sources)
-    affordable = whole.pair_count <= MOST_SAMPLED_ITEMS and effects <= MAX_PARAMETERS
-    if isinstance(chosen.prior, LogitPrior) and affordable:
+    chosen = specify(whole, options)
+    if _is_sampled(division, chosen.prior):
         fit = Fit(whole, chosen.model, chosen.prior, options["level"], options["seed"], [])
         return Pool(division, *_sampled(fit, division, levels, options), kept)
     fit, borrowed = fit_table(whole, options), borrowed_of(division)
@@ -102,13 +112,20 @@ def _shared_out(fit: Fit, division: Division, borrowed: dict[str, Borrowed]) -> 
         rng.standard_normal(shape),
         rng.standard_normal((*shape, len(division.names))),
     )
-    unseen, shares = {}, {}
+    lacking = {name: fit.totals[name] - seen[name] for name in borrowed}
+    lifts = {name: own.lift(float(np.median(lacking[name]))) for name, own in borrowed.items()}
+
+    def lifted(name: str, noise: Floats) -> Floats:
+        """A lift is a correction whose size is itself in doubt. At a noise of −2 there is none."""
+        return lacking[name] * lifts[name] ** (1 + noise / 2)
+
+    if is_proper(fit.prior.total) or fit.prior.total_max:
+        counted = "items" if "items" in borrowed else "concepts"
+        of_lift = standard_normal_under(
+            fit.prior, lambda z: seen[counted] + lifted(counted, z), np.full(shape, -2.0), rng
+        )
+    unseen, shares = {name: np.round(lifted(name, of_lift)) for name in borrowed}, {}
     for name, own in borrowed.items():
-        lacking = fit.totals[name] - seen[name]
-        # A lift is a correction whose size is itself in doubt.
-        lifted = lacking * own.lift(float(np.median(lacking))) ** (1 + of_lift / 2)
-        room = np.inf if name == "pairs" else fit.prior.maximum - seen[name]
-        unseen[name] = np.round(np.where(lifted <= room, lifted, lacking))
         weights = own.shares * np.exp(np.sqrt(own.variances) * of_shares - own.variances / 2)
         shares[name] = weights / weights.sum(axis=-1, keepdims=True)
 

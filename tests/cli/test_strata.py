@@ -47,7 +47,7 @@ def test_several_columns_and_the_choice_of_pooling(tmp_path, capsys):
     pooled = json.loads(run(capsys, path, "--by", "region,sex", *QUICK, "--json")[1])
     assert pooled["pooled"]
     assert list(pooled["strata"]) == ["N / f", "N / m", "S / f", "S / m"]
-    assert pooled["margins"]["sex"]["items"]["f"]["observed"] == 42
+    assert pooled["margins"]["sex"]["answer"]["items"]["f"]["observed"] == 42
     apart = run(capsys, path, "--by", "region", "--by", "sex", "--no-pool", *QUICK)[1]
     assert "Items by region:" in apart
     assert "separate fits is likely too high" in " ".join(apart.split())

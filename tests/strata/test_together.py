@@ -82,6 +82,13 @@ def test_a_model_that_overlooks_the_strata_is_lifted_to_their_petersen_estimates
     assert not se.fit(np.array(lists), strata=list("eeehhh"), **options).pooled
 
 
+@pytest.mark.parametrize(("overlaps", "pooled"), [(60, False), (15, True)])
+def test_large_strata_share_one_fit_only_for_very_thin_ones(overlaps, pooled):
+    lists, counts = [[1, 1], [1, 0], [0, 1]] * 2, [4000, 1000, 1000, overlaps, 150, 150]
+    options = QUICK | {"counts": counts, "method": "variational"}
+    assert se.fit(np.array(lists), strata=list("eeehhh"), **options).pooled == pooled
+
+
 @settings(max_examples=25, deadline=None, derandomize=True)
 @given(arrays(np.int64, (4, 5), elements=st.sampled_from([0, 0, 1, 7, 10**6])))
 def test_borrowing_is_finite_and_ignores_order(counts):
@@ -164,3 +171,24 @@ def test_a_cluster_gives_the_same_strata_and_backtest(terms):
         remote = results(cluster=cluster.scheduler_address)
         assert cluster.scheduler.n_tasks == 4
     np.testing.assert_equal(remote, results())
+
+
+@pytest.mark.parametrize("pool", [True, False])
+def test_the_answer_by_one_of_several_columns_adds_up(terms, pool):
+    table = terms.drop(columns="part").assign(x=terms.part % 2, y=terms.part % 3 / 4 - 0.5)
+    result = se.fit(table, strata=pd.Index(["x", "y"]), pool=pool, **QUICK)
+    margin, parts = result.answer_by_stratum(by="y"), result.answer_by_stratum()
+    assert list(margin.index) == ["-0.5", "-0.25", "0.0"]
+    assert margin.estimate.tolist() == parts.estimate.to_numpy().reshape(2, 3).sum(0).tolist()
+    assert margin.estimate.sum() == result.answer().estimate["pairs"]
+    assert f"{margin.upper.iloc[0]:,.0f}" in repr(result)
+
+
+def test_a_value_whose_strata_are_all_skipped_has_no_estimate(people):
+    table = people.assign(**{k: people[k].mask(people.age == 3, 0) for k in "bc"})
+    options = QUICK | {"method": "variational", "as_is": "all"}
+    result = se.fit(table, strata=["region", "age"], pool=False, **options)
+    for view in (result.by_stratum, result.answer_by_stratum):
+        assert view(by="age").upper.isna().tolist() == [False, False, False, True]
+        assert view(by="region").skipped.tolist() == ["1 of 4 strata"] * 2
+    assert "nan" not in repr(result).lower()
