@@ -24,6 +24,11 @@ PARTS = ("phenotypes", "synonyms", "diseases", "trained", "speed")
 OLD_HPO = "dictionaries/hp.2014-02.obo.gz"
 HIDDEN_SHARE = 0.15
 ABSTRACTS, TIMES = 3000, 10
+# A child starts with its parent's peak memory, so a small process stands between.
+WATCHER = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)"""
 
 
 def scored(links: pd.DataFrame, corpus: Corpus, linker: Linker, name: str) -> Figures:
@@ -90,13 +95,9 @@ class Used(NamedTuple):
 def used(*command: object) -> Used:
     """The CPU time and the peak memory of a whole command."""
     one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    with subprocess.Popen(
-        list(map(str, command)), env=one_thread, stderr=subprocess.DEVNULL
-    ) as own:
-        _, status, usage = os.wait4(own.pid, 0)
-    if status:
-        raise SystemExit(f"Failed: {command}")
-    return Used(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    words = [sys.executable, "-c", WATCHER, *map(str, command)]
+    printed = subprocess.run(words, env=one_thread, capture_output=True, check=True).stdout
+    return Used(*map(float, printed.split()))
 
 
 def speed(corpora: Path, linker: Linker, peer: list[Path], scratch: Path) -> Figures:

@@ -5,10 +5,12 @@ from dataclasses import replace
 from os import PathLike
 from typing import TypeAlias
 
+import numpy as np
+
 from synestimate._base.arguments import check_kind, names_of, whole
 from synestimate._base.errors import InputError
-from synestimate._base.limits import MAX_SEED
-from synestimate._base.notices import Notice, some
+from synestimate._base.limits import MAX_SEED, MAX_TERM_TOKENS
+from synestimate._base.notices import Notice, counted, some
 from synestimate._base.progress import Report, reporter
 from synestimate.text.corpora.classes import as_spelt, of_types, place_among
 from synestimate.text.corpora.documents import Corpus, describe_problems
@@ -86,6 +88,7 @@ def build_linker(
     else:
         report("Indexing the terminology")
         linker = Linker(lexicon, build_index(lexicon), wanted)
+        notes += _left_out(linker)
     if not (tagger or training or normaliser):
         return replace(linker, notes=notes, warnings=warnings)
 
@@ -130,6 +133,16 @@ def train_tagger(lexicon: Lexicon, corpus: Corpus, seed: int, report: Report) ->
     dictionary = Dictionary("terminology", _CLASS, lexicon.terms)
     resources = Resources([dictionary], [document.text for document in documents])
     return train(documents, resources, seed=seed, progress=report)
+
+
+def _left_out(linker: Linker) -> list[Notice]:
+    terms = linker.lexicon.terms
+    rows = np.setdiff1d(np.arange(len(terms)), linker.index.term).tolist()
+    said = (
+        f"Cannot find {counted(len(rows), 'term')} with over {MAX_TERM_TOKENS} words, or with only "
+        f"numbers and words such as 'and': {some([repr(terms[row][:40]) for row in rows], 3)}."
+    )
+    return [Notice("terms_too_long", said)] if rows else []
 
 
 def _classes(tagger: Tagger, types: Collection[str]) -> list[str]:

@@ -54,6 +54,10 @@ def as_links(
     columns = (owners, starts, ends, _negated(tokens, *_ends(found)))
     for each, owner, start, end, negated in zip(found, *columns, strict=True):
         _, whole, offset = passages[owner]
+        # A name may end in a bracket, which is no word.
+        end += whole.startswith(")", end) and whole.count("(", start, end) > whole.count(
+            ")", start, end
+        )
         text = whole[start:end]
         links[owner].append(
             Link(

@@ -1,6 +1,7 @@
 """An abbreviation that a text defines means what its long form does, and nothing else."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -51,7 +52,9 @@ def _may_be_defined(text: str, link: _Placed) -> bool:
     _, start, end, _ = link
     if end - start <= _LONGEST_SHORT and not text[start + 1 : end].islower():
         return True
-    return bool(_BRACKET.match(text, end) or (_CLOSING.match(text, end) and "(" in text[:start]))
+    return bool(
+        _BRACKET.match(text, end) or (_CLOSING.match(text, end) and text.find("(", 0, start) >= 0)
+    )
 
 
 def _spelt_out(text: str, links: list[_Placed]) -> tuple[list[_Placed], list[_Placed]]:
@@ -63,12 +66,16 @@ def _spelt_out(text: str, links: list[_Placed]) -> tuple[list[_Placed], list[_Pl
         if bracket and _has_initials(bracket[1], text[each.start : each.end]):
             long_forms.setdefault(_singular(bracket[1]), (each.start, each.end))
     links = [each for each in links if _singular(text[each.start : each.end]) not in long_forms]
-    likely, uses = [each for each in links if each.found.score >= LIKELY], []
+    ending, covered, uses = defaultdict(list), bytearray(len(text)), []
+    for each in outermost:
+        ending[each.end].append(each)
+    for _, start, end, _ in (each for each in links if each.found.score >= LIKELY):
+        covered[start:end] = b"\1" * (end - start)
     for short, long in long_forms.items():
-        meanings = _meanings(text, long, [each for each in outermost if each.end == long[1]])
+        meanings = _meanings(text, long, ending[long[1]])
         for start, end in _uses(short, text) if meanings else ():
             # In "non-insulin-dependent DM" the longer name is the mention.
-            nested = any(each.start <= start and end <= each.end for each in likely)
+            nested = all(covered[start:end])
             uses += [
                 _Placed(each.owner, start, end, each.found._replace(nested=nested))
                 for each in meanings

@@ -95,14 +95,14 @@ def _merged(tagged: list[Found], found: list[Found], ends: list[tuple[int, int]]
     """The index confirms the tagger's mentions, and gives those nested in them."""
     span_at = {token: span for span in ends for token in range(span[0], span[1] + 1)}
     by_concept = {(each[:2], each.concept): each for each in tagged}
-    others = []
+    likely, others = {each[:2] for each in tagged if each.score >= LIKELY}, []
     for each in found:
         span = span_at.get(each.last) or span_at.get(each.first)
         if span and (same := by_concept.get((span, each.concept))):
             reason = each.reason if each[:2] == span else same.reason
             by_concept[span, each.concept] = same._replace(reason=reason)
         elif span and span != each[:2] and span[0] <= each.first and each.last <= span[1]:
-            others.append(each._replace(nested=True))
+            others.append(each._replace(nested=each.nested or span in likely))
         else:
             others.append(each._replace(score=each.score * UNTAGGED))
     return [*by_concept.values(), *others]

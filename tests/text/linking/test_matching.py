@@ -87,6 +87,12 @@ def test_signs_and_directions_are_not_reordered():
     assert len(links(cells, "a CD4-positive CD8-negative thymocyte")) == 1
 
 
+def test_brackets_close_and_terms_that_cannot_be_found_are_named():
+    linker = linker_of("ataxia (disorder)|12")
+    assert [e.text for e in links(linker, "(an ataxia (disorder))")] == ["ataxia (disorder)"]
+    assert "Cannot find 1 term" in linker.notes[-1]
+
+
 def test_a_shared_name_is_at_most_half_sure():
     [found] = links(linker_of("Chill|cold snap", "Coryza|cold snap"), "a cold snap", 0)
     assert 0.3 < found.score <= 0.5
