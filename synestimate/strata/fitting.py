@@ -152,9 +152,8 @@ def fit_split(
         name, table = next(iter(tables.items()))
         raise InputError(f"No stratum allows an estimate. In {name}: {why_no_estimate(table)}")
     division, notes, warnings = Division.of(whole, tables), whole.notes, whole.warnings
-    prior, fits, together = specify(whole, options).prior, {}, None
-    thin = thinness(division, prior)
-    settled = len(tables) > 1 and settled_by(prior, pool)
+    thin, fits, together = thinness(division), {}, None
+    settled = len(tables) > 1 and settled_by(specify(whole, options).prior, pool)
     if thin if settled is None else settled:
         job = division, levels_of(list(tables), columns), for_jobs(options, cluster)
         (together,) = run_in_order(fit_together, [job], 1, cluster, report)

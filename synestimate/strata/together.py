@@ -12,7 +12,7 @@ from synestimate.answer.evidence import Evidence
 from synestimate.fitting.fit import fit_table, specify
 from synestimate.fitting.options import FittingOptions
 from synestimate.mcmc.samples import BLOCK
-from synestimate.model.priors import LogitPrior, Prior, is_proper
+from synestimate.model.priors import LogitPrior, is_proper
 from synestimate.model.totals import Totals
 from synestimate.results.cautions import cautions_of
 from synestimate.results.fit import Fit
@@ -22,43 +22,34 @@ from synestimate.strata.division import Division
 from synestimate.strata.partial import Pool, borrowed_of
 from synestimate.strata.prior_on_sum import standard_normal_under
 
-# Strata are pooled if those with fewer entries than this on several lists hold this share of all
-# entries, seen or not. Sharing one fit costs large strata their own precision, so that takes more.
-_THIN_IF_SAMPLED, _THIN_IF_SHARED = [(100, 0.05)], [(100, 0.25), (20, 0.05)]
+# A stratum is thin with fewer entries than this on several lists. Strata are pooled if the thin
+# ones hold this share of all entries, seen or not.
+THIN_OVERLAPS, THIN_SHARE = 100, 0.05
 # With more, the classes lie on a ridge that only the sampler of a whole table can follow.
 MOST_SAMPLED_ITEMS = 30_000
 _CHAINS = 4
 
 
-def thinness(division: Division, prior: Prior | LogitPrior) -> str:
+def thinness(division: Division) -> str:
     """Why the strata should be pooled; empty if separate fits will do."""
     borrowed = Borrowed.of(*division.rare(), division.seen)
     sizes = division.seen + borrowed.stratified * borrowed.shares
+    thin = division.overlaps < THIN_OVERLAPS
+    if len(thin) == 1 or sizes @ thin < THIN_SHARE * sizes.sum():
+        return ""
     noun = "items" if division.whole.concepts is None else "pairs"
-    for overlaps, share in _THIN_IF_SAMPLED if _is_sampled(division, prior) else _THIN_IF_SHARED:
-        thin = division.overlaps < overlaps
-        if len(thin) > 1 and sizes @ thin >= share * sizes.sum():
-            return (
-                f"In {thin.sum():,} of the {len(thin):,} strata under {overlaps} {noun} are listed "
-                "more than once"
-            )
-    return ""
-
-
-def _is_sampled(division: Division, prior: Prior | LogitPrior) -> bool:
-    whole = division.whole
     return (
-        isinstance(prior, LogitPrior)
-        and whole.pair_count <= MOST_SAMPLED_ITEMS
-        and len(division.names) * len(whole.sources) <= MAX_PARAMETERS
+        f"In {thin.sum():,} of the {len(thin):,} strata under {THIN_OVERLAPS} {noun} are listed "
+        "more than once"
     )
 
 
 def fit_together(division: Division, levels: pd.DataFrame, options: FittingOptions) -> Pool:
     """`levels` has each stratum's value in each of several columns, or no column."""
     whole, kept = division.whole, options | {"progress": None}
-    chosen = specify(whole, options)
-    if _is_sampled(division, chosen.prior):
+    chosen, effects = specify(whole, options), len(division.names) * len(whole.sources)
+    affordable = whole.pair_count <= MOST_SAMPLED_ITEMS and effects <= MAX_PARAMETERS
+    if isinstance(chosen.prior, LogitPrior) and affordable:
         fit = Fit(whole, chosen.model, chosen.prior, options["level"], options["seed"], [])
         return Pool(division, *_sampled(fit, division, levels, options), kept)
     fit, borrowed = fit_table(whole, options), borrowed_of(division)

@@ -82,13 +82,6 @@ def test_a_model_that_overlooks_the_strata_is_lifted_to_their_petersen_estimates
     assert not se.fit(np.array(lists), strata=list("eeehhh"), **options).pooled
 
 
-@pytest.mark.parametrize(("overlaps", "pooled"), [(60, False), (15, True)])
-def test_large_strata_share_one_fit_only_for_very_thin_ones(overlaps, pooled):
-    lists, counts = [[1, 1], [1, 0], [0, 1]] * 2, [4000, 1000, 1000, overlaps, 150, 150]
-    options = QUICK | {"counts": counts, "method": "variational"}
-    assert se.fit(np.array(lists), strata=list("eeehhh"), **options).pooled == pooled
-
-
 @settings(max_examples=25, deadline=None, derandomize=True)
 @given(arrays(np.int64, (4, 5), elements=st.sampled_from([0, 0, 1, 7, 10**6])))
 def test_borrowing_is_finite_and_ignores_order(counts):
