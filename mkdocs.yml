@@ -31,6 +31,6 @@ nav:
   - The Bayesian workflow: [workflow.md, numpyro.md, arviz.md]
   - How far to trust it: [known-answers.md, validation.md, benchmarks.md]
   - What missing synonyms cost: [normalisers.md, names.md, ablation.md, redundancy.md, similarity.md]
-  - Finding them: [ner.md, ner-results.md, harvest.md]
+  - Finding them: [link.md, ner.md, ner-results.md, harvest.md]
   - Look-up: [reference.md, api.md, notices.md, outputs.md]
   - The code: [architecture.md, papers.md, contributing.md]
