@@ -23,6 +23,7 @@ from synestimate.terminology.values import Fault
 
 # It stands between the values of several columns in a stratum's name.
 JOINT = " / "
+_SEVERAL = "Several columns are a list or, after --by, have no space after the comma."
 _OF_DATA = ("concept", "term", "source", *COUNT_COLUMNS)
 
 
@@ -112,7 +113,7 @@ class StrataColumn:
                 "branches."
             )
         if all(values is None for values in taken.of_rows):
-            raise next(iter(tables.values())).missing(names[0])
+            raise next(iter(tables.values())).missing(names[0], remedy=_SEVERAL * ("," in names[0]))
         return taken
 
     def label_rows(self, listings: Listings) -> Listings:

@@ -114,9 +114,9 @@ class Findings:
         listed = pd.Series(self.overlap.to_numpy().diagonal(), self.overlap.index)
         return _shares(listed, self.answers[level].loc[self.total] - self.unfitted)
 
-    def by_stratum(self, level: float) -> pd.DataFrame:
+    def by_stratum(self, level: float, by: str | None = None) -> pd.DataFrame:
         assert isinstance(self.answer, PooledAnswer)
-        return self.answer.by_stratum(level=level)
+        return self.answer.by_stratum(level=level, by=by)
 
     def completeness_of_strata(self, level: float) -> pd.DataFrame:
         table = self.by_stratum(level).query("skipped == ''")

@@ -36,11 +36,12 @@ def answer(findings: Findings) -> Rows:
     ]
 
 
-def strata(findings: Findings) -> Rows:
-    tables = {level: findings.by_stratum(level) for level in findings.answers}
+def strata(findings: Findings, by: str | None = None) -> Rows:
+    """With `by`, a row that has a stratum without an answer has none either."""
+    tables = {level: findings.by_stratum(level, by) for level in findings.answers}
     return [
         {
-            "Stratum": str(name),
+            f"By {by}" if by else "Stratum": str(name),
             "Listed": f"{row.observed:,.0f}",
             "Answer": ("none", row.skipped) if row.skipped else rounded(row.estimate, row.observed),
             **{heading(p): "–" if row.skipped else span(t.loc[name]) for p, t in tables.items()},

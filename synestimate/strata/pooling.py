@@ -196,7 +196,7 @@ class Strata:
         table = summary_table(sums.observed, draws, sums.at_least, level, self.interval_label)
         skipped = pd.Series(self.skipped, values.index).ne("").groupby(values, sort=False)
         table.loc[skipped.all(), ["estimate", "lower", "upper", "undocumented"]] = np.nan
-        said = skipped.sum().astype(str) + " of " + skipped.size().astype(str) + " strata"
+        said = skipped.sum().astype(str) + " of " + skipped.size().astype(str) + " strata skipped"
         table = table[list(_COLUMNS)].assign(skipped=said.where(skipped.any(), ""))
         return table.rename_axis(values.name)
 

@@ -61,6 +61,7 @@ def test_several_columns_and_the_choice_of_pooling(tmp_path, capsys):
         (("--by", "part", "--nuts", "--method", "variational"), "--nuts contradicts"),
         (("--by", "part", "--covariates", "~ part"), "do not go together"),
         (("--by", "region"), "no column named region"),
+        (("--by", "part, term"), "no space after the comma"),
         (("--groups", "none.csv"), "does not exist"),
         (("--by", "part", "--save", "missing/s.nc"), "Cannot write"),
     ],

@@ -177,11 +177,12 @@ def test_the_answer_by_one_of_several_columns_adds_up(terms, pool):
     assert f"{margin.upper.iloc[0]:,.0f}" in repr(result)
 
 
-def test_a_value_whose_strata_are_all_skipped_has_no_estimate(people):
+def test_a_value_whose_strata_are_all_skipped_has_no_estimate(people, tmp_path):
     table = people.assign(**{k: people[k].mask(people.age == 3, 0) for k in "bc"})
     options = QUICK | {"method": "variational", "as_is": "all"}
     result = se.fit(table, strata=["region", "age"], pool=False, **options)
     for view in (result.by_stratum, result.answer_by_stratum):
         assert view(by="age").upper.isna().tolist() == [False, False, False, True]
-        assert view(by="region").skipped.tolist() == ["1 of 4 strata"] * 2
+        assert view(by="region").skipped.tolist() == ["1 of 4 strata skipped"] * 2
     assert "nan" not in repr(result).lower()
+    assert "1 of 4 strata skipped" in se.write_report(result, tmp_path / "r.html").read_text()
