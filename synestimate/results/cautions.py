@@ -93,7 +93,8 @@ def _of_chains(fit: Estimate, sampled: Samples) -> list[Notice]:
                 "chains_unconverged",
                 f"The chains have not converged well enough: the {noun} have R-hat "
                 f"{sampled.modes.r_hat.max():.2f} and an effective sample size of "
-                f"{sampled.modes.ess.min():,.0f}. Set `draws` in `Fit.nuts` for a longer run.",
+                f"{sampled.modes.ess.min():,.0f}. For a longer run, set `draws` in `Fit.nuts` or "
+                "`fit_strata`.",
             )
         )
     elif len(sampled.modes) == 1 and (worst := sampled.diagnostics.r_hat.max()) > UNMIXED_R_HAT:

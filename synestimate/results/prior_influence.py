@@ -5,6 +5,7 @@ import numpy as np
 from synestimate._base.arrays import Floats
 from synestimate._base.notices import Notice
 from synestimate.model.priors import LogitPrior
+from synestimate.model.regression_prior import SPREAD_DEGREES
 from synestimate.model.total_prior import UPPER_LEVEL, counted
 from synestimate.results.estimate import Estimate
 
@@ -25,15 +26,22 @@ def cautions_of_prior(fit: Estimate) -> list[Notice]:
 
 
 def median_under(fit: Estimate, factor: float) -> float:
-    """The median of N if the half-normal on each spread had this many times its scale."""
+    """The median of N if the prior on each spread had this many times its scale."""
     total, logs = fit.totals["items"].ravel(), np.zeros(1)
     for name in (name for name in _SPREADS if name in fit.samples):
         standard = fit.samples[name].ravel() / getattr(fit.prior, name)
-        logs = logs + standard**2 * (1 - factor**-2) / 2
+        logs = logs + _log_density(name, standard / factor) - _log_density(name, standard)
     weights: Floats = np.broadcast_to(np.exp(logs - logs.max()), total.shape)
     # Ionides's truncation keeps a few draws from deciding.
     weights = np.minimum(weights, weights.mean() * np.sqrt(len(total)))
     return float(np.quantile(total, 0.5, weights=weights, method="inverted_cdf"))
+
+
+def _log_density(name: str, standard: Floats) -> Floats:
+    """A half-t for the items' own effects, and otherwise a half-normal."""
+    if name == "item_spread":
+        return -(SPREAD_DEGREES + 1) / 2 * np.log1p(standard**2 / SPREAD_DEGREES)
+    return -(standard**2) / 2
 
 
 def _of_spreads(fit: Estimate) -> list[Notice]:
@@ -43,7 +51,7 @@ def _of_spreads(fit: Estimate) -> list[Notice]:
     said = (
         "The table says little about how much the items differ in being found, so the prior moves "
         f"the total: to about {narrow:,.0f} if it expects half as much difference, and {wide:,.0f} "
-        "if half as much again. Report that range; `se.sensitivity` refits under other priors."
+        "if half as much again. Report that range, or refit with other spreads in `prior`."
     )
     return [Notice("prior_moves_total", said)]
 
