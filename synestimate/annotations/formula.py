@@ -94,6 +94,9 @@ def parse(text: Any) -> Formula:
         parsed: Any = formulaic.Formula(f"{LIST} + {spelt}")
     except (FormulaicError, SyntaxError, ValueError, RecursionError) as error:
         reason = str(error).partition("\n")[0]
+        reason += " `Backticks` go round a name with spaces." * reason.startswith(
+            "Missing operator"
+        )
         raise InputError(f"The formula {text!r} cannot be read: {reason}") from None
     factors = {f.expr: f.eval_method.value for term in parsed for f in term.factors}
     terms = [tuple(f.expr for f in term.factors) for term in parsed if str(term) != "1"]

@@ -15,6 +15,7 @@ from synestimate._base.options import Names
 from synestimate.model.design import groups_of
 from synestimate.model.regression import Regression
 from synestimate.results.estimate import Estimate
+from synestimate.terminology.header import column_key
 
 SPREADS = ("item_spread", "class_spread", "interaction_spread")
 
@@ -63,12 +64,12 @@ def _labels(regression: Regression, by: Names | Mapping[str, Any] | None) -> pd.
             "The formula has no categories to group by. For a number, give the edges of its bins, "
             "as in by={'distance': [0, 10, 20]}."
         )
-    labels = {}
-    for name in names:
-        if name not in profiles:
+    labels, spelt = {}, {column_key(name): name for name in profiles}
+    for given in names:
+        if (name := spelt.get(column_key(given), given)) not in profiles:
             known = some(profiles.columns, 10) or "none"
             raise InputError(f"Only the formula's columns ({known}) can make groups, not {name!r}.")
-        edges = by[name] if isinstance(by, Mapping) else None
+        edges = by[given] if isinstance(by, Mapping) else None
         labels[name] = _whole(profiles[name]) if edges is None else _binned(profiles[name], edges)
     return pd.DataFrame(labels)
 

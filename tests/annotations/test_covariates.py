@@ -160,6 +160,7 @@ TALLY = PEOPLE.groupby([*LISTS, "region"]).size().reset_index(name="people")
         (PEOPLE, "police ~ age", "nothing before it"),
         (PEOPLE, "~ .", "must name its columns"),
         (PEOPLE, "~ age +", "cannot be read"),
+        (PEOPLE, "~ age group", "`Backticks` go round"),
         (PEOPLE, "~ (age + female)^99999", "power"),
         (PEOPLE, ["age"], "must be a formula"),
         (PEOPLE, "~ log(region)", "needs numbers"),

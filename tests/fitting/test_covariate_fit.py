@@ -71,7 +71,7 @@ def test_totals_by_group_and_effects(table, fit):
     assert fit.summary().lower["items"] < 500 < fit.answer().upper["items"]
     np.testing.assert_array_equal(fit.totals["items_by_group"].sum(axis=-1), fit.totals["items"])
     assert fit.by_group().observed.to_dict() == table.groupby(["sex", "size"]).size().to_dict()
-    kept, binned = fit.by_group("size"), fit.by_group({"size": [10, 11, 20]})
+    kept, binned = fit.by_group("size"), fit.by_group({"Size": [10, 11, 20]})
     assert list(binned.index) == ["[10, 11]", "(11, 20]"]
     np.testing.assert_allclose(binned.estimate, kept.estimate, rtol=0.02)
     effects = fit.effects(0.99)
