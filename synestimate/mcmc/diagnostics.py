@@ -4,7 +4,6 @@ R-hat and effective sample sizes are those of Vehtari and others (2021), and so 
 computed here for all parameters at once, as loading ArviZ takes longer than a small fit does.
 """
 
-from itertools import combinations
 from typing import Literal
 
 import numpy as np
@@ -102,25 +101,31 @@ def _ess(series: Floats) -> Floats:
 def group_chains(*quantities: Floats) -> list[list[int]]:
     """Groups of chains that agree on every (chains, draws) quantity, merged nearest first."""
     groups = [[chain] for chain in range(len(quantities[0]))]
+    moments = [_moments(quantities, group) for group in groups]
     while len(groups) > 1:
-        gaps = {
-            (i, j): max(_gap(draws[groups[i]], draws[groups[j]]) for draws in quantities)
-            for i, j in combinations(range(len(groups)), 2)
-        }
-        kept, absorbed = min(gaps, key=gaps.__getitem__)
-        if gaps[kept, absorbed] > 1:
+        pairs = np.transpose(np.triu_indices(len(groups), 1))
+        gaps = _gaps(*np.array(moments)[pairs.T])
+        if gaps.min() > 1:
             break
+        kept, absorbed = pairs[gaps.argmin()]
         groups[kept] = sorted(groups[kept] + groups.pop(absorbed))
+        moments[kept] = _moments(quantities, groups[kept])
+        del moments[absorbed]
     return groups
 
 
-def _gap(one: Floats, other: Floats) -> float:
-    """Above one where two sets of chains are apart."""
-    error = np.sqrt(one.var() / ess(one) + other.var() / ess(other))
-    spread = np.sqrt((one.var() + other.var()) / 2)
-    return abs(one.mean() - other.mean()) / max(
-        _APART_ERRORS * error, _APART_SPREAD * spread, 1e-300
-    )
+def _moments(quantities: tuple[Floats, ...], chains: list[int]) -> Floats:
+    """For each quantity: its mean in these chains, its variance, and the variance of that mean."""
+    own = (draws[chains] for draws in quantities)
+    return np.array([(x.mean(), x.var(), x.var() / ess(x)) for x in own])
+
+
+def _gaps(one: Floats, other: Floats) -> Floats:
+    """From the `_moments` of pairs of groups; above one where a pair is apart in any quantity."""
+    both = one + other
+    error, spread = np.sqrt(both[..., 2]), np.sqrt(both[..., 1] / 2)
+    allowed = np.maximum(_APART_ERRORS * error, _APART_SPREAD * spread).clip(1e-300)
+    return (abs(one - other)[..., 0] / allowed).max(axis=-1)
 
 
 def modes_table(total: Floats, lp: Floats, groups: list[list[int]], level: float) -> pd.DataFrame:

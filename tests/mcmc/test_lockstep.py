@@ -47,3 +47,13 @@ def test_the_diagnostics_are_those_of_arviz(memory):
         assert diagnostics.r_hat(each) == pytest.approx(expected[0])
     mean = array_stats.ess(draws, method="mean")
     assert diagnostics.ess(draws, "mean") == pytest.approx(mean, rel=0.01)
+
+
+@pytest.mark.parametrize("length", [4, 32])
+@pytest.mark.parametrize("memory", [0.5, 0.99])
+def test_short_walkers_end_to_end_have_the_ess_of_their_means(memory, length):
+    lags = abs(np.arange(length) - np.arange(length)[:, None])
+    rng, correlations = np.random.default_rng(0), memory**lags
+    walkers = rng.multivariate_normal(np.zeros(length), correlations, (10, 128))
+    claimed = np.mean([diagnostics.ess(each.reshape(4, -1)) for each in walkers])
+    assert claimed == pytest.approx(128 / correlations.mean(), rel=0.15)

@@ -137,6 +137,14 @@ def test_chains_are_grouped_by_mode():
     assert diagnostics.group_chains(draws, lp + apart) == [[0, 2], [1, 3]]
 
 
+def test_grouping_many_chains_measures_each_group_once(monkeypatch):
+    measured, ess = [], diagnostics.ess
+    monkeypatch.setattr(diagnostics, "ess", lambda draws: measured.append(1) or ess(draws))
+    draws = np.random.default_rng(0).normal(np.arange(64)[:, None] % 2 * 3, size=(64, 100))
+    assert diagnostics.group_chains(draws) == [list(range(first, 64, 2)) for first in (0, 1)]
+    assert len(measured) < 2 * 64
+
+
 def test_a_multimodal_posterior_is_reported_with_each_modes_total():
     # Three groups of items, two classes: merging either pair of groups fits about as well.
     listing = [
