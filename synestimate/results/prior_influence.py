@@ -10,6 +10,7 @@ from synestimate.model.total_prior import UPPER_LEVEL, counted
 from synestimate.results.estimate import Estimate
 
 _SPREADS = ("class_spread", "interaction_spread", "item_spread")
+_ON_TOTAL = ("total_median", "total_upper", "total_max")
 # The draws are reweighted to spreads' priors this much narrower, and wider.
 _NARROWER, _WIDER = 0.5, 1.5
 _NOTABLE_MOVE = 1.1
@@ -22,7 +23,7 @@ def cautions_of_prior(fit: Estimate) -> list[Notice]:
     of_classes = (
         _of_spreads(fit) if isinstance(fit.prior, LogitPrior) else fit.likelihood.cautions()
     )
-    return of_classes + _of_total(fit)
+    return of_classes + _of_total(fit) + _of_calibrated_answer(fit)
 
 
 def median_under(fit: Estimate, factor: float) -> float:
@@ -70,3 +71,15 @@ def _of_total(fit: Estimate) -> list[Notice]:
         "were not matched; a fit without it shows what the table says."
     )
     return [Notice("total_prior_conflict", said)]
+
+
+def _of_calibrated_answer(fit: Estimate) -> list[Notice]:
+    given = [name for name in _ON_TOTAL if getattr(fit.prior, name)]
+    if not (given and fit.shortfall):
+        return []
+    said = (
+        "The calibrated answer comes from known cases, and takes no account of the prior's "
+        f"{', '.join(given)}. Only the model's totals do: see `fit.summary()`, or "
+        "`fit.answer(calibration=None)`."
+    )
+    return [Notice("prior_unused", said)]

@@ -83,3 +83,10 @@ def test_the_numpyro_model_sums_only_up_to_the_maximum():
     assert drawn.max() == 70
     mean = np.average(np.arange(40, 71), weights=chances[:31])
     assert abs(drawn.mean() - mean) < 4 * drawn.std() / 20
+
+
+def test_with_concepts_a_warning_says_that_the_calibrated_answer_ignores_it(simulation, fitted):
+    cut = se.fit(simulation.data, concept_classes=1, term_classes=1, prior={"total_max": 9000})
+    assert cut.answer().upper["concepts"] > 9000 >= cut.answer(calibration=None).upper["concepts"]
+    assert ["total_max" in str(each) for each in cut.warnings if each.code == "prior_unused"] == [1]
+    assert "prior_unused" not in [each.code for each in fitted.warnings]
