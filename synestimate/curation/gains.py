@@ -50,7 +50,7 @@ class Gain:
     def __repr__(self) -> str:
         totals, table = self.totals, self.suggestions
         rise = f" ({totals['after'] / totals['before'] - 1:+.1%})" if totals["before"] else ""
-        best = table[table["gained"] > 0]
+        best = table[table["documents"] > 0]
         lines = [
             f"Mentions linked in {counted(totals['documents'], 'document')}: "
             f"{totals['before']:,} now, and {totals['after']:,}{rise} with "
@@ -58,12 +58,15 @@ class Gain:
             f"Gained {totals['gained']:,}, changed the concept of {totals['changed']:,}, and lost "
             f"or merged {totals['lost']:,}.",
         ]
+        if indirect := totals["indirect"]:
+            lines.append(f"Gained by word exchanges that the suggestions taught: {indirect:,}.")
         if len(best):
             lines.append(
-                f"{best['gained'].sum():,} of the gained come from {len(best):,} of the "
-                f"suggestions, whose scores expect {best['expected'].sum():,.0f} to hold.\n"
+                f"Gained by {(best['gained'] > 0).sum():,} of the suggestions: "
+                f"{best['gained'].sum():,}, of which their scores expect "
+                f"{best['expected'].sum():,.0f} to hold.\n"
             )
-            shown = ["concept", "label", "term", "score", "gained", "documents", "example"]
+            shown = ["concept", "label", "term", "score", "gained", "changed", "example"]
             lines.append(best[shown].head(_SHOWN).round(2).to_string(index=False, max_colwidth=32))
         return "\n".join(lines)
 

@@ -47,6 +47,15 @@ def test_each_mention_goes_to_the_suggestion_that_brings_it(linker):
         ["calenture", 0, 0, 0, 0],
     ]
     assert "2 now, and 6 (+200.0%) with 4 suggestions" in repr(found)
+    assert "Wilms tumour" in repr(found)
+
+
+def test_the_summary_accounts_for_every_mention_gained():
+    terms = pd.DataFrame({"concept": "X:1", "term": ["red cell", "red blood cell"]})
+    suggested = pd.DataFrame({"concept": ["X:1"], "term": ["red corpuscle"]})
+    found = se.gain(terms, suggested, "A red blood corpuscle. A red corpuscle.", progress=False)
+    assert (found.totals["gained"], found.totals["indirect"]) == (2, 1)
+    assert "suggestions taught: 1.\nGained by 1 of the suggestions: 1," in repr(found)
 
 
 @pytest.fixture(scope="module")
