@@ -42,7 +42,14 @@ def right_among_top(found: Harvest, documents: Sequence[Document], lexicon: Lexi
         "abbreviations among the top 10, 30 and 50": str([sum(short[:n]) for n in (10, 30, 50)]),
         "mean score, and share right": f"{scored['score'].mean():.2f}, {np.mean(right):.2f}",
         "calibration error": calibration_error(scored),
+        "calibration error by chance alone": error_by_chance(scored),
     }
+
+
+def error_by_chance(scored: pd.DataFrame) -> float:
+    """The median calibration error of so few scores, were they true probabilities."""
+    draws = np.random.default_rng(0).random((201, len(scored))) < scored["score"].to_numpy()
+    return float(np.median([calibration_error(scored.assign(right=each)) for each in draws]))
 
 
 def recovered(

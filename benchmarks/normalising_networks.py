@@ -207,7 +207,7 @@ def fit_harvest(data: Path) -> dict[str, Network]:
             right = truth.get((row.document, row.start, row.end)) == {row.concept}
             own = {name: each[place : place + 1] for name, each in features.items()}
             cases.append(Case(own, 0 if right else NONE, 1 / uses[row.key]))
-    return {"harvest": fit_network(cases, list(features), 0, hidden=0, members=1, penalty=3)}
+    return {"harvest": fit_network(cases, list(features), 0, hidden=0, members=1, penalty=20)}
 
 
 def as_json(network: Network) -> dict[str, list]:

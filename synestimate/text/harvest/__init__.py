@@ -1,7 +1,7 @@
 """Proposing the terms that a terminology lacks, from the mentions in a corpus.
 
-`mentions` keeps the links that could be terms, `judging` and `scopes` weigh the unlisted ones, and
-`proposals` ranks them. `harvesting` joins these.
+`mentions` keeps the links that could be terms, `judging`, `heads` and `scopes` weigh the unlisted
+ones, and `proposals` ranks them. `harvesting` joins these.
 """
 
 from synestimate.text.harvest.harvesting import harvest, harvest_tagger

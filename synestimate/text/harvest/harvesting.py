@@ -93,7 +93,7 @@ def harvest(
         report("Weighing the unlisted mentions")
         mentions = judged(mentions, linker, judge)
     likely = mentions["score"] >= min_score
-    left_out[f"that score below {min_score:g}"] = int((~likely).sum())
+    left_out[f"with a score below {min_score:g}"] = int((~likely).sum())
     mentions = mentions[likely].reset_index(drop=True)
     notes = [
         Notice("mentions_left_out", f"Left out {counted(n, 'mention')} {why}.")

@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from synestimate.text.harvest.heads import bare, head_of, head_shares
+from synestimate.text.harvest.scopes import roots_of
 from synestimate.text.language.names import words
-from synestimate.text.language.words import content_words, is_content
+from synestimate.text.language.words import is_content
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.linking.linker import Linker
 from synestimate.text.normalisers.asking import look_up
@@ -62,12 +64,24 @@ def second_opinion(
         "link": _log_odds(mentions["score"]),
         "normaliser": _log_odds(opinions["score"]),
         "agrees": agrees,
-        "shortened": _sizes(mentions["matched"]) > _sizes(mentions["looked_up"]),
+        **_of_changes(mentions),
         **{name: each[mentions.index] for name, each in _of_company(every).items()},
         **_of_wording(mentions),
         **_of_neighbours(mentions, lexicon),
     }
     return revised, {name: np.asarray(each, float) for name, each in features.items()}
+
+
+def _of_changes(mentions: pd.DataFrame) -> dict[str, list[bool]]:
+    """How the words differ from those of the term that `link` matched."""
+    shortened, swapped, beheaded = [], [], []
+    for text, term, reason in mentions[["looked_up", "matched", "reason"]].to_numpy().tolist():
+        own, listed, is_long = set(roots_of(text)), set(roots_of(term)), reason != "abbreviation"
+        shortened.append(len(own) < len(listed))
+        swapped.append(is_long and bool(own - listed) and bool(listed - own))
+        # Acid lipase is no name of acid lipase disease.
+        beheaded.append(is_long and shortened[-1] and own.isdisjoint(roots_of(head_of(term))))
+    return {"shortened": shortened, "swapped": swapped, "beheaded": beheaded}
 
 
 def _of_company(every: pd.DataFrame) -> dict[str, pd.Series]:
@@ -82,15 +96,12 @@ def _of_company(every: pd.DataFrame) -> dict[str, pd.Series]:
 
 def _of_wording(mentions: pd.DataFrame) -> dict[str, pd.Series]:
     spelt, reason = mentions["looked_up"].map(words), mentions["reason"]
-    written, meant = (mentions[name].str[0].str.lower() for name in ("term", "looked_up"))
     return {
         **{each: reason == each for each in ("abbreviation", "rewritten", "derived", "reordered")},
         "one_word": spelt.map(len) == 1,
         "ends_in_adjective": mentions["looked_up"].map(_ADJECTIVE.search).notna(),
         "clause": spelt.map(lambda own: any(not is_content(w) and w not in _JOINTS for w in own)),
         "marks": mentions["term"].str.contains(r"[,;:/(]"),
-        # In "deficiency of aspartoacylase (ASPA)" the symbol is the enzyme's.
-        "letters_misfit": (reason == "abbreviation") & (written != meant),
         "long": spelt.map(len) > 2,
         "repeated": mentions["key"].duplicated(keep=False),
     }
@@ -98,7 +109,7 @@ def _of_wording(mentions: pd.DataFrame) -> dict[str, pd.Series]:
 
 def _of_neighbours(mentions: pd.DataFrame, lexicon: Lexicon) -> dict[str, pd.Series]:
     """Signs that the name goes on, to either side."""
-    known = set(re.findall(r"[^\W_]+", " ".join(lexicon.terms).lower()))
+    shares = head_shares(lexicon.terms)
     features = {"of_after": mentions["after"] == "of"}
     is_long = mentions["reason"] != "abbreviation"
     for side in ("before", "after"):
@@ -106,15 +117,16 @@ def _of_neighbours(mentions: pd.DataFrame, lexicon: Lexicon) -> dict[str, pd.Ser
         near = mentions[side].map(lambda own: bool(own) and is_content(own))
         features |= {
             f"word_{side}": near,
-            f"known_word_{side}": near & word.isin(known),
+            f"known_word_{side}": near & word.map(bare).isin(shares.keys()),
             f"adjective_{side}": near & word.map(_ADJECTIVE.search).notna(),
             f"conjunction_{side}": is_long & word.isin(("and", "or")),
         }
-    return features
-
-
-def _sizes(names: pd.Series) -> pd.Series:
-    return names.map(content_words).map(len)
+    has_of = mentions["term"].str.contains(" of ")
+    return features | {
+        "head_after": features["word_after"] * mentions["after"].map(bare).map(shares).fillna(0),
+        # In "deletion of chromosome 5" the object of "of" goes on.
+        "object_goes_on": has_of & (features["word_after"] | features["conjunction_after"]),
+    }
 
 
 def _log_odds(scores: pd.Series) -> np.ndarray:

@@ -9,12 +9,16 @@ import pandas as pd
 
 from synestimate._base.limits import MAX_HARVESTED_MENTIONS, check_limit
 from synestimate.text.corpora.passages import Link, Passage
+from synestimate.text.language.abbreviations import find_abbreviations
 from synestimate.text.language.names import name_key
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.ner.tokens import sentence_starts
 
 _EXAMPLE_MARGIN, _LONGEST_WORD = 200, 40
-_BEFORE, _AFTER = re.compile(r"([^\W_]+)[\s-]\Z"), re.compile(r"[\s-]([^\W_]+)")
+_BEFORE = re.compile(r"([^\W_]+)[\s-]\Z")
+# A name may go on past its abbreviation: von Hippel-Lindau (VHL) disease.
+_AFTER = re.compile(r"(?:\s*\([^()]{1,10}\)|\))?[\s-]([^\W_]+)")
+_VERB = re.compile(r" (?:is|are|was|were|has|have|had) ")
 _COLUMNS = {"document": "str", "start": "int64", "end": "int64", "term": "str"}
 _COLUMNS |= {"looked_up": "str", "concept": "str", "matched": "str", "score": "float64"}
 _COLUMNS |= {"reason": "str", "key": "str", "listed": "bool"}
@@ -29,19 +33,32 @@ def mentions_in(
     documents, left_out = 0, Counter[str]()
     for passage, links in linked:
         documents += passage.offset == 0
-        left_out.update(filter(None, map(_fault, links)))
-        rows += _rows(passage, (each for each in links if not _fault(each)), lexicon)
+        faults = {each: _fault(each, lexicon) for each in links}
+        left_out.update(filter(None, faults.values()))
+        rows += _rows(passage, (each for each in links if not faults[each]), lexicon)
         check_limit(len(rows), MAX_HARVESTED_MENTIONS, "mentions", "Harvest the corpus in parts.")
     return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS), documents, left_out
 
 
-def _fault(link: Link) -> str:
+def _fault(link: Link, lexicon: Lexicon) -> str:
     if link.reason in ("coordinated", "interrupted"):
-        return "that name several concepts, or have other words among their own"
+        return "of several concepts at once, or with other words in between"
     text = link.text
     balanced = text.count("(") == text.count(")") and text.count("[") == text.count("]")
     is_name = balanced and (text[0].isalnum() or text[0] in "([") and any(map(str.isalpha, text))
-    return "" if is_name else "that are no well-formed name"
+    if not is_name or (_VERB.search(text) and not lexicon.has_term(text)):
+        return "without the form of a name"
+    if link.reason == "abbreviation" and _shortens_a_part(link) and not lexicon.has_term(text):
+        return "by an abbreviation of only part of the name"
+    return ""
+
+
+def _shortens_a_part(link: Link) -> bool:
+    """In "deficiency of aspartoacylase (ASPA)" the symbol is the enzyme's."""
+    short, long = link.text, link.looked_up
+    if short[0].lower() == long[0].lower():
+        return False
+    return any(each.long_span[0] > 0 for each in find_abbreviations(f"{long} ({short})"))
 
 
 def _rows(passage: Passage, links: Iterable[Link], lexicon: Lexicon) -> Iterator[tuple]:

@@ -9,7 +9,7 @@ from synestimate._base.notices import Notice, counted
 from synestimate.terminology.formats.robot import short_if_obo
 from synestimate.terminology.strings import fold_term
 from synestimate.text.harvest.robot import robot_template
-from synestimate.text.harvest.scopes import scope_among
+from synestimate.text.harvest.scopes import roots_of, scope_among
 from synestimate.text.lexicon import Lexicon
 
 # What a row is worth to a curator, beside a new exact synonym.
@@ -100,7 +100,18 @@ def proposals_of(mentions: pd.DataFrame, lexicon: Lexicon) -> pd.DataFrame:
             scope = scope_among(text, reason, [lexicon.terms[place] for place in places])
         scopes.append(scope)
     names = table["concept"].map(lexicon.names).astype("str")
-    return table.assign(name=names, label=names, scope=pd.array(scopes, "str"))
+    spelt = {
+        column: pd.array(list(map(_uncapitalised, table[column], table["matched"])), "str")
+        for column in ("term", "looked_up")
+    }
+    return table.assign(name=names, label=names, scope=pd.array(scopes, "str"), **spelt)
+
+
+def _uncapitalised(text: str, matched: str) -> str:
+    """A capital is only the sentence's if the terminology writes that word without one."""
+    first = text.split()[0]
+    is_common = matched.islower() and set(roots_of(first)) <= set(roots_of(matched))
+    return text[0].lower() + text[1:] if is_common and first[1:].islower() else text
 
 
 def ranked(

@@ -13,8 +13,8 @@ def scope_among(text: str, reason: str, terms: Sequence[str]) -> str:
     """How a mention, spelt out, stands to the terms of its concept."""
     if reason in _KEEP_THE_SENSE:
         return "exact"
-    roots = _roots(text)
-    own, names = set(roots), [set(_roots(term)) for term in terms]
+    roots = roots_of(text)
+    own, names = set(roots), [set(roots_of(term)) for term in terms]
     if own in names:
         # Diabetic is no name of diabetes.
         return "related" if reason == "derived" and len(own) == 1 else "exact"
@@ -27,5 +27,5 @@ def scope_among(text: str, reason: str, terms: Sequence[str]) -> str:
     return "exact" if one_word_differs else "related"
 
 
-def _roots(text: str) -> list[str]:
+def roots_of(text: str) -> list[str]:
     return [root_of(word) for word in content_words(text)]

@@ -6,6 +6,7 @@ import synestimate as se
 from synestimate import text
 from synestimate.text import ner
 from synestimate.text.harvest import harvest, harvest_tagger
+from synestimate.text.harvest.heads import head_shares
 from synestimate.text.harvest.scopes import scope_among
 
 TERMS = {"X:1": ["renal cyst", "kidney cyst"], "X:2": ["hepatic cyst"], "X:3": ["Wilson disease"]}
@@ -92,7 +93,7 @@ def test_nothing_to_find(tagger, normaliser, texts):
 def test_unlikely_mentions_are_left_out_and_counted(tagger, normaliser):
     found = harvest(NOTES, tagger, normaliser, progress=False)
     assert found.proposals.term.tolist() == ["WD"]
-    assert "Left out 3 mentions that score below 0.28." in found.notes
+    assert "Left out 3 mentions with a score below 0.28." in found.notes
 
 
 def test_a_terminology_is_enough_and_a_passing_abbreviation_ranks_low():
@@ -136,3 +137,35 @@ def test_without_a_corpus_variants_are_found(normaliser):
     assert found.proposals[["term", "concept"]].to_numpy().tolist() == [
         ["cyst of the kidney", "X:1"]
     ]
+
+
+@pytest.fixture(scope="module")
+def linker():
+    terms = ["aspartoacylase deficiency", "myotonic dystrophy", "anemia", "Wilms tumor"]
+    terms += ["retinoschisis, familial"]
+    rows = pd.DataFrame({"concept": [f"X:{n}" for n in range(len(terms))], "term": terms})
+    return text.build_linker(rows, progress=False)
+
+
+def test_an_abbreviation_of_part_of_a_name_is_not_proposed(linker):
+    note = "A deficiency of aspartoacylase (ASPA), and myotonic dystrophy (DM)."
+    found = harvest(note, linker, min_score=0, progress=False)
+    assert set(found.proposals.term) == {"deficiency of aspartoacylase", "DM"}
+    assert "Left out 1 mention by an abbreviation of only part of the name." in found.notes
+
+
+def test_a_clause_is_not_proposed(linker):
+    found = harvest("This retinoschisis is familial.", linker, min_score=0, progress=False)
+    assert found.proposals.empty
+    assert "Left out 1 mention without the form of a name." in found.notes
+
+
+def test_a_proposal_loses_the_capital_of_its_sentence_and_keeps_its_own(linker):
+    table = harvest("Anaemia came. Wilms tumour came too.", linker, progress=False).proposals
+    assert set(table.term) == set(table.looked_up) == {"anaemia", "Wilms tumour"}
+
+
+def test_heads_are_found_in_inverted_and_numbered_names():
+    terms = ["Wilson disease, juvenile", "diseases of bone", "bone disease 2", "bone cyst"]
+    shares = head_shares(terms)
+    assert (shares["disease"], shares["bone"], shares["cyst"]) == (1, 0, 0)
