@@ -18,7 +18,7 @@ _ENDINGS_OF_INPUTS = (
     *(".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".xls", ".ods", ".rrf", ".dat", ".ann"),
     *(".obo", ".owl", ".rdf", ".ttl", ".nt", ".xml", ".json", ".pubtator", ".conll"),
     *(".pq", ".xlsm", ".obojson", ".skos", ".jsonl", ".lst", ".list", ".dic", ".dict"),
-    *(".ofn", ".gene_info"),
+    *(".ofn", ".gene_info", ".inp"),
 )
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Collection
 from typing import Annotated, TypedDict
 
-import numpy as np
-
 from synestimate._base.arguments import as_names, check_choice, check_kind, whole
 from synestimate._base.errors import InputError
 from synestimate._base.options import Names, Option
@@ -46,7 +44,8 @@ class TableOptions(TypedDict, total=False):
 
 def check_table_options(options: TableOptions) -> None:
     for switch in ("transpose", "reverse"):
-        check_kind(options[switch], bool | np.bool_, f"True or False for {switch}")
+        if options[switch] not in (True, False):
+            check_kind(options[switch], bool, f"True or False for {switch}")
     check_choice("--as-is", as_names(options["as_is"]), (*DOUBTS, "all"))
     if options["header_row"] is not None:
         whole("--header-row", options["header_row"], 0)

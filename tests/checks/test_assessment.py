@@ -149,7 +149,7 @@ def test_refits_by_nuts_get_the_effort_and_say_when_they_do_not_converge(plain, 
     unconverged = (replace(items.variational.best, converged=False),)
     efforts, stuck = [], replace(items, variational=replace(items.variational, pool=unconverged))
 
-    def fit(data, options):
+    def fit(data, options, adapting):
         efforts.append(options["effort"])
         return stuck if len(efforts) == 1 else items
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -43,6 +44,11 @@ def unchanged(view):
     """Less the floor and the sources' shares, which now follow the answer."""
     if not isinstance(view, dict):
         return view
+    if "warnings" in view:
+        # Their wording is free to change, but not their figures.
+        view = view | {
+            "warnings": [re.findall(r"\d[\d,.]*\d|\d", each) for each in view["warnings"]]
+        }
     if "at_least" in view.get("columns", ()):
         place = view["columns"].index("at_least")
         view = view | {"data": [row[:place] + row[place + 1 :] for row in view["data"]]}

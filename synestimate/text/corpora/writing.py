@@ -45,7 +45,7 @@ def write_links(linked: Tagged, path: Location | None = None, format: str | None
 
 def _write(tagged: Tagged, path: Location | None, format: str | None, kind: Kind) -> None:
     target = None if path is None else path_of(path)
-    tagged = each_of(tagged, tuple, "the pairs that `stream` yields")
+    tagged = each_of(tagged, tuple, "the pairs that Tagger.stream or stream_links yields")
     chosen = output_format(target, format)
     if target is None:
         _write_text(tagged, sys.stdout, chosen, kind)
