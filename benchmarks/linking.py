@@ -22,7 +22,7 @@ from synestimate.text.linking.linker import Linker
 
 PARTS = ("phenotypes", "synonyms", "diseases", "trained", "speed")
 OLD_HPO = "dictionaries/hp.2014-02.obo.gz"
-HIDDEN_SHARE = 0.15
+HIDDEN_SHARE, FEW_ABSTRACTS = 0.15, 10
 ABSTRACTS, TIMES = 3000, 10
 # A child starts with its parent's peak memory, so a small process stands between.
 WATCHER = """import resource, subprocess, sys
@@ -77,6 +77,12 @@ def diseases(corpora: Path, linker: Linker, split: str, name: str) -> Figures:
     """Neither corpus annotates nested mentions."""
     corpus = data.ncbi(corpora, split)
     return scored(text.link(linker, corpus, nested=False, progress=False), corpus, linker, name)
+
+
+def trained(corpora: Path, linker: Linker, split: str, most: int | None) -> Figures:
+    documents = data.ncbi(corpora, "training").documents[:most]
+    linker = text.build_linker(linker, training=Corpus(documents, [], []), progress=False)
+    return diseases(corpora, linker, split, f"NCBI Disease, trained on {len(documents)}")
 
 
 def other_diseases(corpora: Path, split: str) -> Figures:
@@ -171,8 +177,8 @@ if __name__ == "__main__":
             | other_diseases(folder, given.split)
         )
     if "trained" in given.only:
-        trained = text.build_linker(medic, training=data.ncbi(folder, "training"), progress=False)
-        show(diseases(folder, trained, given.split, "NCBI Disease, trained"))
+        show(trained(folder, medic, given.split, FEW_ABSTRACTS))
+        show(trained(folder, medic, given.split, None))
     if "speed" in given.only:
         with TemporaryDirectory() as scratch:
             show(

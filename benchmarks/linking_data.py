@@ -51,20 +51,22 @@ class Scores(NamedTuple):
         return f"{self.f1:.3f} (precision {self.precision:.3f}, recall {self.recall:.3f})"
 
 
+def _met(links: pd.DataFrame, gold: dict[str, list[Annotation]]) -> list[set[tuple[str, int]]]:
+    """For each link, the annotations of its concept that it overlaps: their documents and places."""
+    return [
+        {(id, n) for n, g in enumerate(gold[id]) if g[2] == concept and g[0] < end and start < g[1]}
+        for id, start, end, concept in links[["document", "start", "end", "concept"]].to_numpy()
+    ]
+
+
 def are_right(links: pd.DataFrame, gold: dict[str, list[Annotation]]) -> np.ndarray:
-    """Whether each overlaps an annotation of its concept. An annotation serves one link."""
-    left, right = {id: list(own) for id, own in gold.items()}, []
-    for id, start, end, concept in links[["document", "start", "end", "concept"]].to_numpy():
-        fitting = [g for g in left[id] if g[2] == concept and g[0] < end and start < g[1]]
-        right.append(bool(fitting))
-        if fitting:
-            left[id].remove(fitting[0])
-    return np.array(right)
+    return np.array([bool(each) for each in _met(links, gold)])
 
 
 def mention_scores(links: pd.DataFrame, gold: dict[str, list[Annotation]]) -> Scores:
-    right = are_right(links, gold)
-    return Scores(right.mean(), right.sum() / sum(map(len, gold.values())))
+    """As scores on GSC+ are published: overlap is enough, for precision and for recall."""
+    found = set[tuple[str, int]]().union(*_met(links, gold))
+    return Scores(are_right(links, gold).mean(), len(found) / sum(map(len, gold.values())))
 
 
 def document_scores(links: pd.DataFrame, gold: dict[str, list[Annotation]]) -> Scores:

@@ -2,7 +2,6 @@
 
 import sys
 from functools import partial
-from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,9 +12,9 @@ from synestimate import text as text_tools
 from synestimate._base.errors import InputError
 from synestimate._base.notices import tell
 from synestimate._base.outputs import is_device, postponing_failure
+from synestimate.cli import linking_options as linking
 from synestimate.cli import text_options as shared
 from synestimate.cli.flags import names_in
-from synestimate.cli.inputs import READING, Request
 from synestimate.cli.outputs import MODEL, Reads, Writes, save_model
 from synestimate.cli.studies import Cluster, Workers
 
@@ -41,14 +40,12 @@ class Parser(TyperCommand):
 
 
 def link(
-    request: Annotated[Request, READING._replace(without=("clean", "skip_rules"))],
+    request: linking.Terminology,
     text: Annotated[
         list[Path] | None,
         Option(help="Files or folders of texts.", metavar="PATH..."),
     ] = None,
-    branch: Annotated[
-        list[str] | None, Option(help="Report only this class and those under it.", metavar="ID")
-    ] = None,
+    branch: linking.Branch = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help=shared.FOUND_FILE), Writes(may_be_folder=True)
     ] = None,
@@ -75,13 +72,9 @@ def link(
         Reads(lambda name: [Path(name)]),
     ] = None,
     types: shared.Types = None,
-    lines: Annotated[
-        bool, Option("--lines", help="Each line of plain text is a document.")
-    ] = False,
-    text_format: Annotated[
-        str | None, Option(help="Of --text: text, pubtator, conll or opennlp.", metavar="NAME")
-    ] = None,
-    text_encoding: Annotated[str, Option(help="Of texts and corpora.", metavar="NAME")] = "utf-8",
+    lines: linking.Lines = False,
+    text_format: linking.TextFormat = None,
+    text_encoding: linking.TextEncoding = "utf-8",
     workers: Workers = None,
     cluster: Cluster = None,
     progress: Annotated[
@@ -94,30 +87,22 @@ def link(
     from synestimate.cli.tagging import counting
     from synestimate.text import ner
     from synestimate.text.corpora.writing import output_format, printable
-    from synestimate.text.linking.building import saved_index
     from synestimate.text.linking.checkpoints import clear
     from synestimate.text.linking.running import check_run
-    from synestimate.text.linking.texts import Skipped
 
     if not text and (output or not save):
         raise InputError("Give --text with a file or a folder, or only --save the index.")
     check_run(min_score, workers)
     chosen = output_format(output, to or (None if output else "csv"))
-    sources, texts = request.data, text or []
-    if (index := saved_index(sources)) and request.keywords:
-        raise InputError(f"{index} is a saved index, so it takes no options for reading.")
 
     # Indexing and training take time, so what can fail is tried before them.
-    report, names = reporter(progress), names_in(types)
-    skipped = Skipped(shared.warn_of_text)
+    report, names, texts = reporter(progress), names_in(types), text or []
+    passages = linking.open_texts(texts, text_format, text_encoding, lines)
     with shared.encoding_option("--text-encoding", "--text-format"):
-        read = partial(ner.read_passages, format=text_format, encoding=text_encoding, lines=lines)
-        passages = skipped.watch(read(texts, warn=shared.warn, skip=skipped))
-        passages = chain(list(islice(passages, 1)), passages)
         corpus = ner.read_annotated(train, encoding=text_encoding) if train else None
     is_saved = normaliser and normaliser.lower().endswith(".npz")
     linker = text_tools.build_linker(
-        index or text_tools.read_lexicon(sources, **request.keywords),
+        linking.terminology_of(request),
         branch=branch or (),
         training=corpus,
         tagger=ner.load_tagger(tagger) if tagger else None,
@@ -149,6 +134,7 @@ def link(
 
     def print_instead() -> None:
         """Links are not held in memory, so they are found again."""
+        read = partial(ner.read_passages, format=text_format, encoding=text_encoding, lines=lines)
         again = read(texts, warn=lambda _: None, skip=lambda *_: None)
         text_tools.write_links(stream(again), None, printable(chosen))
 

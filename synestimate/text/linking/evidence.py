@@ -18,6 +18,7 @@ from synestimate.text.linking.words import (
     ARTICLE,
     CONJUNCTION,
     FUNCTION,
+    GERUND,
     HYPHEN,
     IN,
     OF,
@@ -40,10 +41,12 @@ def evidence_of(
     very_common = max(_VERY_COMMON, _VERY_COMMON_SHARE * len(lexicon.concepts))
     in_text = text_of[found.first[stretches.start]] << 32 | lexicon.concept_of[term]
     plain = matches.as_listed & ~shapes.are_symbols
+    named = _of_names(shapes, index.names.take(name), change, index, very_common)
     return {
-        **_of_names(shapes, index.names.take(name), change, index, very_common),
+        **named,
         **_of_variants(variant, rivals, index),
-        **_of_context(stretches, found),
+        **_of_context(stretches, found, index),
+        "turned list": (stretches.gap != WHOLE) & named["turned"],
         "symbol": shapes.are_symbols * index.doubt[name],
         "inexact": index.inexact[name],
         "synonym": ~lexicon.preferred[term],
@@ -103,13 +106,14 @@ def _of_variants(variant: np.ndarray, rivals: np.ndarray, index: Index) -> dict[
     }
 
 
-def _of_context(stretches: Stretches, found: Words) -> dict[str, np.ndarray]:
+def _of_context(stretches: Stretches, found: Words, index: Index) -> dict[str, np.ndarray]:
     start, cut, resume, end, gap = stretches
     whole = stretches.take(gap == WHOLE)
     listed = (gap == SHARED_END) | (gap == SHARED_START)
     follows = np.append((found.joint & ~HYPHEN == 0) & ~found.are(FUNCTION), False)
     modifies = follows[end] & ~found.are(PLURAL)[end - 1]
     adjective, phrases = found.are(ADJECTIVE), totals(found.joint & (OF | IN | TO) > 0)
+    has_object = follows | np.append(found.joint == ARTICLE, False)
     hyphen = np.append(found.joint == HYPHEN, False)
     # "Plantar pits" makes "palmar pits" likelier, and "cleft palate and ear anomalies" has a name
     # that ends before the conjunction, so it hardly means anomalies of the palate.
@@ -131,6 +135,9 @@ def _of_context(stretches: Stretches, found: Words) -> dict[str, np.ndarray]:
         "hyphen after": hyphen[end],
         "modifies": modifies,
         "one word modifies": modifies & (stretches.size == 1),
+        # Terms have "collecting duct", so the word is hardly a name by itself there.
+        "runs on": modifies & index.adjacent.has(found.pairs(end - 1)),
+        "verb form": found.are(GERUND)[start] & (stretches.size == 1) & has_object[end],
         "adjective": adjective[end - 1] & (stretches.size == 1),
         "ends in adjective": adjective[end - 1] & modifies & (stretches.size > 1),
     }

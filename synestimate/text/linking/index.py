@@ -15,6 +15,7 @@ from synestimate.text.linking.rewrites import Names, Parts, general_rules, learn
 from synestimate.text.linking.variants import Variants, find_variants
 from synestimate.text.linking.words import (
     CONJUNCTION,
+    HYPHEN,
     OF,
     STOP,
     Shapes,
@@ -42,6 +43,7 @@ class Index:
         uses: the number of concepts with each of those in a term.
         narrows: how many terms have it, and without it are another term.
         closed: the families that terms have without a hyphen.
+        neighbours: the `pairs` of words that follow one another in terms, ascending.
     """
 
     names: Shapes
@@ -53,6 +55,7 @@ class Index:
     uses: np.ndarray
     narrows: np.ndarray
     closed: np.ndarray
+    neighbours: np.ndarray
     ancestry: Ancestry
 
     @cached_property
@@ -70,6 +73,10 @@ class Index:
     @cached_property
     def unhyphenated(self) -> Bags:
         return Bags(self.closed)
+
+    @cached_property
+    def adjacent(self) -> Bags:
+        return Bags(self.neighbours)
 
     def places(self, families: np.ndarray) -> np.ndarray:
         """In `vocabulary`, of words that it has."""
@@ -116,6 +123,7 @@ def build_index(lexicon: Lexicon) -> Index:
         uses,
         narrows,
         closed,
+        np.unique(found.pairs(np.flatnonzero(found.joint[1:] & ~HYPHEN == 0))),
         ancestry,
     )
 

@@ -24,9 +24,8 @@ _DISCOUNT, _CAUTION = 0.8, 2.0
 _WEAKEST = 0.004
 _MOST_PER_PART = 12
 # Prose has more words for "something is wrong with" than curators list. Each has its `usual`.
-_ABNORMAL = ("abnormal", "anomaly", "abnormal morphology")
-_ALSO_ABNORMAL = dict.fromkeys(("abnormality", "anomaly", "malformation", "defect"), 0.2)
-_ALSO_ABNORMAL |= dict.fromkeys(("manifestation", "involvement"), 0.08)
+_ABNORMAL = ("abnormal", "abnormal morphology")
+_ALSO_ABNORMAL = {"abnormality": 0.2, "defect": 0.2, "manifestation": 0.08, "involvement": 0.08}
 _MOST_WORDS, _MOST_AT_ONCE = 600_000, 1_000_000
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from synestimate.text.language.abbreviations import Span, find_abbreviations, is_short_form
+from synestimate.text.language.words import is_content
 from synestimate.text.linking.choosing import LIKELY
 from synestimate.text.linking.links import Found, offsets_of
 from synestimate.text.linking.weights import PART_OF_LONG_FORM
@@ -16,6 +17,7 @@ from synestimate.text.ner.tokens import Tokens
 
 _BRACKET = re.compile(r"\s+[(\[]\s*([^()\[\];,]*?)\s*(?:[)\];,]|\Z|(?=[(\[]))")
 _CLOSING = re.compile(r"\s*[)\];,]")
+_WORD = re.compile(r"\w+")
 _LONGEST_SHORT = 10
 
 
@@ -67,7 +69,7 @@ def _spelt_out(text: str, links: list[_Placed]) -> tuple[list[_Placed], list[_Pl
             long_forms.setdefault(_singular(bracket[1]), (each.start, each.end))
     links = [each for each in links if _singular(text[each.start : each.end]) not in long_forms]
     ending, covered, uses = defaultdict(list), bytearray(len(text)), []
-    for each in outermost:
+    for each in links:
         ending[each.end].append(each)
     for _, start, end, _ in (each for each in links if each.found.score >= LIKELY):
         covered[start:end] = b"\1" * (end - start)
@@ -85,6 +87,10 @@ def _spelt_out(text: str, links: list[_Placed]) -> tuple[list[_Placed], list[_Pl
 
 def _meanings(text: str, long: Span, links: list[_Placed]) -> list[_Placed]:
     """`links` end the long form. If they are only its last words, they may be too broad."""
+    # In "raised levels of apolipoprotein E (apoE)" only the protein is abbreviated.
+    links = [e for e in links if all(map(is_content, _WORD.findall(text, e.start, long[0])))]
+    outermost = [each for each in links if not each.found.nested]
+    links = outermost or [each for each in links if each.start == long[0]]
     whole = any(each.start <= long[0] for each in links)
     meanings = []
     for each in links:
@@ -116,5 +122,5 @@ def _has_initials(short: str, long: str) -> bool:
     """Whether it has the mention's letters in another order: myotonic dystrophy (DM)."""
     if not (is_short_form(short) and short.isupper() and len(long) > 2 * len(short)):
         return False
-    begins_a_word = any(word[0] == short[0] for word in re.findall(r"\w+", long.upper()))
+    begins_a_word = any(word[0] == short[0] for word in _WORD.findall(long.upper()))
     return begins_a_word and set(filter(str.isalnum, short)) <= set(long.upper())

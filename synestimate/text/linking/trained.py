@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +12,14 @@ from synestimate.text.corpora.documents import Document, Mention
 from synestimate.text.lexicon import Lexicon
 from synestimate.text.linking.choosing import LIKELY
 from synestimate.text.linking.links import Found, text_between
-from synestimate.text.linking.weights import UNTAGGED
+from synestimate.text.linking.weights import TAGGED_ALONE, UNTAGGED
 from synestimate.text.ner.tagger import Tagger
 from synestimate.text.ner.tokens import Tokens
 from synestimate.text.normalisers.asking import look_up
 from synestimate.text.normalisers.base import Normaliser
 from synestimate.text.queries import Query, queries_of
+
+_SCORE = attrgetter("score")
 
 
 class Models(NamedTuple):
@@ -92,17 +95,29 @@ def _reconsidered(found: list[Found], tokens: Tokens, normaliser: Normaliser) ->
 
 
 def _merged(tagged: list[Found], found: list[Found], ends: list[tuple[int, int]]) -> list[Found]:
-    """The index confirms the tagger's mentions, and gives those nested in them."""
+    """Each of the two is a witness. A tagger that had few examples must not silence the index."""
     span_at = {token: span for span in ends for token in range(span[0], span[1] + 1)}
     by_concept = {(each[:2], each.concept): each for each in tagged}
-    likely, others = {each[:2] for each in tagged if each.score >= LIKELY}, []
+    agreeing = defaultdict(list)
+    others = []
     for each in found:
         span = span_at.get(each.last) or span_at.get(each.first)
         if span and (same := by_concept.get((span, each.concept))):
-            reason = each.reason if each[:2] == span else same.reason
-            by_concept[span, each.concept] = same._replace(reason=reason)
-        elif span and span != each[:2] and span[0] <= each.first and each.last <= span[1]:
-            others.append(each._replace(nested=each.nested or span in likely))
+            score = max(each.score, (each.score + same.score) / 2, same.score * TAGGED_ALONE)
+            own = each if each[:2] == span or same.score < LIKELY else same
+            agreeing[span, each.concept].append(own._replace(score=score))
         else:
-            others.append(each._replace(score=each.score * UNTAGGED))
-    return [*by_concept.values(), *others]
+            others.append((span, each))
+    alone = sorted((e for key, e in by_concept.items() if key not in agreeing), key=_SCORE)
+    against = {each[:2]: each.score for each in alone}
+    kept = [max(own, key=_SCORE) for own in agreeing.values()]
+    kept += [each._replace(score=each.score * TAGGED_ALONE) for each in alone]
+    likely = {each[:2] for each in kept if each.score >= LIKELY}
+    for span, each in others:
+        inside = span and span != each[:2] and span[0] <= each.first and each.last <= span[1]
+        if each.nested or (inside and span in likely):
+            kept.append(each._replace(nested=True))
+        else:
+            doubt = against.get(span, 0) if span else 0
+            kept.append(each._replace(score=each.score * min(UNTAGGED, 1 - doubt)))
+    return kept

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from synestimate.text.bags import Bags, spread, stretches, totals
+from synestimate.text.bags import Bags, number_of, spread, stretches, totals
+from synestimate.text.language.families import family_of
 from synestimate.text.linking.ancestry import Ancestry
 from synestimate.text.linking.rewrites import Names, Parts, Rules, rewritten
 
@@ -23,7 +24,7 @@ class Variants(NamedTuple):
     Attributes:
         usual, safe: the products of its rules'.
         shortened: whether words were left out.
-        unlike: whether none of the term's words stayed.
+        unlike: whether none of the term's words stayed. "Abnormal" stays in any of its guises.
         within: how many concepts have it inside a name, as many have "corpus callosum".
         rivals: how many other concepts have nearly as good a claim, its own descendants aside.
     """
@@ -114,13 +115,15 @@ def _strongest(edits: _Edits, names: Names, ancestry: Ancestry) -> Variants:
     edits = edits.take(strength >= _RIVAL * strength[edits.bag.searchsorted(edits.bag)])
     chosen, rivals = ancestry.settle(edits.bag, names.concept[edits.term])
     best = edits.take(chosen)
+    abnormal = totals(names.families == number_of(family_of("abnormal")))
+    is_plain = np.diff(abnormal[totals(names.size)]) == 0
     return Variants(
         best.bag,
         best.term.astype(np.int32),
         best.usual.astype(np.float32),
         best.safe.astype(np.float32),
         best.shortened,
-        best.taken == (1 << names.size[best.term]) - 1,
+        (best.taken == (1 << names.size[best.term]) - 1) & is_plain[best.term],
         _within(best.bag, names).clip(max=255).astype(np.uint8),
         rivals.clip(max=255).astype(np.uint8),
     )

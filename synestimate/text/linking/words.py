@@ -20,7 +20,7 @@ from synestimate.text.ner.tokens import Tokens, words_of
 HYPHEN, ARTICLE, OF, IN, TO, VERB, COMMA, MARK, STOP = (1 << bit for bit in range(9))
 # What a word may be.
 FUNCTION, CONJUNCTION, NUMBER, ORDERED, PLURAL, ADJECTIVE = (1 << bit for bit in range(6))
-CAPITALS, OPENS, CLOSES = (1 << bit for bit in range(6, 9))
+GERUND, CAPITALS, OPENS, CLOSES = (1 << bit for bit in range(6, 10))
 
 _JOINTS = (
     dict.fromkeys(("the", "his", "her", "their", "its", "both", "an"), ARTICLE)
@@ -30,6 +30,8 @@ _JOINTS = (
 _CONJUNCTIONS = ("and", "or", "/", "&")
 _QUOTES = "\"“”‘’'"
 _ORDERED = ("positive", "negative", "left", "right")
+# One family, so that whatever is learnt of one holds for all.
+_ABNORMAL = ("anomaly", "malformation", "malformed")
 _ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)", re.IGNORECASE)
 _SHORTEST_PART, LONGEST_SYMBOL = 2, 6
 
@@ -69,6 +71,10 @@ class Words:
 
     def are(self, kinds: int) -> np.ndarray:
         return self.kind & kinds > 0
+
+    def pairs(self, places: np.ndarray) -> np.ndarray:
+        """A number for each of these words and the next, in that order."""
+        return self.family[places] + 3 * self.family.take(places + 1, mode="clip")
 
     @cached_property
     def bags(self) -> np.ndarray:
@@ -223,7 +229,8 @@ def _read(form: str, reading: tuple[str, ...] | None) -> tuple[int, tuple[_Word,
 @lru_cache(maxsize=2**17)
 def _word(word: str, kind: int) -> _Word:
     base = singular(word)
-    family = family_of(base)
+    family = family_of("abnormal" if base in _ABNORMAL else base)
     kind |= (NUMBER | ORDERED) * family.isdigit() | ORDERED * (word in _ORDERED)
     kind |= PLURAL * (base != word) | ADJECTIVE * word.endswith(("ic", "ous", "ive", "al", "ar"))
+    kind |= GERUND * word.endswith("ing")
     return _Word(number_of(family), number_of(respell(base)), number_of(word), kind, len(word))

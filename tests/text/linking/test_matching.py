@@ -28,7 +28,7 @@ def linker_of(*concepts):
         ("cysts of the kidney", [("cysts of the kidney", "Renal cyst", "reordered")]),
         ("thumb hypoplasia", [("thumb hypoplasia", "Hypoplastic thumb", "derived")]),
         ("kidney hypoplasia", [("kidney hypoplasia", "Renal hypoplasia", "rewritten")]),
-        ("ear malformations", [("ear malformations", "Abnormality of the ear", "rewritten")]),
+        ("ear malformations", [("ear malformations", "Abnormality of the ear", "derived")]),
         (
             "palmar and/or plantar pits",
             [
@@ -73,6 +73,27 @@ def test_abbreviations_mean_their_long_forms(linker, sentence, short):
     found = [e for e in links(linker, sentence) if not e.nested]
     assert [e.text for e in found if e.reason == "abbreviation"] == short
     assert len({e.concept for e in found}) == 1
+
+
+def test_an_abbreviation_of_a_names_last_part_is_not_that_name():
+    linker = linker_of("aspartoacylase deficiency")
+    found = links(linker, "Deficiency of aspartoacylase (ASPA) is rare. ASPA is an enzyme.", 0)
+    assert [e.text for e in found] == ["Deficiency of aspartoacylase"]
+
+
+def test_what_is_learnt_of_abnormality_holds_for_anomaly():
+    kinds = ("pain", "cyst", "tumor", "dryness", "pallor")
+    linker = linker_of(*(f"eye {each}|ocular {each}" for each in kinds), "abnormality of the eye")
+    for word in ("abnormalities", "anomalies", "malformations", "defects"):
+        assert [e.concept for e in links(linker, f"ocular {word}")] == ["abnormality of the eye"]
+
+
+def test_a_word_that_starts_a_phrase_of_the_terms_is_doubted():
+    linker = linker_of("Hoarding|collecting", "dilated collecting duct")
+    alone, verb, in_phrase = (
+        links(linker, f"by collecting{rest}", 0)[0].score for rest in ("", " samples", " ducts")
+    )
+    assert alone > verb > in_phrase
 
 
 def test_symbols_keep_their_case_and_yield_to_a_definition():

@@ -181,3 +181,11 @@ def test_models_add_mentions_and_are_saved(linker, tmp_path):
     ]
     text.save_linker(trained, tmp_path / "trained.npz")
     assert text.link(tmp_path / "trained.npz", note, min_score=0.1).equals(found)
+
+
+def test_a_tagger_that_knows_little_takes_nothing_from_the_index(linker, table):
+    names = ner.Resources([ner.Dictionary("own", "finding", ["fever", "deafness"])])
+    tagger = ner.train((), names, method="dictionary")
+    found = text.link(linker, NOTES, tagger=tagger, normaliser="cosine")
+    columns = ["document", "start", "end", "concept", "nested"]
+    assert found[columns].equals(table[columns])
