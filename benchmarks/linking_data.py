@@ -52,7 +52,7 @@ class Scores(NamedTuple):
 
 
 def _met(links: pd.DataFrame, gold: dict[str, list[Annotation]]) -> list[set[tuple[str, int]]]:
-    """For each link, the annotations of its concept that it overlaps: their documents and places."""
+    """For each link, the annotations of its concept that it overlaps, by document and place."""
     return [
         {(id, n) for n, g in enumerate(gold[id]) if g[2] == concept and g[0] < end and start < g[1]}
         for id, start, end, concept in links[["document", "start", "end", "concept"]].to_numpy()

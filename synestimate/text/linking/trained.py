@@ -111,6 +111,8 @@ def _merged(tagged: list[Found], found: list[Found], ends: list[tuple[int, int]]
     alone = sorted((e for key, e in by_concept.items() if key not in agreeing), key=_SCORE)
     against = {each[:2]: each.score for each in alone}
     kept = [max(own, key=_SCORE) for own in agreeing.values()]
+    # Where the index's span was preferred, the tagger's is still a candidate for a harvest.
+    kept += [by_concept[key] for key, own in agreeing.items() if all(e[:2] != key[0] for e in own)]
     kept += [each._replace(score=each.score * TAGGED_ALONE) for each in alone]
     likely = {each[:2] for each in kept if each.score >= LIKELY}
     for span, each in others:
