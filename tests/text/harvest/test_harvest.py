@@ -67,7 +67,9 @@ def test_concepts_that_lack_more_terms_come_earlier(tagger, normaliser, found):
 def test_as_a_source_listed_pairs_keep_the_terminologys_spelling(found):
     assert found.as_source("notes").to_numpy().tolist() == [
         ["X:1", "kidney cyst", "notes"],
+        ["X:1", "renal cyst", "notes"],
         ["X:1", "renal cyst lesion", "notes"],
+        ["X:2", "hepatic cyst", "notes"],
         ["X:2", "hepatic cyst lesion", "notes"],
         ["X:3", "WD", "notes"],
         ["X:3", "Wilson disease", "notes"],
@@ -148,9 +150,9 @@ def linker():
 
 
 def test_an_abbreviation_of_part_of_a_name_is_not_proposed(linker):
-    note = "A deficiency of aspartoacylase (ASPA), and myotonic dystrophy (DM)."
+    note = "A deficient aspartoacylase (ASPA), and myotonic dystrophy (DM)."
     found = harvest(note, linker, min_score=0, progress=False)
-    assert set(found.proposals.term) == {"deficiency of aspartoacylase", "DM"}
+    assert set(found.proposals.term) == {"deficient aspartoacylase", "DM"}
     assert "Left out 1 mention by an abbreviation of only part of the name." in found.notes
 
 
