@@ -8,7 +8,6 @@ from typing import Annotated, Any, get_args
 import typer
 
 from synestimate._base.errors import InputError
-from synestimate._base.files import File
 from synestimate._base.notices import some
 from synestimate._base.paths import path_of
 
@@ -16,6 +15,8 @@ from synestimate._base.paths import path_of
 def _load(context: typer.Context, given: Path | None) -> Path | None:
     if given is None:
         return None
+    from synestimate._base.files import File
+
     path = path_of(given)
     with File(path).text() as stream:
         try:
