@@ -13,7 +13,7 @@ from synestimate.cli import linking_options as linking
 from synestimate.cli import text_options as shared
 from synestimate.cli.flags import names_in
 from synestimate.cli.link import Parser as Parser
-from synestimate.cli.outputs import TABLE, Reads, Writes
+from synestimate.cli.outputs import TABLE, Writes
 from synestimate.cli.studies import Cluster, Workers
 
 
@@ -21,21 +21,9 @@ def harvest(
     request: linking.Terminology,
     text: linking.Texts,
     branch: linking.Branch = None,
-    train: Annotated[
-        list[Path] | None,
-        Option(help="An annotated corpus for the tagger and the normaliser.", metavar="CORPUS"),
-    ] = None,
-    tagger: Annotated[Path | None, Option(help="Use this model from `ner train`.")] = None,
-    normaliser: Annotated[
-        str | None,
-        Option(
-            "--normaliser",
-            "--normalizer",
-            help="Its name, or a file from `normalize --save`.",
-            metavar="NAME",
-        ),
-        Reads(lambda name: [Path(name)]),
-    ] = None,
+    train: linking.Train = None,
+    tagger: linking.Tagger = None,
+    normaliser: linking.Normaliser = None,
     fit: Annotated[Path | None, Option(help="Rank with this file from `fit --save`.")] = None,
     types: shared.Types = None,
     min_score: Annotated[float, Option(help="The least probability of a mention.")] = 0.28,

@@ -15,7 +15,7 @@ from synestimate._base.outputs import is_device, postponing_failure
 from synestimate.cli import linking_options as linking
 from synestimate.cli import text_options as shared
 from synestimate.cli.flags import names_in
-from synestimate.cli.outputs import MODEL, Reads, Writes, save_model
+from synestimate.cli.outputs import MODEL, Writes, save_model
 from synestimate.cli.studies import Cluster, Workers
 
 
@@ -56,21 +56,9 @@ def link(
     save: Annotated[
         Path | None, Option(help="Keep the index, to give as FILE later."), MODEL
     ] = None,
-    train: Annotated[
-        list[Path] | None,
-        Option(help="An annotated corpus for a tagger and a normaliser.", metavar="CORPUS"),
-    ] = None,
-    tagger: Annotated[Path | None, Option(help="Use this model from `ner train`.")] = None,
-    normaliser: Annotated[
-        str | None,
-        Option(
-            "--normaliser",
-            "--normalizer",
-            help="Its name, or a file from `normalize --save`.",
-            metavar="NAME",
-        ),
-        Reads(lambda name: [Path(name)]),
-    ] = None,
+    train: linking.Train = None,
+    tagger: linking.Tagger = None,
+    normaliser: linking.Normaliser = None,
     types: shared.Types = None,
     lines: linking.Lines = False,
     text_format: linking.TextFormat = None,

@@ -11,7 +11,7 @@ from synestimate import text
 from synestimate._base.errors import InputError
 from synestimate.cli import text_options as shared
 from synestimate.cli.inputs import READING, Request
-from synestimate.cli.outputs import TABLE
+from synestimate.cli.outputs import TABLE, Reads
 
 if TYPE_CHECKING:
     from synestimate.text.corpora.passages import Passage
@@ -27,6 +27,21 @@ TextFormat = Annotated[
     str | None, Option(help="Of --text: text, pubtator, conll or opennlp.", metavar="NAME")
 ]
 TextEncoding = Annotated[str, Option(help="Of texts and corpora.", metavar="NAME")]
+Train = Annotated[
+    list[Path] | None,
+    Option(help="An annotated corpus for a tagger and a normaliser.", metavar="CORPUS"),
+]
+Tagger = Annotated[Path | None, Option(help="Use this model from `ner train`.")]
+Normaliser = Annotated[
+    str | None,
+    Option(
+        "--normaliser",
+        "--normalizer",
+        help="Its name, or a file from `normalize --save`.",
+        metavar="NAME",
+    ),
+    Reads(lambda name: [Path(name)]),
+]
 Table = Annotated[
     Path | None, Option("--output", "-o", help="Write to a .csv, .tsv or .parquet file."), TABLE
 ]
