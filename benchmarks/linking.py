@@ -16,6 +16,7 @@ import pandas as pd
 
 from benchmarks import linking_data as data
 from benchmarks.harness import Figures, data_parser, show
+from benchmarks.normalising import calibration_error
 from synestimate import text
 from synestimate.text.corpora.documents import Corpus
 from synestimate.text.linking.linker import Linker
@@ -33,7 +34,7 @@ print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)"""
 
 def scored(links: pd.DataFrame, corpus: Corpus, linker: Linker, name: str) -> Figures:
     gold = data.annotations(corpus.documents, linker.lexicon)
-    error = data.calibration_error(links["score"].to_numpy(), data.are_right(links, gold))
+    error = calibration_error(links.assign(right=data.are_right(links, gold)))
     return {
         f"{name}: F1 of mentions": str(data.mention_scores(links, gold)),
         f"{name}: F1 of documents' concepts": str(data.document_scores(links, gold)),

@@ -74,9 +74,3 @@ def document_scores(links: pd.DataFrame, gold: dict[str, list[Annotation]]) -> S
     found = set(zip(links["document"], links["concept"], strict=True))
     wanted = {(id, concept) for id, own in gold.items() for *_, concept in own}
     return Scores(len(found & wanted) / len(found), len(found & wanted) / len(wanted))
-
-
-def calibration_error(scores: np.ndarray, right: np.ndarray) -> float:
-    """The mean gap between score and share right, in ten bins of equal width."""
-    bins = np.minimum(scores * 10, 9).astype(int)
-    return float(np.abs(np.bincount(bins, scores - right)).sum() / len(scores))

@@ -61,8 +61,7 @@ def harvest(
         from synestimate.api import one_fit
 
         fitted = one_fit(fit)
-    is_saved = normaliser and normaliser.lower().endswith(".npz")
-    chosen = text_tools.load_normaliser(normaliser) if normaliser and is_saved else normaliser
+    chosen = linking.normaliser_of(normaliser)
     linker = text_tools.build_linker(linking.terminology_of(request), branch=branch or ())
     tell(linker.notes, linker.warnings)
     if fitted:

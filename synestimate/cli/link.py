@@ -88,15 +88,12 @@ def link(
     passages = linking.open_texts(texts, text_format, text_encoding, lines)
     with shared.encoding_option("--text-encoding", "--text-format"):
         corpus = ner.read_annotated(train, encoding=text_encoding) if train else None
-    is_saved = normaliser and normaliser.lower().endswith(".npz")
     linker = text_tools.build_linker(
         linking.terminology_of(request),
         branch=branch or (),
         training=corpus,
         tagger=ner.load_tagger(tagger) if tagger else None,
-        normaliser=text_tools.load_normaliser(normaliser)
-        if normaliser and is_saved
-        else normaliser,
+        normaliser=linking.normaliser_of(normaliser),
         types=names,
         seed=seed,
         progress=report,

@@ -64,6 +64,11 @@ def open_texts(
         return chain(list(islice(passages, 1)), passages)
 
 
+def normaliser_of(typed: str | None) -> "text.Normaliser | str | None":
+    """The one that a file holds, or else the name."""
+    return text.load_normaliser(typed) if typed and typed.lower().endswith(".npz") else typed
+
+
 def terminology_of(request: Request) -> "LinkerSource":
     """The lexicon, or the path of an index from `link --save`."""
     from synestimate.text.linking.building import saved_index

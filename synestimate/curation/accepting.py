@@ -9,7 +9,7 @@ import pandas as pd
 from synestimate._base.errors import InputError
 from synestimate._base.notices import counted, some
 from synestimate.answer.files import each_table
-from synestimate.curation.review import marked_rows, scopes_in
+from synestimate.curation.review import marked_rows, scopes_in, scores_in
 from synestimate.terminology.export import unescape_formulas
 from synestimate.terminology.identifiers import standardise
 from synestimate.terminology.log import Log
@@ -54,10 +54,7 @@ def _reviewed(table: Table, known: dict[str, str], log: Log) -> pd.DataFrame:
 
 def _all(table: Table, log: Log) -> pd.DataFrame:
     rows = {name: unescape_formulas(table.required(name)) for name in ("concept", "term")}
-    scores = pd.to_numeric(table.text("score").replace("", "1").str.replace(",", "."), "coerce")
-    if (wrong := ~scores.between(0, 1)).any():
-        column = table.find("score") or "score"
-        raise table.fault(column, int(wrong.argmax()), "expected a number from 0 to 1.")
+    scores = scores_in(table, table.text("score").replace("", "1"))
     said = f"{table.origin} has no decisions, so all its {len(scores):,} rows count as accepted."
     log.note("suggestions_accepted", said)
     return pd.DataFrame(rows).assign(scope=scopes_in(table), score=scores)

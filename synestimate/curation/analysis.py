@@ -18,7 +18,7 @@ from synestimate.curation import mappings, releases, selection, suggestions
 from synestimate.curation.candidates import candidates
 from synestimate.curation.copies import independent_listings, is_copy
 from synestimate.curation.estimating import note_doubts, table_of
-from synestimate.curation.holdings import Holdings, folded, has_pair
+from synestimate.curation.holdings import Holdings, as_written, has_pair
 from synestimate.curation.inputs import open_all, with_release
 from synestimate.curation.names import MyNames
 from synestimate.curation.options import CuratingOptions
@@ -70,7 +70,7 @@ def gaps(data: Any, mine: Location | None = None, **options: Unpack[CuratingOpti
         log.note("terms_lost", f"Lost {counted(len(lost), 'term')} since that release: {named}.")
     changed = summed(release.counts(holdings.classes.index), result.branches)
     rows = result.suggestions
-    dropped = has_pair(rows.assign(key=folded(rows["term"])), lost.assign(key=folded(lost["term"])))
+    dropped = has_pair(as_written(rows), as_written(lost))
     rows = rows.assign(
         reason=rows["reason"].mask(dropped, rows["reason"] + " The earlier release had it.")
     )

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from synestimate.curation.features import design_of
-from synestimate.curation.holdings import PAIR, Holdings, folded, has_pair
+from synestimate.curation.holdings import PAIR, Holdings, as_written, has_pair
 from synestimate.curation.names import MyNames, with_keys
 from synestimate.curation.ranking import chances
 from synestimate.curation.review import LANGUAGE_TAG
@@ -69,7 +69,7 @@ def _scores(pairs: pd.DataFrame, holdings: Holdings, decisions: pd.DataFrame) ->
     # A class needs a name, so having that one shows nothing of my taste in synonyms.
     alone = own.groupby("concept")["key"].transform("nunique") == 1
     weights = 1.0 - has_pair(pairs, own[own["preferred"] | alone])
-    as_shown = pairs.assign(key=folded(pairs["term"]))
+    as_shown = as_written(pairs)
     accepted = has_pair(as_shown, decisions[decisions["decision"] == "accept"])
     weights[has_pair(as_shown, decisions) & ~pairs["had"]] = _WEIGHT_OF_DECISION
     outcomes = (pairs["had"] | accepted).to_numpy(float)

@@ -27,7 +27,7 @@ def is_copy(holdings: Holdings) -> pd.Series:
     originals = terms.loc[has_pair(terms, claims), [*PAIR, "source"]]
     names = (map_distinct(originals["source"], standard_prefix), home[originals.index])
     originals = pd.concat(originals.assign(name=each) for each in (*names, prefix[originals.index]))
-    found = claims.reset_index(names="row").merge(originals, on=[*PAIR, "name"], suffixes=("", "_"))
+    found = claims.merge(originals, on=[*PAIR, "name"], suffixes=("", "_"))
     found = found[found["source"] != found["source_"]]
     # A source that gives the term twice has copied it if either row says so.
     whole = [*PAIR, "source"]

@@ -149,6 +149,11 @@ def folded(terms: pd.Series) -> pd.Series:
     return to_series(fold(to_arrow(terms)), terms.index)
 
 
+def as_written(rows: pd.DataFrame) -> pd.DataFrame:
+    """With the folded term for a key, whatever cleaning has made of it."""
+    return rows.assign(key=folded(rows["term"]))
+
+
 def _type_labels(inputs: Inputs) -> dict[str, str]:
     return {kind: label for file in inputs.files for kind, label in file.type_labels.items()}
 
@@ -187,7 +192,7 @@ def _compared(terms: pd.DataFrame, options: ReadingOptions, log: Log) -> pd.Data
 
 def _classes(own: pd.DataFrame, terms: pd.DataFrame) -> pd.DataFrame:
     """Where I mark no name, the label is the term of mine that most sources list."""
-    listed = terms.assign(key=folded(terms["term"])).groupby(PAIR, as_index=False).size()
+    listed = as_written(terms).groupby(PAIR, as_index=False).size()
     rows = own.assign(
         concept=own["source_id"],
         key=folded(own["term"]),

@@ -5,7 +5,14 @@ from dataclasses import replace
 import pandas as pd
 
 from synestimate._base.errors import InputError
-from synestimate.curation.holdings import PAIR, Holdings, aligned_terms, folded, has_pair, links_in
+from synestimate.curation.holdings import (
+    PAIR,
+    Holdings,
+    aligned_terms,
+    as_written,
+    has_pair,
+    links_in,
+)
 from synestimate.terminology.log import Log
 
 _ENTRY = ["source", "source_id"]
@@ -20,8 +27,8 @@ def check_aligned(holdings: Holdings, log: Log) -> None:
     """Refuse only if no sibling is of any use."""
     joined, terms = holdings.links["source"].value_counts(), holdings.aligned
     loose = terms[(terms["source"] != holdings.mine) & ~has_pair(terms, holdings.links, _ENTRY)]
-    named = holdings.own.assign(key=folded(holdings.own["term"])).drop_duplicates("key")
-    twins = loose.assign(key=folded(loose["term"])).merge(named[PAIR], on="key", suffixes=("_", ""))
+    named = as_written(holdings.own).drop_duplicates("key")
+    twins = as_written(loose).merge(named[PAIR], on="key", suffixes=("_", ""))
     twins = twins[~has_pair(twins, holdings.links, ["concept", "source"])].drop_duplicates(_ENTRY)
     said = []
     for sibling in holdings.siblings:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from synestimate._base.errors import InputError
 from synestimate._base.notices import some
-from synestimate.curation.holdings import PAIR, Holdings, folded, has_pair
+from synestimate.curation.holdings import PAIR, Holdings, as_written, has_pair
 from synestimate.curation.scorecard import tally
 
 
@@ -49,9 +49,7 @@ def compare(new: Holdings, old: Holdings, suggested: pd.DataFrame, card: pd.Seri
         parts.append(rows.assign(change=kind, term=rows["term"].where(has.may_show(rows), "")))
     changes = pd.concat(parts).sort_values(["concept", "change", "key"], ignore_index=True)
     changes["label"] = changes["concept"].map(new.labels).astype("str")
-    taken = has_pair(
-        suggested.assign(key=folded(suggested["term"])), new.own.assign(key=folded(new.own["term"]))
-    )
+    taken = has_pair(as_written(suggested), as_written(new.own))
     return Release(
         changes[["concept", "label", "term", "change"]],
         suggested.assign(taken_up=taken),

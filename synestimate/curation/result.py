@@ -16,6 +16,7 @@ from synestimate.answer.sheet import audit_sheet
 from synestimate.curation import exports, mappings, review, summary
 from synestimate.curation.found import Found
 from synestimate.curation.options import KGCL_ENDINGS, ROBOT_ENDINGS, SSSOM_ENDINGS
+from synestimate.curation.suggestions import unquestioned
 from synestimate.terminology.export import write_table
 
 
@@ -41,8 +42,7 @@ class Gaps(Found):
     @property
     def to_add(self) -> pd.DataFrame:
         """What is exported: the accepted terms or, with no review, those with no clash or doubt."""
-        unreviewed = self.suggestions[(self.suggestions[["clash", "doubt"]] == "").all(axis=1)]
-        return unreviewed if self.accepted is None else self.accepted
+        return unquestioned(self.suggestions) if self.accepted is None else self.accepted
 
     def sheet(self) -> pd.DataFrame:
         """The suggestions with an empty `decision`, and then the earlier decisions."""

@@ -15,7 +15,7 @@ from synestimate._base.errors import InputError
 from synestimate._base.notices import counted, some
 from synestimate._base.outputs import TABLE_ENDINGS
 from synestimate.answer.files import each_table, is_filled
-from synestimate.curation.holdings import PAIR, Holdings, folded, has_pair
+from synestimate.curation.holdings import PAIR, Holdings, as_written, has_pair
 from synestimate.curation.mangling import is_mangled
 from synestimate.terminology.export import unescape_formulas
 from synestimate.terminology.identifiers import standardise
@@ -39,7 +39,7 @@ _DERIVED = ("label", "score", "variant", "clash", "doubt", "reason")
 
 def sheet_of(suggestions: pd.DataFrame, marked: pd.DataFrame, labels: pd.Series) -> pd.DataFrame:
     """Earlier remarks stay on their rows, and decisions follow, so the latest sheet holds all."""
-    rows = suggestions.assign(key=folded(suggestions["term"]))
+    rows = as_written(suggestions)
     remarks = marked.drop(columns=["term", *CARRIED])
     rest = marked[~has_pair(marked, rows)]
     rest = rest.assign(label=rest["concept"].map(labels))
@@ -88,6 +88,14 @@ def scopes_in(table: Table) -> pd.Series:
     return scopes
 
 
+def scores_in(table: Table, cells: pd.Series) -> pd.Series:
+    scores = pd.to_numeric(cells.str.replace(",", "."), errors="coerce")
+    if (wrong := ~scores.between(0, 1)).any():
+        column = table.find("score") or "score"
+        raise table.fault(column, int(wrong.argmax()), "expected a number from 0 to 1.")
+    return scores
+
+
 def marked_rows(table: Table, classes: dict[str, str]) -> pd.DataFrame:
     for name in ("concept", "term", "decision"):
         if not table.find(name):
@@ -120,7 +128,7 @@ def marked_rows(table: Table, classes: dict[str, str]) -> pd.DataFrame:
     rows = rows.assign(**pd.DataFrame(read, rows.index, names, "str"))
     # A suggestion that was accepted in other words is settled too.
     first = rows.assign(concept=rows.pop("first_concept"), term=rows.pop("first_term"))
-    rows, first = (each.assign(key=folded(each["term"])) for each in (rows, first))
+    rows, first = (as_written(each) for each in (rows, first))
     _check_agreement(table, decided(rows))
     rows = pd.concat([rows, decided(first).assign(decision="reject"), decided(rows)])
     return rows.drop(columns="place").drop_duplicates(PAIR, keep="last")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from synestimate._base.notices import counted, some
-from synestimate.curation.holdings import Holdings, folded, has_pair
+from synestimate.curation.holdings import Holdings, as_written, has_pair
 from synestimate.curation.names import MyNames, another_holder, with_keys
 from synestimate.curation.options import CuratingOptions
 from synestimate.terminology.log import Log
@@ -51,7 +51,7 @@ def still_open(
     if not holdings.inputs.has_text:
         log.note("no_terms", "The input lacks the terms' text, so there are no suggestions.")
         return lacking[:0]
-    shown = lacking.assign(key=folded(lacking["term"]))
+    shown = as_written(lacking)
     # With --scopes or cleaning, I may have a term that is not counted.
     had = has_pair(lacking, names.rows, ["concept", "term"])
     reasons = {
@@ -75,7 +75,7 @@ def accepted(decisions: pd.DataFrame, holdings: Holdings, names: MyNames, log: L
     """Those that are yet to be added, to classes that are live."""
     rows = decisions[decisions["decision"] == "accept"]
     rows = with_keys(rows[rows["concept"].isin(holdings.classes.index)])
-    if (had := has_pair(rows, names.rows.assign(key=folded(names.rows["term"])))).any():
+    if (had := has_pair(rows, as_written(names.rows))).any():
         amount = counted(int(had.sum()), "accepted term is", "accepted terms are")
         log.note(
             "accepted_already", f"{amount} in {holdings.mine} already, and not exported again."

@@ -7,9 +7,9 @@ import pandas as pd
 from synestimate._base.errors import InputError
 from synestimate._base.notices import counted, some
 from synestimate.answer.files import each_table
-from synestimate.curation.holdings import PAIR, Holdings, folded, has_pair
+from synestimate.curation.holdings import PAIR, Holdings, as_written, has_pair
 from synestimate.curation.names import MyNames, another_holder, with_keys
-from synestimate.curation.review import scopes_in
+from synestimate.curation.review import scopes_in, scores_in
 from synestimate.terminology.export import unescape_formulas
 from synestimate.terminology.identifiers import standardise
 from synestimate.terminology.log import Log
@@ -30,10 +30,7 @@ def read_harvest(given: Any, holdings: Holdings, log: Log) -> pd.DataFrame:
     parts = []
     for table in each_table(getattr(given, "proposals", given), "harvest"):
         named = unescape_formulas(table.required("concept"))
-        scores = pd.to_numeric(table.required("score").str.replace(",", "."), errors="coerce")
-        if (wrong := ~scores.between(0, 1)).any():
-            column = table.find("score") or "score"
-            raise table.fault(column, int(wrong.argmax()), "expected a number from 0 to 1.")
+        scores = scores_in(table, table.required("score"))
         rows = pd.DataFrame(
             {
                 "concept": map_distinct(named, lambda each: known.get(standardise(each))),
@@ -52,7 +49,7 @@ def read_harvest(given: Any, holdings: Holdings, log: Log) -> pd.DataFrame:
     if not parts:
         return pd.DataFrame(columns=["concept", "term", "scope", "score", "key"], dtype="str")
     rows = pd.concat(parts).sort_values("score", ascending=False, kind="stable")
-    return rows.assign(key=folded(rows["term"])).drop_duplicates(PAIR)
+    return as_written(rows).drop_duplicates(PAIR)
 
 
 def with_harvest(
@@ -61,9 +58,9 @@ def with_harvest(
     """A harvest's score is the chance that a term is right. I list only a `share` of such terms."""
     if found.empty:
         return lacking
-    found = found[~has_pair(found, names.rows.assign(key=folded(names.rows["term"])))]
+    found = found[~has_pair(found, as_written(names.rows))]
     found = found.assign(score=found["score"] * share)
-    keys = lacking.assign(key=folded(lacking["term"]))[PAIR]
+    keys = as_written(lacking)[PAIR]
     also = keys.merge(found, how="left", on=PAIR)["score"].set_axis(lacking.index)
     lacking = lacking.assign(
         score=1 - (1 - lacking["score"]) * (1 - also.fillna(0)),
@@ -85,6 +82,10 @@ def ranked(rows: pd.DataFrame, rivals: pd.DataFrame, labels: pd.Series) -> pd.Da
         clash=rows["clash"].mask(rows["clash"] == "", rows["rival"]),
     )
     return rows[COLUMNS].astype({"label": "str"}).reset_index(drop=True)
+
+
+def unquestioned(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[(rows[["clash", "doubt"]] == "").all(axis=1)]
 
 
 def _reason(row: Any, labels: dict[str, str]) -> str:

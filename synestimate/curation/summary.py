@@ -13,12 +13,17 @@ from synestimate._base.notices import counted, for_json, lines_of, some
 from synestimate._base.rounding import percent, rounded
 from synestimate.curation.found import Found
 from synestimate.curation.scorecard import ALL
+from synestimate.curation.suggestions import unquestioned
 
 Rows = list[dict[str, str]]
 _SHOWN, _WIDEST = 10, 44
 
 
-def counted_facts(found: Found) -> list[str]:
+def sentences(found: Found) -> list[str]:
+    return [*_counted_facts(found), *_estimate(found), *_changes(found), *_to_do(found)]
+
+
+def _counted_facts(found: Found) -> list[str]:
     row = _counts(found)
     facts = [
         f"{found.mine} has {counted(row['classes'], 'class', 'classes')} with "
@@ -39,7 +44,7 @@ def counted_facts(found: Found) -> list[str]:
     return facts
 
 
-def estimate(found: Found) -> list[str]:
+def _estimate(found: Found) -> list[str]:
     row = found.scorecard.loc[ALL]
     if math.isnan(row["estimated_share"]):
         return []
@@ -52,7 +57,7 @@ def estimate(found: Found) -> list[str]:
     ]
 
 
-def changes(found: Found) -> list[str]:
+def _changes(found: Found) -> list[str]:
     if (release := found.release) is None:
         return []
     row, before = _counts(found), release.scorecard
@@ -70,7 +75,7 @@ def changes(found: Found) -> list[str]:
     return said
 
 
-def to_do(found: Found) -> list[str]:
+def _to_do(found: Found) -> list[str]:
     clashes = int((found.suggestions["clash"] != "").sum())
     said = [
         f"Suggestions: {len(found.suggestions):,}, with {counted(clashes, 'clash', 'clashes')}."
@@ -98,16 +103,14 @@ def branch_rows(found: Found, most: int | None = _SHOWN) -> Rows:
 
 
 def as_text(found: Found) -> str:
-    said = [*counted_facts(found), *estimate(found), *changes(found), *to_do(found)]
-    parts = ["\n".join(textwrap.fill(each, 100) for each in said)]
+    parts = ["\n".join(textwrap.fill(each, 100) for each in sentences(found))]
     for heading, rows, texts in _tables(found):
         parts.append("\n".join([f"{heading}:", *_aligned(rows, texts)]))
     return "\n\n".join(filter(None, [*parts, "\n".join(lines_of(warnings=found.warnings))]))
 
 
 def as_markdown(found: Found) -> str:
-    said = [*counted_facts(found), *estimate(found), *changes(found), *to_do(found)]
-    parts = [f"## What {_escaped(found.mine)} lacks", _bullets(said)]
+    parts = [f"## What {_escaped(found.mine)} lacks", _bullets(sentences(found))]
     if found.warnings:
         parts += ["### Warnings", _bullets(found.warnings)]
     for heading, rows, texts in _tables(found):
@@ -148,9 +151,7 @@ def _counts(found: Found) -> dict[str, int]:
 
 def _tables(found: Found) -> list[tuple[str, Rows, int]]:
     """Each with its heading, and how many of its columns are text."""
-    first = found.suggestions[(found.suggestions[["clash", "doubt"]] == "").all(axis=1)].head(
-        _SHOWN
-    )
+    first = unquestioned(found.suggestions).head(_SHOWN)
     best = [
         {"Class": concept, "Label": label, "Term": term, "Score": f"{score:.2f}"}
         for concept, label, term, score in first[["concept", "label", "term", "score"]].to_numpy()

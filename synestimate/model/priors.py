@@ -17,6 +17,7 @@ DEFAULT_CLASSES = 6
 # Far beyond this a chance of being listed is 0 or 1 in floating point.
 _LARGEST_LOGIT = 20.0
 _LARGEST_TOTAL = 1e15
+IN_PLAIN_NUMBERS = ("total_median", "total_upper", "total_max")
 
 
 def is_proper(total: tuple[float, float]) -> bool:
@@ -58,7 +59,7 @@ class _OnTotal:
                 f"The prior's total is (α, ρ) with α ≥ 0 and 0 < ρ ≤ 1, not {given!r}. To give N "
                 "in plain numbers, set total_median and total_upper, or total_max."
             )
-        for name in ("total_median", "total_upper", "total_max"):
+        for name in IN_PLAIN_NUMBERS:
             if (value := getattr(self, name)) is not None:
                 if not isinstance(value, Real) or not 1 < float(value) <= _LARGEST_TOTAL:
                     raise InputError(

@@ -17,7 +17,6 @@ def render(found: Gaps, title: str | None = None, about: str | None = None) -> s
     members = {name: members[name] for name in found.scorecard.index[1:] if members[name]}
     siblings = sorted({name for cell in suggested["siblings"].unique() for name in cell.split("|")})
     keys = "\n".join(sheet["key"].tolist())
-    said = summary.counted_facts, summary.estimate, summary.changes, summary.to_do
     return fill(
         "gaps.html",
         ["suggestions"],
@@ -25,7 +24,7 @@ def render(found: Gaps, title: str | None = None, about: str | None = None) -> s
         found=found,
         title=title,
         about=about,
-        facts=[sentence for each in said for sentence in each(found)],
+        facts=summary.sentences(found),
         branches=summary.branch_rows(found, None),
         branch_names=list(enumerate(members)),
         siblings=[(name, name) for name in siblings],

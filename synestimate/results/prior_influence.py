@@ -4,13 +4,12 @@ import numpy as np
 
 from synestimate._base.arrays import Floats
 from synestimate._base.notices import Notice
-from synestimate.model.priors import LogitPrior
+from synestimate.model.priors import IN_PLAIN_NUMBERS, LogitPrior
 from synestimate.model.regression_prior import SPREAD_DEGREES
 from synestimate.model.total_prior import UPPER_LEVEL, counted
 from synestimate.results.estimate import Estimate
 
 _SPREADS = ("class_spread", "interaction_spread", "item_spread")
-_ON_TOTAL = ("total_median", "total_upper", "total_max")
 # The draws are reweighted to spreads' priors this much narrower, and wider.
 _NARROWER, _WIDER = 0.5, 1.5
 _NOTABLE_MOVE = 1.1
@@ -74,7 +73,7 @@ def _of_total(fit: Estimate) -> list[Notice]:
 
 
 def _of_calibrated_answer(fit: Estimate) -> list[Notice]:
-    given = [name for name in _ON_TOTAL if getattr(fit.prior, name)]
+    given = [name for name in IN_PLAIN_NUMBERS if getattr(fit.prior, name)]
     if not (given and fit.shortfall):
         return []
     said = (

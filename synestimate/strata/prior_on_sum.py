@@ -10,9 +10,8 @@ from synestimate._base.arrays import Floats
 from synestimate._base.errors import InputError
 from synestimate.fitting.fit import model_prior
 from synestimate.fitting.options import FittingOptions
-from synestimate.model.priors import LogitPrior, Prior, is_proper
+from synestimate.model.priors import IN_PLAIN_NUMBERS, LogitPrior, Prior, is_proper
 
-_IN_PLAIN_NUMBERS = ("total_median", "total_upper", "total_max")
 _STEPS = 300
 
 
@@ -33,7 +32,7 @@ def for_one_stratum(options: FittingOptions, has_concepts: bool) -> FittingOptio
     """A pool's options, without what they say of the sum."""
     given = options["prior"]
     prior = model_prior(given, has_concepts, options["method"])
-    unset = [*_IN_PLAIN_NUMBERS, *["total"] * is_proper(prior.total)]
+    unset = [*IN_PLAIN_NUMBERS, *["total"] * is_proper(prior.total)]
     if isinstance(given, Mapping):
         return options | {"prior": {k: v for k, v in given.items() if k not in unset}}
     plain = given and replace(prior, **{name: getattr(type(prior), name) for name in unset})

@@ -6,9 +6,8 @@ import pandas as pd
 
 from synestimate._base.errors import InputError
 from synestimate._base.notices import Notice, counted
-from synestimate.terminology.formats.robot import short_if_obo
+from synestimate.terminology.formats.robot import robot_template, short_if_obo
 from synestimate.terminology.strings import fold_term
-from synestimate.text.harvest.robot import robot_template
 from synestimate.text.harvest.scopes import roots_of, scope_among
 from synestimate.text.lexicon import Lexicon
 
@@ -43,7 +42,8 @@ class Harvest:
 
     def robot_template(self) -> pd.DataFrame:
         """A ROBOT template that adds each proposal as a synonym of its `scope`."""
-        return robot_template(self.proposals, self._lexicon)
+        rows = self.proposals.round({"score": 3})
+        return robot_template(rows, ["name"], ["score", "frequency", "example"])
 
     def as_source(self, name: str = "text") -> pd.DataFrame:
         """Columns concept, term and source: the proposals, and the listed pairs that were seen.
